@@ -1,0 +1,147 @@
+"""This machine's files: where they are, and the settings among them. Never a token."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cyberbrain.errors import InputError, StoreError
+
+
+@dataclass(frozen=True)
+class Home:
+    """The folders for settings, for data that cannot be rebuilt, and for caches."""
+
+    config: Path
+    data: Path
+    cache: Path
+
+    @classmethod
+    def find(cls, folder: str | os.PathLike[str] | None = None) -> Home:
+        """Use `folder` or `CYBERBRAIN_HOME` for everything, else the platform's folders."""
+        if folder := folder or os.environ.get("CYBERBRAIN_HOME"):
+            root = Path(folder).expanduser().absolute()
+            return cls(root, root, root / "cache")
+        import platformdirs
+
+        folders = platformdirs.PlatformDirs("cyberbrain", appauthor=False)
+        return cls(folders.user_config_path, folders.user_data_path, folders.user_cache_path)
+
+    @property
+    def settings_file(self) -> Path:
+        return self.config / "settings.json"
+
+    @property
+    def embedded_brain(self) -> Path:
+        return self.data / "brain.git"
+
+
+@dataclass
+class Settings:
+    """What `settings.json` holds."""
+
+    location: str | None = None
+    api_url: str | None = None
+    assume_private: bool = False
+    index: str = "disk"
+    auto_dream: bool = True
+    model_url: str | None = None
+    model_name: str | None = None
+    model_key_variable: str | None = None
+    model_command: list[str] = field(default_factory=list)
+    model_timeout: float = 60
+    # By name: `location`, and optionally `api_url`, `assume_private`, `projects` and `always`.
+    mounts: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, home: Home) -> Settings:
+        stored = _read_settings(home.settings_file)
+        settings = cls()
+        for key, default in vars(cls()).items():
+            if (value := stored.get(key)) is None:
+                continue
+            if not isinstance(value, _ACCEPTED.get(type(default), type(default))):
+                raise InputError(
+                    f"`{key}` in {home.settings_file} has the wrong type. Correct or remove it."
+                )
+            setattr(settings, key, value)
+        return settings
+
+    def save(self, home: Home) -> None:
+        """Write what differs from the defaults, keeping keys that a newer release added."""
+        defaults = asdict(Settings())
+        stored = {k: v for k, v in _read_settings(home.settings_file).items() if k not in defaults}
+        stored |= {key: value for key, value in asdict(self).items() if value != defaults[key]}
+        try:
+            write_private(home.settings_file, json.dumps(stored, indent=2, ensure_ascii=False))
+        except OSError as error:
+            raise StoreError(
+                f"Cannot write {home.settings_file}: {error.strerror}. Point CYBERBRAIN_HOME at a "
+                "writable folder, or name the brain in CYBERBRAIN_LOCATION."
+            ) from None
+
+
+_ACCEPTED: dict[type, type | tuple[type, ...]] = {type(None): str, int: (int, float)}
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        stored = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise StoreError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+    except ValueError:
+        stored = None
+    if not isinstance(stored, dict):
+        raise InputError(
+            f"{path} is not a JSON object. Correct it, or delete it and run `cyberbrain init`."
+        )
+    return stored
+
+
+def private_folder(path: Path) -> Path:
+    """Make the folder and any missing parents, for the owner only."""
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def private_file(path: Path) -> Path:
+    """Make sure that the file exists, for the owner only, before another library opens it."""
+    if not path.exists():
+        private_folder(path.parent)
+        path.touch(mode=0o600)
+    return path
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace the file in one step, so that no reader sees half of it."""
+    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+    try:
+        private_file(draft).write_bytes(text.encode() + b"\n")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_state(path: Path) -> dict[str, Any]:
+    """Read a small JSON file that is safe to lose. A missing or damaged one is empty."""
+    try:
+        state = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return state if isinstance(state, dict) else {}
+
+
+def write_state(path: Path, state: dict[str, Any]) -> bool:
+    """Write a file for `read_state`. False means that the home folder is full or read-only."""
+    try:
+        write_private(path, json.dumps(state))
+    except OSError:
+        return False
+    return True
