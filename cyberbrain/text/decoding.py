@@ -1,0 +1,60 @@
+"""Reads text files in the encodings that people really save them in."""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+from cyberbrain.errors import InputError
+
+# UTF-32 comes first, as its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+
+
+def decode(data: bytes) -> str:
+    """Decode UTF-8, UTF-16, UTF-32, GBK or Windows-1252, dropping any byte-order mark.
+
+    Raises `InputError` for anything else, rather than return garbled text.
+    """
+    for encoding in _likely_encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.lstrip("\ufeff")
+    raise InputError("it is not text in UTF-8, UTF-16, GBK or Windows-1252; save it as UTF-8")
+
+
+def _likely_encodings(data: bytes) -> list[str]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return [encoding]
+    if b"\0" in data:
+        even, odd = data[::2].count(0), data[1::2].count(0)
+        if max(even, odd) > 4 * min(even, odd):
+            return ["utf-16-be" if even > odd else "utf-16-le"]
+        return []
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return _legacy_encodings(data[:1_000_000])
+    return ["utf-8"]
+
+
+def _legacy_encodings(data: bytes) -> list[str]:
+    wide = [char for char in data.decode("utf-8", "replace") if not char.isascii()]
+    if wide.count("\ufffd") * 3 < len(wide):
+        return []  # Damaged UTF-8, which any other encoding would garble.
+    # Accents stand alone among ASCII letters; a Chinese character takes two high bytes.
+    runs = [len(run) for run in _HIGH_RUN.findall(data)]
+    if sum(run for run in runs if run > 1) <= 2 * runs.count(1):
+        return ["cp1252"]
+    return ["gb18030"] if max(runs) > 3 else ["gb2312", "cp1252"]

@@ -1,0 +1,51 @@
+"""Keeps a user's text inert wherever it is shown."""
+
+from __future__ import annotations
+
+import unicodedata
+
+# Letters and marks that draw nothing, which `str.isprintable` lets through.
+_BLANKS = frozenset("\u034f\u115f\u1160\u3164\uffa0")
+_JOINER = "\u200d"
+
+
+def visible(text: str) -> str:
+    """Spell out control, invisible and direction-changing characters. Lines and tabs stay."""
+    if text.isascii() and text.isprintable():
+        return text
+    text = text.replace("\r\n", "\n")
+    return "".join(
+        char.encode("unicode_escape").decode() if _is_hidden(char, text[i - 1 : i]) else char
+        for i, char in enumerate(text)
+    )
+
+
+def one_line(text: str) -> str:
+    """`visible`, on a single line."""
+    return visible(" ".join(text.split()))
+
+
+def shorten(text: str, length: int) -> str:
+    """At most `length` characters, cut at a space where one is near."""
+    if len(text) <= length:
+        return text
+    cut = text[: length - 1]
+    head = cut.rpartition(" ")[0]
+    return (head if len(head) > length * 0.7 else cut).rstrip(" ,;:，；：") + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    """For example `1 memory` and `1,200 memories`."""
+    if count != 1:
+        noun = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{count:,} {noun}"
+
+
+def _is_hidden(char: str, previous: str) -> bool:
+    if char in "\n\t":
+        return False
+    if char == _JOINER:  # It builds one emoji from several.
+        return not (previous and unicodedata.category(previous) in ("So", "Sk", "Mn"))
+    if char in _BLANKS or "\U000e0000" <= char <= "\U000e0fff":
+        return True
+    return unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")

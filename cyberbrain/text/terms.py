@@ -1,0 +1,118 @@
+"""Turns text into search terms: English stems, and CJK single characters plus bigrams."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+# Han, kana and hangul: scripts that are searched by character rather than by word.
+_CJK_RANGES = (
+    ("\u3400", "\u9fff"),
+    ("\u3041", "\u30ff"),
+    ("\uac00", "\ud7af"),
+    ("\U00020000", "\U0003134f"),
+)
+_CJK = "".join(f"{low}-{high}" for low, high in _CJK_RANGES)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# Wide character classes take milliseconds to compile, so ASCII text gets a pattern of its own.
+_ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+|\+\+|(?<=\b[cf])#)?"
+
+STOP_WORDS = frozenset(
+    """
+    a about above after again all also am an and any are aren't as at be because been before
+    being below between both but by can can't cannot could couldn't did didn't do does doesn't
+    doing don't during each few for from further had hadn't has hasn't have haven't having he
+    he's her here here's hers herself him himself his how how's i i'd i'll i'm i've if in into
+    is isn't it it's its itself just let's may me might more most must my myself no nor not of
+    on once only or other ought our ours ourselves own please same shall she she's should
+    shouldn't so some such than that that's the their theirs them themselves then there there's
+    these they they're they've this those through to too until us very was wasn't we we'd we'll
+    we're we've were weren't what what's when where where's which while who who's whom whose
+    why will with won't would wouldn't you you'd you'll you're you've your yours yourself
+    """.split()  # noqa: SIM905
+)
+# Particles, pronouns and question words. They count within bigrams, but not alone.
+STOP_CHARACTERS = frozenset("的了是吗呢吧啊呀嘛么什怎哪这那我你他她它们个之与和或在把被就都也")
+STOP_BIGRAMS = frozenset(
+    """
+    什么 怎么 么样 如何 为什 哪个 哪些 哪里 这个 那个 一个 一下 我们 你们 他们 帮我 请问 可以
+    是不 不是 有没 没有 能不 是否 多少
+    """.split()  # noqa: SIM905
+)
+
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+def fold(text: str) -> str:
+    """Remove differences of letter case, accents and character width."""
+    if text.isascii():
+        return text.lower()
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", plain).casefold().replace("’", "'")
+
+
+def normalise(text: str) -> str:
+    """The form in which two sentences count as the same: folded, with no closing punctuation."""
+    return " ".join(fold(text).split()).rstrip(" .!。")
+
+
+def is_cjk(word: str) -> bool:
+    """Whether a word or term from this module is in a script without spaces."""
+    first = word[0]
+    return first >= "\u3040" and any(low <= first <= high for low, high in _CJK_RANGES)
+
+
+def words(text: str) -> list[str]:
+    """Folded words in order. An unbroken run of CJK characters is one word."""
+    folded = fold(text)
+    return (_ascii_words() if folded.isascii() else _any_words()).findall(folded)
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    """The English stem of a folded word, in letters and digits only."""
+    stemmed: str = _stemmer.stemWord(word)
+    return stemmed.replace("'", "").replace("++", "pp").replace("#", "sharp")
+
+
+def terms(text: str) -> list[str]:
+    """What the text is indexed and searched by, with repeats."""
+    found: list[str] = []
+    for word in words(text):
+        if is_cjk(word):
+            found += (char for char in word if char not in STOP_CHARACTERS)
+            pairs = (word[i : i + 2] for i in range(len(word) - 1))
+            found += (pair for pair in pairs if pair not in STOP_BIGRAMS)
+        elif word not in STOP_WORDS:
+            found.append(stem(word))
+    return found
+
+
+def units(text: str) -> list[str]:
+    """Stems and CJK characters in order, without stop words: what a phrase is matched by."""
+    found: list[str] = []
+    for word in words(text):
+        if is_cjk(word):
+            found += (char for char in word if char not in STOP_CHARACTERS)
+        elif word not in STOP_WORDS:
+            found.append(stem(word))
+    return found
+
+
+def estimate_tokens(text: str) -> int:
+    """A cautious count of model tokens: four ASCII characters, or one of any other, to each."""
+    narrow = len(text.encode("ascii", "ignore"))
+    return -(-narrow // 4) + len(text) - narrow
+
+
+@lru_cache
+def _ascii_words() -> re.Pattern[str]:
+    return re.compile(_ASCII_WORD)
+
+
+@lru_cache
+def _any_words() -> re.Pattern[str]:
+    return re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+(?:'[a-z]+|\+\+|(?<=(?<![a-z0-9])[cf])#)?")
