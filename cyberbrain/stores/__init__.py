@@ -1,0 +1,1 @@
+"""Where a brain is kept. A store deals in bytes and commits, and knows nothing of memories."""

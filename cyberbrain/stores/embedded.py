@@ -1,0 +1,202 @@
+"""The embedded store: a bare repository on this machine."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cyberbrain.errors import InputError, NoBrainError, StoreError
+from cyberbrain.settings import private_folder
+from cyberbrain.stores.base import Commit, HeadMovedError
+
+if TYPE_CHECKING:
+    from cyberbrain.stores.objects import ObjectReader
+
+# Git holds a ref's lock for milliseconds, so one this old was left by a killed process.
+_STALE_LOCK_SECONDS = 3
+_STALE_PACK_SECONDS = 3600
+_MAX_PACKS = 30
+
+
+class EmbeddedStore:
+    """A `Store` that needs no account, network or Git identity."""
+
+    remote = False
+
+    def __init__(self, path: Path) -> None:
+        self.location = str(path)
+        self._path = path
+        self._has_turn = False
+
+    def prepare(self, *, create: bool) -> None:
+        """Make the repository if it is missing. That needs no `create`, as it costs nothing."""
+        from cyberbrain.stores import plumbing
+
+        try:
+            names = {entry.name for entry in private_folder(self._path).iterdir()}
+        except FileExistsError:
+            raise InputError(f"{self._path} is a file. Name a new or empty folder.") from None
+        except OSError as error:
+            raise plumbing.write_failure(self._path, error.strerror) from None
+        if names and not {"cyberbrain.lock"} <= names and not {"HEAD", "objects"} <= names:
+            raise InputError(
+                f"{self._path} holds other files. Name a new or empty folder, or a bare Git "
+                "repository. To bring in notes, use `cyberbrain import`."
+            )
+        with self.writing():
+            if not all((self._path / name).exists() for name in ("HEAD", "objects", "refs")):
+                plumbing.create_bare(self._path)
+
+    def check_private(self) -> None:
+        """Nothing to check: the folder's permissions decide who reads it."""
+
+    def head(self, branch: str | None = None) -> str | None:
+        try:
+            return self._read_ref(self._ref(branch))
+        except OSError as error:
+            raise StoreError(
+                f"Cannot read {self._path}: {error.strerror}. Check its permissions."
+            ) from None
+
+    def resolve(self, revision: str) -> str:
+        return self._objects.resolve(revision)
+
+    def tree(self, commit: str, folder: str = "") -> dict[str, str]:
+        return self._objects.tree(commit, folder)
+
+    def diff(self, old: str, new: str) -> dict[str, str | None]:
+        return self._objects.diff(old, new)
+
+    def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        return self._objects.read(blobs)
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        return self._objects.descends(commit, ancestor)
+
+    def history(
+        self, commit: str, path: str | None = None, limit: int | None = None
+    ) -> list[Commit]:
+        from cyberbrain.stores import plumbing
+
+        return plumbing.history(self._path, commit, path, limit)
+
+    def commit(
+        self,
+        branch: str | None,
+        expected: str | None,
+        files: Mapping[str, bytes | None],
+        message: str,
+    ) -> str:
+        from cyberbrain.stores import plumbing
+
+        with self.writing():
+            if self.head(branch) != expected:
+                raise HeadMovedError
+            sha = plumbing.build_commit(self._path, expected, files, message)
+            self._swap(branch, expected, sha)
+            self._tidy()
+        return sha
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        from cyberbrain.stores.locking import taking_turns
+
+        if self._has_turn:
+            yield
+            return
+        if not self._path.is_dir():
+            raise self._missing()
+        with taking_turns(self._path / "cyberbrain.lock"):
+            self._has_turn = True
+            try:
+                yield
+            finally:
+                self._has_turn = False
+
+    def close(self) -> None:
+        if "_objects" in vars(self):
+            self._objects.close()
+
+    @cached_property
+    def _objects(self) -> ObjectReader:
+        from cyberbrain.stores.objects import ObjectReader
+
+        return ObjectReader(self._path)
+
+    def _missing(self) -> NoBrainError:
+        return NoBrainError(
+            f"There is no brain at {self._path}. Run `cyberbrain init` to make one."
+        )
+
+    def _ref(self, branch: str | None) -> str:
+        try:
+            default = (self._path / "HEAD").read_text("utf-8").removeprefix("ref:").strip()
+        except (FileNotFoundError, NotADirectoryError):
+            raise self._missing() from None
+        return f"refs/heads/{branch}" if branch else default
+
+    def _read_ref(self, ref: str) -> str | None:
+        if ref.endswith("/.invalid") or (self._path / "reftable").is_dir():
+            raise StoreError(
+                f"{self._path} keeps its refs in a reftable. Convert it there with "
+                "`git refs migrate --ref-format=files`."
+            )
+        # The loose ref comes first: `git gc` packs a ref before it deletes the loose file.
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if len(sha := (self._path / ref).read_text("utf-8", "replace").strip()) != 40:
+                raise StoreError(f"{self._path / ref} is not a SHA-1 ref. Run `git fsck` there.")
+            return sha
+        with suppress(FileNotFoundError):
+            for line in (self._path / "packed-refs").read_text("utf-8", "replace").splitlines():
+                if line[41:] == ref:
+                    return line[:40]
+        return None
+
+    def _swap(self, branch: str | None, expected: str | None, sha: str) -> None:
+        from cyberbrain.stores import plumbing
+
+        ref = self._ref(branch)
+        self._clear_stale_locks(ref)
+        options = ("-c", "core.fsync=reference", "-c", "core.logAllRefUpdates=false")
+        try:
+            plumbing.git(self._path, *options, "update-ref", ref, sha, expected or "0" * 40)
+        except StoreError:
+            now = self.head(branch)
+            if now and self.descends(now, sha):
+                return
+            if now != expected or (self._path / f"{ref}.lock").exists():
+                raise HeadMovedError from None
+            raise
+
+    def _clear_stale_locks(self, ref: str) -> None:
+        # A push by hand does not take our lock, so a young lock file gets time to go away.
+        for lock in (self._path / f"{ref}.lock", self._path / "HEAD.lock"):
+            with suppress(OSError):
+                first = lock.stat()
+                wait = min(_STALE_LOCK_SECONDS, first.st_mtime + _STALE_LOCK_SECONDS - time.time())
+                deadline = time.monotonic() + wait
+                while time.monotonic() < deadline and lock.exists():
+                    time.sleep(0.02)
+                if lock.stat().st_mtime_ns == first.st_mtime_ns:
+                    lock.unlink()
+
+    def _tidy(self) -> None:
+        """Merge the small packs now and then. The write has landed, so no failure matters."""
+        from cyberbrain.stores.gitcmd import run_git
+
+        packs = self._path / "objects" / "pack"
+        with suppress(OSError):
+            names = os.listdir(packs)  # noqa: PTH208
+            if sum(name.endswith(".pack") for name in names) < _MAX_PACKS:
+                return
+            for name in names:
+                is_leftover = name.startswith(("tmp_", ".tmp-")) or name.endswith(".keep")
+                age = time.time() - (packs / name).stat().st_mtime
+                if is_leftover and age > _STALE_PACK_SECONDS:
+                    (packs / name).unlink()
+            run_git(self._path, "repack", "-d", "-q", "-n", "--geometric=2")

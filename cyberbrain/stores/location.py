@@ -1,0 +1,90 @@
+"""Tells which store a location names."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from cyberbrain.errors import InputError
+from cyberbrain.settings import Home
+from cyberbrain.stores.base import Store
+
+_REPOSITORY = r"([\w.-]+/[\w.-]+?)(?:\.git)?/?"
+
+
+@dataclass(frozen=True)
+class Location:
+    """A brain's address in canonical form: `github:OWNER/REPO`, a Git URL or an absolute path."""
+
+    kind: Literal["embedded", "github", "git"]
+    address: str
+    api_url: str | None = None
+    assume_private: bool = False
+
+    @classmethod
+    def parse(
+        cls, text: str, *, api_url: str | None = None, assume_private: bool = False
+    ) -> Location:
+        text = text.strip()
+        if not text or text.startswith("-") or not text.isprintable():
+            raise InputError("That is not a location. Give github:OWNER/REPO, a Git URL or a path.")
+        if text.startswith("file://"):
+            from urllib.parse import urlsplit
+            from urllib.request import url2pathname
+
+            text = url2pathname(urlsplit(text).path)
+        # As in Git, a colon before any slash makes a URL, unless it follows a drive letter.
+        scheme, colon, _ = text.partition(":")
+        if not colon or len(scheme) < 2 or "/" in scheme or "\\" in scheme:
+            if text.startswith("github.com/"):
+                return cls.parse(f"https://{text}", api_url=api_url)
+            return cls("embedded", os.path.normpath(Path(text).expanduser().absolute()))
+        if re.match(r"https?://[^/]*:[^/]*@|https?://[^/@]{20,}@", text):
+            raise InputError(
+                "The location holds a credential, which would be saved. Leave it out, and let "
+                "Git's credential helper supply it."
+            )
+        api_url = os.environ.get("CYBERBRAIN_GITHUB_API") or api_url
+        if repository := _github_repository(text, api_url):
+            return cls("github", f"github:{repository}", api_url)
+        return cls("git", text, assume_private=assume_private)
+
+    @property
+    def key(self) -> str:
+        """Names this brain's local files."""
+        identity = os.fsencode(f"{self.address}\n{self.api_url}")
+        return f"{self.kind}-{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]):08x}"
+
+    def open(self, home: Home) -> Store:
+        """The store, importing only the code that it needs."""
+        if self.kind == "github":
+            from cyberbrain.stores.github import GitHubStore
+
+            return GitHubStore(self, home.cache / self.key)
+        if self.kind == "git":
+            from cyberbrain.stores.remote import RemoteStore
+
+            return RemoteStore(self, home.cache / self.key)
+        from cyberbrain.stores.embedded import EmbeddedStore
+
+        return EmbeddedStore(Path(self.address))
+
+
+def _github_repository(text: str, api_url: str | None) -> str | None:
+    if text.startswith("github:"):
+        if match := re.fullmatch(_REPOSITORY, text.removeprefix("github:"), re.ASCII):
+            return match[1]
+        raise InputError(f"{text!r} does not name a repository. Write it as github:OWNER/REPO.")
+    hosts = ["github.com", "www.github.com"]
+    if api_url and (api := re.match(r"https?://(?:api\.)?([^/]+)", api_url)):
+        hosts.append(api[1].lower())
+    match = re.fullmatch(
+        rf"(?:https?://|git@|ssh://git@)([^/:]+(?::\d+)?)[/:]{_REPOSITORY}(?:/tree/.*)?",
+        text,
+        re.ASCII,
+    )
+    return match[2] if match and match[1].lower() in hosts else None

@@ -1,0 +1,36 @@
+import os
+import re
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("tests.support", "tests.stores.contract")
+
+_FOREIGN = re.compile(
+    r"(CYBERBRAIN|GIT|GH|GITHUB|XDG|CLAUDE|CODEX|GEMINI|CURSOR|OPENCODE|COPILOT|OPENAI|ANTHROPIC"
+    r"|SSH)(_.*)?|CLAUDECODE|AI_AGENT|EDITOR|VISUAL|NO_COLOR|FORCE_COLOR|(HTTPS?|ALL)_PROXY",
+    re.IGNORECASE,
+)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets an empty home and working folder, and none of the machine's tokens."""
+    for name in filter(_FOREIGN.fullmatch, list(os.environ)):
+        monkeypatch.delenv(name)
+    home = tmp_path / "home"
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("APPDATA", str(home / "AppData" / "Roaming"))
+    monkeypatch.setenv("CYBERBRAIN_HOME", str(home / "cyberbrain"))
+    monkeypatch.setenv("CYBERBRAIN_AUTO_DREAM", "0")
+    # A closed port on loopback, so that no test can reach the real GitHub by accident.
+    monkeypatch.setenv("CYBERBRAIN_GITHUB_API", "http://127.0.0.1:9")
+    home.mkdir()
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    return home

@@ -1,0 +1,1 @@
+"""What tests share: servers, and ways to act as a user would."""
