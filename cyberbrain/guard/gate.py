@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from cyberbrain.errors import SecretError
+from cyberbrain.guard.labelled import find_labelled
+from cyberbrain.guard.patterns import Hit
+from cyberbrain.guard.plain import origin_finder, plain
+from cyberbrain.guard.providers import find_provider_tokens
+from cyberbrain.guard.syntax import find_in_syntax, find_unprefixed_tokens
+from cyberbrain.guard.tables import find_in_tables
 
-_RULES = {
-    "github-token": r"gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{40,255}",
-    "aws-access-key": r"AKIA[A-Z0-9]{16}",
-    "api-key": r"\bsk-(?:ant-|proj-)[\w-]{32,255}|\bsk-[A-Za-z0-9]{32,255}",
-    "private-key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----",
-}
+_MASK = "[redacted]"
 
 
 class Finding(NamedTuple):
@@ -25,26 +25,59 @@ class Finding(NamedTuple):
 
 
 def find_secrets(text: str) -> list[Finding]:
-    """Every secret in the text, in order."""
-    found = (
-        Finding(rule, text.count("\n", 0, match.start()) + 1, *match.span())
-        for rule, pattern in _RULES.items()
-        for match in re.finditer(pattern, text)
-    )
-    return sorted(found, key=lambda finding: finding.start)
+    """Every secret in the text, in order and without overlaps. Takes time linear in its length."""
+    hits = _hits(plain(text))
+    if not hits:
+        return []
+    origin = origin_finder(text)
+    findings: list[Finding] = []
+    line, counted = 1, 0
+    for rule, plain_start, plain_end in sorted(hits, key=lambda hit: hit[1]):
+        start, end = origin(plain_start), origin(plain_end)
+        if findings and start < findings[-1].end:
+            findings[-1] = findings[-1]._replace(end=max(end, findings[-1].end))
+            continue
+        line += text.count("\n", counted, start)
+        counted = start
+        findings.append(Finding(rule, line, start, end))
+    return findings
 
 
 def refuse_secrets(text: str, where: str) -> None:
-    """Raise `SecretError` if the text holds a secret."""
-    for finding in find_secrets(text):
-        raise SecretError(
-            f"Found a secret in {where} (rule {finding.rule}, line {finding.line}). "
-            "Say where the secret is kept instead."
-        )
+    """Raise `SecretError` if the text holds a secret. Nothing overrides this.
+
+    `where` names the text for the reader, as in "the summary". The message gives that, the rule
+    and the line, and never the value, even if `where` holds it.
+    """
+    findings = find_secrets(text)
+    if not findings:
+        return
+    places = "; ".join(f"rule {found.rule}, line {found.line}" for found in findings[:3])
+    if len(findings) > 3:
+        places += f"; and {len(findings) - 3} more"
+    raise SecretError(
+        f"Found what looks like a secret in {mask_secrets(where)} ({places}). "
+        'Say where it is kept instead, as in "the password is in the team vault" or '
+        '"the token is in $DEPLOY_TOKEN", or write <placeholder> in its place.'
+    )
 
 
 def mask_secrets(text: str) -> str:
-    """The text with each secret replaced by a placeholder."""
-    for finding in reversed(find_secrets(text)):
-        text = f"{text[: finding.start]}[redacted]{text[finding.end :]}"
-    return text
+    """The text with `[redacted]` in place of each secret."""
+    kept, position = [], 0
+    for finding in find_secrets(text):
+        kept.append(text[position : finding.start])
+        position = finding.end
+    return _MASK.join([*kept, text[position:]])
+
+
+def _hits(text: str) -> list[Hit]:
+    """The most telling rules come first: of two that match at one place, the first gives the name."""
+    lowered = text.lower()
+    return [
+        *find_provider_tokens(text),
+        *find_in_syntax(text, lowered),
+        *find_unprefixed_tokens(text),
+        *find_labelled(text, lowered),
+        *find_in_tables(text, lowered),
+    ]
