@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from cyberbrain.errors import StoreError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 ISOLATED = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -39,6 +42,12 @@ def environment(variables: Mapping[str, str] = ISOLATED) -> dict[str, str]:
     return {**kept, **variables}
 
 
+def inherited(prefixes: tuple[str, ...]) -> dict[str, str]:
+    """This process's variables whose names start with one of `prefixes`."""
+    with _environment_lock:
+        return {key: value for key, value in os.environ.items() if key.startswith(prefixes)}
+
+
 def run_git(
     git_dir: Path,
     *arguments: str,
@@ -46,6 +55,22 @@ def run_git(
     variables: Mapping[str, str] = ISOLATED,
 ) -> Outcome:
     """Run one Git command through GitPython. The caller judges the exit status."""
+    data, stream = (stdin, None) if isinstance(stdin, bytes) else (None, stdin)
+    with started_git(git_dir, arguments, variables, stream) as process:
+        output, complaint = process.communicate(data)
+    return Outcome(process.returncode, output, complaint.decode(errors="replace").strip())
+
+
+@contextmanager
+def started_git(
+    git_dir: Path,
+    arguments: Sequence[str],
+    variables: Mapping[str, str],
+    stdin: BinaryIO | None = None,
+    *,
+    detached: bool = False,
+) -> Iterator[Popen[bytes]]:
+    """A Git process that GitPython started, with pipes. A `detached` one has no terminal."""
     import subprocess
 
     with _without_git_variables():
@@ -53,14 +78,16 @@ def run_git(
             import git
         except ImportError:
             raise GitMissingError from None
-        running: Any = git.Git().execute(
+        execute: Any = git.Git().execute
+        # GitPython ends the process once this wrapper is dropped.
+        running = execute(
             ["git", f"--git-dir={git_dir}", *arguments],
-            istream=subprocess.PIPE if isinstance(stdin, bytes) else stdin,
+            istream=stdin or subprocess.PIPE,
             env=variables,
             as_process=True,
+            start_new_session=detached,
         )
-    output, complaint = running.proc.communicate(stdin if isinstance(stdin, bytes) else None)
-    return Outcome(running.proc.returncode, output, complaint.decode(errors="replace").strip())
+    yield running.proc
 
 
 @contextmanager

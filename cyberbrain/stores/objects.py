@@ -14,7 +14,7 @@ from pathlib import Path
 
 from cyberbrain.errors import NotFoundError, StoreError
 from cyberbrain.stores.base import checked_revision
-from cyberbrain.stores.gitcmd import GitMissingError, environment
+from cyberbrain.stores.gitcmd import GitMissingError, environment, run_git
 
 _FOLDER = b"40000"
 # So many requests always fit in a pipe's buffer, so writing them cannot block.
@@ -46,6 +46,14 @@ class ObjectReader:
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
         return dict(self._objects(map(checked_revision, dict.fromkeys(blobs))))
+
+    def missing(self, objects: Iterable[str]) -> list[str]:
+        """Those of the objects that the repository lacks."""
+        names = list(map(checked_revision, dict.fromkeys(objects)))
+        request = "".join(f"{name}\n" for name in names).encode()
+        replies = run_git(self._git_dir, "cat-file", "--batch-check", stdin=request).output
+        present = {line.split()[0] for line in replies.decode().splitlines() if line[-1].isdigit()}
+        return [name for name in names if name not in present]
 
     def descends(self, commit: str, ancestor: str) -> bool:
         queue, seen = [commit], {commit}
