@@ -1,0 +1,112 @@
+"""Which server is meant, and the token that may be sent to it and nowhere else."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from cyberbrain.errors import InputError, StoreError
+
+_TOKEN_VARIABLES = ("CYBERBRAIN_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
+_LOOPBACK = re.compile(r"localhost|127(\.\d{1,3}){3}|::1")
+_PORTS = {"https": 443, "http": 80}
+
+
+class Server(NamedTuple):
+    """The address of a GitHub API. `prefix` is its path, such as `/api/v3`."""
+
+    scheme: str
+    host: str
+    port: int
+    prefix: str
+
+    @classmethod
+    def at(cls, api_url: str | None) -> Server:
+        server = _parse(api_url or "https://api.github.com")
+        if not server or (server.scheme == "http" and not server.is_loopback):
+            raise InputError(
+                "The GitHub API's address must look like https://HOST/api/v3, with no credential "
+                "in it; plain HTTP is for loopback only. Correct CYBERBRAIN_GITHUB_API or "
+                "`init --api-url`."
+            )
+        return server
+
+    @property
+    def is_loopback(self) -> bool:
+        return bool(_LOOPBACK.fullmatch(self.host))
+
+    @property
+    def url_host(self) -> str:
+        return f"[{self.host}]" if ":" in self.host else self.host
+
+    @property
+    def authority(self) -> str:
+        return self.url_host + ("" if self.port == _PORTS[self.scheme] else f":{self.port}")
+
+    @property
+    def graphql_path(self) -> str:
+        return self.prefix.removesuffix("/v3") + "/graphql"
+
+    def serves(self, url: str) -> bool:
+        """Whether `url` has the API's own scheme, host and port."""
+        other = _parse(url)
+        return other is not None and other[:3] == self[:3]
+
+    def serves_git(self, url: str) -> bool:
+        """As `serves`, but api.HOST keeps its repositories on HOST."""
+        return self.serves(url) or self._replace(host=self.host.removeprefix("api.")).serves(url)
+
+
+class Token:
+    """A credential, and where it came from. Only `source` may be shown."""
+
+    def __init__(self, secret: str, source: str) -> None:
+        # An HTTP library would quote a malformed header, token and all, in its error.
+        if not re.fullmatch(r"[!-~]+", secret):
+            raise StoreError(
+                f"The token from {source} holds spaces or other characters that no token has. "
+                "Copy it again."
+            )
+        self.secret = secret
+        self.source = source
+
+    @classmethod
+    def find(cls, server: Server) -> Token:
+        for name in _TOKEN_VARIABLES:
+            if secret := os.environ.get(name, "").strip():
+                return cls(secret, name)
+        if secret := _ask_gh(server.authority.removeprefix("api.")):
+            return cls(secret, "`gh auth token`")
+        raise StoreError(
+            "There is no GitHub token. Run `gh auth login`, or put a token that can read and "
+            "write the repository's contents in CYBERBRAIN_GITHUB_TOKEN."
+        )
+
+
+def _parse(url: str) -> Server | None:
+    try:
+        parts = urlsplit(url.strip())
+        port = parts.port or _PORTS[parts.scheme]
+    except (KeyError, ValueError):
+        return None
+    if parts.scheme not in _PORTS or not parts.hostname or re.search(r"[@\\]", parts.netloc):
+        return None
+    return Server(parts.scheme, parts.hostname, port, parts.path.rstrip("/"))
+
+
+def _ask_gh(host: str) -> str:
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            ["gh", "auth", "token", "--hostname", host],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=10,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return done.stdout.decode(errors="replace").strip()

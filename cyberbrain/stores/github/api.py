@@ -1,0 +1,141 @@
+"""Makes a request to GitHub: the token, redirects, brief retries, and the failures all share."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import urljoin, urlsplit
+
+from cyberbrain.errors import StoreError
+from cyberbrain.stores.github import failures
+from cyberbrain.stores.github.access import Server, Token
+from cyberbrain.stores.github.transport import USER_AGENT, LibraryTransport, LightTransport, Reply
+
+RETRY_PAUSES = (0.2, 0.8)
+_LONGEST_WAIT_SECONDS = 5
+_MAX_REDIRECTS = 3
+
+
+def attempts() -> Iterator[None]:
+    """Yield now, and again after each short pause."""
+    yield
+    for pause in RETRY_PAUSES:
+        time.sleep(pause)
+        yield
+
+
+class Api:
+    """Returns any reply that depends on what was asked, such as 404, 409 or 422.
+
+    The rest raise `StoreError`: no token, no permission, a rate limit, and `NoAnswerError`.
+    """
+
+    def __init__(self, api_url: str | None) -> None:
+        self._api_url = api_url
+        self._quota: Reply | None = None
+        self.was_redirected = False
+
+    @cached_property
+    def server(self) -> Server:
+        return Server.at(self._api_url)
+
+    @cached_property
+    def token(self) -> Token:
+        return Token.find(self.server)
+
+    def peek(self, path: str, etag: str | None = None) -> Reply:
+        """A GET that loads no library, and is conditional if there is an `etag`."""
+        headers = {"If-None-Match": etag} if etag else {}
+        return self._insist("GET", self.server.prefix + path, None, headers, light=True)
+
+    def call(self, method: str, path: str, body: object = None) -> Reply:
+        """A request that is harmless to repeat."""
+        return self._insist(method, self.server.prefix + path, body, {})
+
+    def call_once(self, method: str, path: str, body: object) -> Reply:
+        """A request that is not sent again if its reply is lost."""
+        return self._exchange(method, self.server.prefix + path, body, {})
+
+    def query(self, query: str, variables: dict[str, str]) -> Reply:
+        body = {"query": query, "variables": variables}
+        return self._insist("POST", self.server.graphql_path, body, {})
+
+    def check_quota(self, requests: int) -> None:
+        """Fail now if the last reply said that the hourly limit will not cover so many."""
+        if self._quota and int(self._quota.headers["x-ratelimit-remaining"]) < requests:
+            raise failures.rate_limited(failures.seconds_to_reset(self._quota))
+
+    def close(self) -> None:
+        if library := vars(self).pop("_library", None):
+            library.close()
+
+    @cached_property
+    def _light(self) -> LightTransport:
+        return LightTransport(self.server)
+
+    @cached_property
+    def _library(self) -> LibraryTransport:
+        return LibraryTransport(self.server)
+
+    def _insist(
+        self, method: str, path: str, body: object, headers: dict[str, str], *, light: bool = False
+    ) -> Reply:
+        for _ in attempts():
+            try:
+                return self._exchange(method, path, body, headers, light=light)
+            except failures.BriefFailureError as error:
+                failure = error
+        raise failure
+
+    def _exchange(
+        self, method: str, path: str, body: object, headers: dict[str, str], *, light: bool = False
+    ) -> Reply:
+        reply = self._follow(method, path, body, headers, light)
+        wait = failures.rate_limit_wait(reply)
+        # A prompt may be waiting for a light request, so only the others sit out a short limit.
+        if wait is not None and wait <= _LONGEST_WAIT_SECONDS and not light:
+            time.sleep(wait)
+            reply = self._follow(method, path, body, headers, light)
+            wait = failures.rate_limit_wait(reply)
+        if wait is not None:
+            raise failures.rate_limited(wait)
+        if reply.status in (401, 403):
+            # Forgetting the token lets a long-running process pick up its replacement.
+            raise failures.denied(reply, vars(self).pop("token").source)
+        if reply.status >= 500 or (reply.status < 300 and reply.data is None):
+            raise failures.outage(self.server.authority, reply)
+        is_core = reply.headers.get("x-ratelimit-resource") == "core"
+        if is_core and reply.headers.get("x-ratelimit-remaining", "").isdecimal():
+            self._quota = reply
+        return reply
+
+    def _follow(
+        self, method: str, path: str, body: object, headers: dict[str, str], light: bool
+    ) -> Reply:
+        server = self.server
+        headers = headers | {
+            "Accept": "application/vnd.github+json",
+            "Authorization": f"Bearer {self.token.secret}",
+            "Cache-Control": "no-cache",  # A proxy may otherwise keep a head for a minute.
+            "User-Agent": USER_AGENT,
+            "X-GitHub-Api-Version": "2022-11-28",
+        }
+        for _ in range(_MAX_REDIRECTS):
+            try:
+                reply = (self._light if light else self._library).send(method, path, headers, body)
+            except OSError as error:
+                raise failures.unreachable(server.authority, error) from None
+            if reply.status not in (301, 302, 303, 307, 308):
+                return reply
+            location = reply.headers.get("location")
+            target = urljoin(f"{server.scheme}://{server.authority}{path}", location)
+            if not location or not server.serves(target):
+                break
+            self.was_redirected = True
+            path = urlsplit(target)._replace(scheme="", netloc="").geturl()
+        raise StoreError(
+            f"GitHub at {server.authority} redirected a request elsewhere, and the token is not "
+            "sent there. Check the API's address, and run `cyberbrain init` with the "
+            "repository's present location."
+        )

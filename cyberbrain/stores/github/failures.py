@@ -1,0 +1,124 @@
+"""Turns what went wrong at GitHub into a cause and a next step."""
+
+from __future__ import annotations
+
+import math
+import socket
+import ssl
+import time
+from collections.abc import Iterator
+
+from cyberbrain.errors import StoreError
+from cyberbrain.stores.github.transport import Reply
+
+
+class NoAnswerError(StoreError):
+    """No reply, or a server error: the request may or may not have been carried out."""
+
+
+class BriefFailureError(NoAnswerError):
+    """One that came quickly and often passes, so that asking again is worth the wait."""
+
+
+class UnconfirmedWriteError(StoreError):
+    """The one case in which a failed write may have been saved."""
+
+    def __init__(self, sha: str) -> None:
+        super().__init__(
+            f"GitHub did not confirm commit {sha[:12]}, so it is saved either whole or not at "
+            "all. When GitHub answers again, check with `cyberbrain log` or `cyberbrain review`, "
+            "or repeat the command: a proposal or decision is never saved twice."
+        )
+
+
+def unreachable(host: str, error: OSError) -> StoreError:
+    """A plain `StoreError` if the request cannot have been sent, else a `NoAnswerError`."""
+    advice = "Check the network and any proxy settings, then try again."
+    for cause in _causes(error):
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return StoreError(
+                f"GitHub at {host} has a certificate that is not trusted. If your company has its "
+                "own authority, name that one's file in REQUESTS_CA_BUNDLE."
+            )
+        if isinstance(cause, ConnectionRefusedError | socket.gaierror):
+            return StoreError(f"GitHub at {host} cannot be reached. {advice}")
+        if isinstance(cause, TimeoutError):
+            return NoAnswerError(f"GitHub at {host} did not answer in time. {advice}")
+        if isinstance(cause, ConnectionError):
+            return BriefFailureError(f"GitHub at {host} dropped the connection. {advice}")
+    return NoAnswerError(f"GitHub at {host} cannot be reached. {advice}")
+
+
+def outage(host: str, reply: Reply) -> BriefFailureError:
+    cause = f"failed (HTTP {reply.status})" if reply.status >= 500 else "did not answer in JSON"
+    return BriefFailureError(
+        f"GitHub at {host} {cause}. Try again shortly; if it lasts, check GitHub's status and "
+        "the API's address."
+    )
+
+
+def rate_limit_wait(reply: Reply) -> float | None:
+    """The seconds for which GitHub wants no requests, if this reply is a rate limit."""
+    headers = reply.headers
+    is_spent = headers.get("x-ratelimit-remaining") == "0"
+    if reply.status == 200:  # GraphQL reports its limits as errors beside the data.
+        errors = reply.data.get("errors") if isinstance(reply.data, dict) else None
+        is_limited = "rate limit" in str(errors).lower().replace("_", " ")
+    else:
+        is_named = "retry-after" in headers or "rate limit" in reply.message.lower()
+        is_limited = reply.status == 429 or (reply.status == 403 and (is_spent or is_named))
+    if not is_limited:
+        return None
+    if headers.get("retry-after", "").isdecimal():
+        return int(headers["retry-after"])
+    return seconds_to_reset(reply) if is_spent else 60
+
+
+def seconds_to_reset(reply: Reply) -> float:
+    reset = reply.headers.get("x-ratelimit-reset", "")
+    return max(1, int(reset) - time.time()) if reset.isdecimal() else 60
+
+
+def rate_limited(seconds: float) -> StoreError:
+    wait = f"{math.ceil(seconds)} s" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
+    return StoreError(f"GitHub's rate limit for this account is used up. Try again in {wait}.")
+
+
+def denied(reply: Reply, token_source: str) -> StoreError:
+    if reply.status == 401:
+        return StoreError(
+            f"GitHub does not accept the token from {token_source}; it may have expired. "
+            "Replace it, or run `gh auth login`."
+        )
+    if "archived" in reply.message.lower():
+        return StoreError("The repository is archived. Unarchive it in its settings on GitHub.")
+    needed = reply.headers.get("x-accepted-github-permissions", "contents=write")
+    return StoreError(
+        f"GitHub denied access {quoted(reply)}. Give the token from {token_source} the "
+        f"permission {_inert(needed)} for this repository, and authorise it for the organisation "
+        "if that uses single sign-on."
+    )
+
+
+def unexpected(reply: Reply) -> StoreError:
+    return StoreError(
+        f"GitHub refused a request {quoted(reply)}. Check that the token can read and write the "
+        "repository's contents, then try again."
+    )
+
+
+def quoted(reply: Reply) -> str:
+    """GitHub's own words, in brackets and safe to print."""
+    return f"(HTTP {reply.status}: {_inert(reply.message).rstrip('.') or 'no reason given'})"
+
+
+def _inert(text: str) -> str:
+    from cyberbrain.text.display import one_line, shorten
+
+    return shorten(one_line(text), 200)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__

@@ -1,0 +1,160 @@
+"""Lists trees and reads blobs, in as few requests as GitHub's size limits allow."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from cyberbrain.errors import StoreError
+from cyberbrain.stores.base import blob_sha, checked_revision
+from cyberbrain.stores.github.cache import Cache
+from cyberbrain.stores.github.commits import Commits, no_such
+from cyberbrain.stores.github.repository import Repository
+
+_FOLDER = "040000"
+_BATCH_ITEMS = 100
+_QUERY_BYTES = 4_000_000
+_GRAPHQL_TEXT_BYTES = 512_000
+
+_Item = TypeVar("_Item")
+
+
+class _Entry(NamedTuple):
+    path: str
+    mode: str
+    sha: str
+
+
+class Files:
+    """The files of commits. Every blob is checked against its SHA."""
+
+    def __init__(self, repository: Repository, commits: Commits) -> None:
+        self._repository = repository
+        self._commits = commits
+        self._listings: Cache[list[_Entry]] = Cache(300_000)
+        self._blobs: Cache[bytes] = Cache(16_000_000)
+        self._truncated: set[str] = set()
+        self._sizes: dict[str, int] = {}
+        self._likely_roots: dict[str, str] = {}
+        self._has_graphql = True
+
+    def tree(self, commit: str, folder: str) -> dict[str, str]:
+        return dict(self._walk(checked_revision(commit), "", f"{folder}/" if folder else ""))
+
+    def likely_root(self, commit: str) -> str | None:
+        """The commit's tree, worked out from its listing at no request's cost.
+
+        An oddity such as a file name that is not UTF-8 gives a SHA that names nothing.
+        """
+        return self._likely_roots.get(commit)
+
+    def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        held = {sha: self._blobs.get(sha) for sha in map(checked_revision, blobs)}
+        found = {sha: data for sha, data in held.items() if data is not None}
+        small = [s for s in held if s not in found and self._size(s) <= _GRAPHQL_TEXT_BYTES]
+        for batch in batches(small, self._size, _QUERY_BYTES):
+            if len(batch) > 1 and self._has_graphql:
+                found.update(self._query(batch))
+        return {
+            sha: self._blobs.put(sha, found[sha] if sha in found else self._download(sha))
+            for sha in held
+        }
+
+    def _size(self, blob: str) -> int:
+        return self._sizes.get(blob, 0)
+
+    def _walk(self, tree: str, at: str, wanted: str) -> Iterator[tuple[str, str]]:
+        entries = [] if tree in self._truncated else self._list(tree, at, recursive=True)
+        if is_truncated := tree in self._truncated:
+            entries = self._list(tree, at, recursive=False)
+        for name, mode, sha in entries:
+            path = at + name
+            if mode.startswith("100") and path.startswith(wanted):
+                yield path, sha
+            elif is_truncated and mode == _FOLDER and _overlaps(f"{path}/", wanted):
+                yield from self._walk(sha, f"{path}/", wanted)
+
+    def _list(self, tree: str, at: str, *, recursive: bool) -> list[_Entry]:
+        url = f"/git/trees/{tree}" + "?recursive=1" * recursive
+        if (entries := self._listings.get(url)) is not None:
+            return entries
+        reply = self._repository.fetch(url, exists=bool(at) or tree in self._commits.existing)
+        if not reply:
+            raise no_such(tree)
+        if reply.data.get("truncated"):
+            if not recursive:
+                raise StoreError(
+                    f"The folder {at or '/'} has more files than GitHub will list. Spread them "
+                    "over subfolders in a clone, and push."
+                )
+            self._truncated.add(tree)
+            return []
+        items = reply.data["tree"]
+        entries = [_Entry(item["path"], item["mode"], item["sha"]) for item in items]
+        self._sizes.update((item["sha"], item.get("size") or 0) for item in items)
+        if not at:  # A write needs the commit's tree, but GitHub echoes the SHA it was asked for.
+            named = reply.data["sha"]
+            self._likely_roots[tree] = _root_sha(entries) if named == tree else named
+        return self._listings.put(url, entries)
+
+    def _query(self, blobs: list[str]) -> Iterator[tuple[str, bytes]]:
+        """Those blobs that GraphQL gives intact: it cuts long text and leaves out other bytes."""
+        fields = " ".join(
+            f'b{n}: object(oid: "{sha}") {{ ... on Blob {{ text }} }}'
+            for n, sha in enumerate(blobs)
+        )
+        owner, name = self._repository.name.split("/")
+        reply = self._repository.api.query(
+            "query($owner: String!, $name: String!) "
+            f"{{ repository(owner: $owner, name: $name) {{ {fields} }} }}",
+            {"owner": owner, "name": name},
+        )
+        if reply.status != 200:
+            self._has_graphql = False
+            return
+        objects = (reply.data.get("data") or {}).get("repository") or {}
+        for n, sha in enumerate(blobs):
+            text = (objects.get(f"b{n}") or {}).get("text")
+            if text is not None and blob_sha(data := text.encode(errors="replace")) == sha:
+                yield sha, data
+
+    def _download(self, blob: str) -> bytes:
+        if not (reply := self._repository.fetch(f"/git/blobs/{blob}", exists=blob in self._sizes)):
+            raise no_such(blob)
+        if blob_sha(data := base64.b64decode(reply.data["content"])) != blob:
+            raise StoreError(f"Version {blob} arrived damaged from GitHub. Try again.")
+        return data
+
+
+def batches(
+    items: Iterable[_Item], size: Callable[[_Item], int], limit: int
+) -> Iterator[list[_Item]]:
+    """Group items for one request each: GitHub gives up on many more, or on large ones."""
+    batch: list[_Item] = []
+    total = 0
+    for item in items:
+        weight = size(item)
+        if batch and (len(batch) == _BATCH_ITEMS or total + weight > limit):
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += weight
+    if batch:
+        yield batch
+
+
+def _overlaps(folder: str, other: str) -> bool:
+    return folder.startswith(other) or other.startswith(folder)
+
+
+def _root_sha(entries: list[_Entry]) -> str:
+    """The name that Git gives the top tree of a listing."""
+    top = [entry for entry in entries if "/" not in entry.path]
+    top.sort(key=lambda entry: entry.path + "/" * (entry.mode == _FOLDER))
+    data = b"".join(
+        f"{mode.lstrip('0')} {name}\0".encode(errors="replace") + bytes.fromhex(sha)
+        for name, mode, sha in top
+    )
+    return hashlib.sha1(b"tree %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

@@ -1,0 +1,97 @@
+"""Reads a branch's head with one conditional request, and sees through GitHub's lag."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from cyberbrain.settings import read_state, write_state
+from cyberbrain.stores.github import failures
+from cyberbrain.stores.github.repository import Repository
+
+# For so long after a head was superseded, a reply that still names it is taken for lag. A branch
+# that really was rewound to it looks the same, so this must stay short.
+LAG_SECONDS = 8
+_POLL_SECONDS = 0.25
+
+
+class Heads:
+    """A `branch` is a name here, never None. A head of None means that it does not exist."""
+
+    def __init__(self, repository: Repository, state_folder: Path) -> None:
+        self._repository = repository
+        # Two files, so that a reader saving its ETag cannot undo what a writer has just noted.
+        self._etags = _Notes(state_folder / "etags.json", (str, str))
+        self._successors = _Notes(state_folder / "superseded.json", (str, float))
+
+    def current(self, branch: str) -> str | None:
+        """What GitHub reports, unless this machine has just seen that commit superseded."""
+        return self._newest(branch, self._reported(branch))
+
+    def settled(self, branch: str) -> str | None:
+        """What GitHub reports once lag cannot explain it. This is what shows a rewind."""
+        pause = _POLL_SECONDS
+        while (sha := self._reported(branch)) != self._newest(branch, sha):
+            time.sleep(pause)
+            pause = min(pause * 2, 1)
+        return sha
+
+    def supersede(self, branch: str, old: str | None, new: str) -> None:
+        recent = {key: note for key, note in self._successors.load().items() if _is_recent(note[1])}
+        self._successors.save(recent | {f"{branch} {old}": [new, time.time()]})
+
+    def note_descent(self, commit: str, ancestor: str) -> None:
+        """Learn that `commit` came after `ancestor`, if it is the head of a branch."""
+        for branch, (sha, _) in self._etags.load().items():
+            if sha == commit != ancestor:
+                self.supersede(branch, ancestor, commit)
+
+    def _newest(self, branch: str, sha: str | None) -> str | None:
+        notes = self._successors.load()
+        while (note := notes.pop(f"{branch} {sha}", None)) and _is_recent(note[1]):
+            sha = note[0]
+        return sha
+
+    def _reported(self, branch: str) -> str | None:
+        repository = self._repository
+        held, etag = self._etags.load().get(branch, (None, None))
+        reply = repository.api.peek(f"{repository.path}/git/ref/heads/{quote(branch)}", etag)
+        if repository.api.was_redirected:
+            repository.describe()
+        if reply.status == 304 and held:
+            return str(held)
+        if reply.status in (404, 409):
+            return None
+        try:
+            sha = str(reply.data["object"]["sha"])
+        except (KeyError, TypeError):
+            raise failures.unexpected(reply) from None
+        if (note := [sha, reply.headers.get("etag", "")]) != [held, etag]:
+            self._etags.save(self._etags.load() | {branch: note})
+        return sha
+
+
+class _Notes:
+    """Lists of one shape by key, in a file that processes share, or in memory if it cannot be."""
+
+    def __init__(self, file: Path, shape: tuple[type, ...]) -> None:
+        self._file = file
+        self._shape = shape
+        self._unsaved: dict[str, Any] | None = None
+
+    def load(self) -> dict[str, Any]:
+        notes = read_state(self._file) if self._unsaved is None else self._unsaved
+        return {
+            key: note
+            for key, note in notes.items()
+            if isinstance(note, list) and tuple(map(type, note)) == self._shape
+        }
+
+    def save(self, notes: dict[str, Any]) -> None:
+        self._unsaved = None if write_state(self._file, notes) else notes
+
+
+def _is_recent(moment: float) -> bool:
+    return 0 <= time.time() - moment < LAG_SECONDS

@@ -1,0 +1,167 @@
+"""The GitHub store: the store protocol, put together from this package's parts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cyberbrain.errors import StoreError
+from cyberbrain.stores.base import Commit, checked_revision, diff_trees
+from cyberbrain.stores.github.api import Api
+from cyberbrain.stores.github.commits import Commits
+from cyberbrain.stores.github.heads import Heads
+from cyberbrain.stores.github.repository import Repository, require_private
+
+if TYPE_CHECKING:
+    from cyberbrain.stores.github.files import Files
+    from cyberbrain.stores.location import Location
+
+
+class GitHubStore:
+    """A `Store` in a GitHub repository.
+
+    `state_folder` gets SHAs, ETags, the repository's id and names, and a lock file, never any
+    content. It may be missing or read-only.
+    """
+
+    remote = True
+
+    def __init__(self, location: Location, state_folder: Path) -> None:
+        self.location = location.address
+        self._state_folder = state_folder
+        self._api = Api(location.api_url)
+        name = location.address.removeprefix("github:")
+        self._repository = Repository(self._api, name, state_folder / "repository.json")
+        self._heads = Heads(self._repository, state_folder)
+        self._commits = Commits(self._repository)
+        self._has_turn = False
+
+    def prepare(self, *, create: bool) -> None:
+        """A repository that this makes is left empty, so that a history can be pushed to it."""
+        require_private(self._repository.join(create=create))
+
+    def check_private(self) -> None:
+        require_private(self._repository.describe())
+
+    def head(self, branch: str | None = None) -> str | None:
+        repository = self._repository
+        name = branch or repository.default_branch
+        path = repository.path
+        if not (sha := self._heads.current(name)):
+            # The repository may be out of sight, or it or its default branch renamed.
+            if branch:
+                repository.confirm()
+            else:
+                repository.describe()
+            if (path, name) != (repository.path, branch or repository.default_branch):
+                sha = self._heads.current(branch or repository.default_branch)
+        if sha:
+            self._commits.existing.add(sha)
+        return sha
+
+    def resolve(self, revision: str) -> str:
+        return self._commits.resolve(revision)
+
+    def tree(self, commit: str, folder: str = "") -> dict[str, str]:
+        return self._files.tree(commit, folder)
+
+    def diff(self, old: str, new: str) -> dict[str, str | None]:
+        return diff_trees(self.tree(old), self.tree(new))
+
+    def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        return self._files.read(blobs)
+
+    def history(
+        self, commit: str, path: str | None = None, limit: int | None = None
+    ) -> list[Commit]:
+        return self._commits.history(commit, path, limit)
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        if found := self._commits.descends(commit, ancestor):
+            self._heads.note_descent(commit, ancestor)
+        return found
+
+    def commit(
+        self,
+        branch: str | None,
+        expected: str | None,
+        files: Mapping[str, bytes | None],
+        message: str,
+    ) -> str:
+        """An empty repository first gets a commit with a README, as GitHub needs one.
+
+        Raises `RefusedError` before sending anything if the change is too big for the rate
+        limits, and `UnconfirmedWriteError` if GitHub cannot tell whether it landed.
+        """
+        from cyberbrain.stores.github.landing import Landing
+        from cyberbrain.stores.github.upload import EmptyRepositoryError, Upload, seed
+
+        repository = self._repository
+        upload = Upload(repository, self._commits, files)
+        name = branch or repository.default_branch
+        expected = expected and checked_revision(expected)
+        try:
+            sha = upload.build(expected, message, self._files.likely_root(expected or ""))
+        except EmptyRepositoryError:
+            if expected:
+                raise
+            first = seed(repository)
+            self._commits.existing.add(first)
+            self._heads.supersede(repository.default_branch, None, first)
+            expected = first if name == repository.default_branch else None
+            sha = upload.build(expected, message)
+        Landing(repository, self._heads, self._commits, name, expected, sha).run()
+        return sha
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        from cyberbrain.stores.locking import taking_turns
+
+        if self._has_turn:
+            yield
+            return
+        with taking_turns(self._state_folder / "write.lock"):
+            self._has_turn = True
+            try:
+                yield
+            finally:
+                self._has_turn = False
+
+    def git_access(self) -> tuple[str, dict[str, str]]:
+        """The clone URL, and the environment variables with which Git may use it.
+
+        They keep the token off command lines and disks, and from every other address. Raises
+        `RefusedError` unless the repository is private.
+        """
+        from base64 import b64encode
+
+        require_private(facts := self._repository.describe())
+        if not self._api.server.serves_git(url := str(facts.get("clone_url"))):
+            raise StoreError(
+                f"GitHub gives {self.location} a clone URL outside its own server, and the token "
+                "is not sent there. Check the API's address."
+            )
+        credential = b64encode(f"x-access-token:{self._api.token.secret}".encode()).decode()
+        settings = {
+            f"http.{url}.extraHeader": f"Authorization: Basic {credential}",
+            "http.followRedirects": "false",
+            "credential.helper": "",
+        }
+        if self._api.server.is_loopback:
+            settings[f"http.{url}.proxy"] = ""
+        variables = {"GIT_CONFIG_COUNT": str(len(settings)), "GIT_TERMINAL_PROMPT": "0"}
+        for n, (key, value) in enumerate(settings.items()):
+            variables |= {f"GIT_CONFIG_KEY_{n}": key, f"GIT_CONFIG_VALUE_{n}": value}
+        return url, variables
+
+    def close(self) -> None:
+        self._api.close()
+
+    @cached_property
+    def _files(self) -> Files:
+        from cyberbrain.stores.github.files import Files
+
+        return Files(self._repository, self._commits)
