@@ -1,0 +1,34 @@
+"""The commands that are the person's to run, which every host is told to ask about."""
+
+from __future__ import annotations
+
+import re
+
+# `setup` is among them because it can take these very rules out.
+DECIDING = (
+    "approve",
+    "reject",
+    "review",
+    "teach",
+    "edit",
+    "retire",
+    "revert",
+    "import",
+    "policy",
+    "move",
+    "share",
+    "mount",
+    "config",
+    "doctor --fix",
+    "ui",
+    "setup",
+)
+REASON = "This command changes what CyberBrain tells your agents, so it needs your consent."
+
+_ANY = "|".join(command.replace(" ", r"\s[^;&|\n]{0,200}?") for command in DECIDING)
+_DECIDES = rf"""(?i)\bcyberbrain(?:\.exe)?["']?\s+["']?(?:{_ANY})(?![\w-])"""
+
+
+def decides(command_line: str) -> bool:
+    """Whether any part of a shell command runs a deciding command. It errs towards yes."""
+    return re.search(_DECIDES, command_line.replace("\\\n", " ")) is not None

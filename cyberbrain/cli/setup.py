@@ -1,0 +1,118 @@
+"""`cyberbrain setup`: wires agents to the brain, or unwires them."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from cyberbrain.agents.edits.draft import Draft
+from cyberbrain.agents.hosts import HOSTS, Host, host_named
+from cyberbrain.agents.program import Program
+from cyberbrain.agents.setup import Setup
+from cyberbrain.agents.wiring import installed_hosts
+from cyberbrain.errors import InputError, NotFoundError
+from cyberbrain.guard import mask_secrets
+from cyberbrain.settings import Home
+from cyberbrain.text.display import plural, shorten, visible
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command()
+@click.argument("agents", metavar="[AGENT]...", nargs=-1)
+@click.option("--dry-run", is_flag=True, help="Show the changes and stop.")
+@click.option("--remove", is_flag=True, help="Take out exactly what setup added.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def setup(agents: tuple[str, ...], dry_run: bool, remove: bool, yes: bool, as_json: bool) -> None:
+    """Connect your agents to the brain.
+
+    AGENT is claude-code, codex, gemini, cursor, copilot or opencode; with none, all that are
+    found. Each gets the MCP server, hooks, a short block in its instruction file, and a rule to
+    ask you before any command that decides.
+
+    Example: cyberbrain setup claude-code codex
+    """
+    run_setup(agents, dry_run=dry_run, remove=remove, yes=yes, as_json=as_json)
+
+
+def run_setup(
+    agents: Sequence[str],
+    *,
+    dry_run: bool = False,
+    remove: bool = False,
+    yes: bool = False,
+    as_json: bool = False,
+) -> None:
+    """Show the changes, ask if at a terminal, and make them.
+
+    Raises `InputError` if a file had to be left alone, after all the others have been changed.
+    """
+    hosts = _choose_hosts(agents, remove)
+    home, program = Home.find(), Program.find()
+    plan = Setup(hosts, home, program, remove=remove)
+    asks = bool(plan.changes) and not (dry_run or yes) and sys.stdin.isatty()
+    if asks or not as_json:
+        for draft in plan.changes:
+            for line in _diff(draft):
+                click.secho(line, fg=_COLOURS.get(line[0]), err=as_json)
+    if asks:
+        question = f"Change {plural(len(plan.changes), 'file')}?"
+        dry_run = not click.confirm(question, default=True, err=True)
+        # A running host may have rewritten its files while the person was reading.
+        plan = Setup(hosts, home, program, remove=remove)
+    if not dry_run:
+        plan.apply()
+    for path, label in plan.kept:
+        click.echo(f"Kept your own `{label}` in {path}.", err=True)
+    if not as_json:
+        click.echo(_summary(plan, hosts, dry_run=dry_run, remove=remove))
+    if plan.problems:
+        causes = " ".join(f"Left {path} alone: {why}." for path, why in plan.problems.items())
+        raise InputError(f"{causes} Correct that, then run this command again.")
+    if as_json:
+        click.echo(json.dumps(_report(plan, hosts, dry_run), ensure_ascii=False))
+
+
+def _choose_hosts(agents: Sequence[str], remove: bool) -> list[Host]:
+    names = [host_named(agent).name for agent in agents] or installed_hosts()
+    if not names and not remove:
+        raise NotFoundError(
+            f"Found no agent on this machine. Name one to set it up anyway: {', '.join(HOSTS)}."
+        )
+    return [HOSTS[name] for name in dict.fromkeys(names)]
+
+
+def _diff(draft: Draft) -> list[str]:
+    """The change for a person to read. Neighbouring lines may hold tokens, so those are masked."""
+    sides = (draft.before, draft.after)
+    old, new = ((text or "").splitlines() for text in sides)
+    old_name, new_name = ("/dev/null" if text is None else str(draft.path) for text in sides)
+    lines = difflib.unified_diff(old, new, old_name, new_name, n=1, lineterm="")
+    return [visible(shorten(mask_secrets(line), 400)) for line in lines]
+
+
+def _summary(plan: Setup, hosts: Sequence[Host], *, dry_run: bool, remove: bool) -> str:
+    titles, files = ", ".join(host.title for host in hosts), plural(len(plan.changes), "file")
+    if not plan.changes:
+        settled = "Nothing to remove." if remove else f"Already set up: {titles}."
+        return "Nothing was changed." if plan.problems else settled
+    if dry_run:
+        return f"Would change {files}. Nothing was written."
+    if remove:
+        return f"Changed {files} to disconnect {titles}."
+    advice = [host.advice for host in hosts if host.advice]
+    return "\n".join([f"Changed {files} to connect {titles}. Restart any that is open.", *advice])
+
+
+def _report(plan: Setup, hosts: Sequence[Host], dry_run: bool) -> dict[str, Any]:
+    return {
+        "agents": [host.name for host in hosts],
+        "applied": not dry_run,
+        "changes": [{"path": str(d.path), "diff": "\n".join(_diff(d))} for d in plan.changes],
+    }
