@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from cyberbrain.errors import RefusedError, StoreError
+from cyberbrain.errors import InputError, RefusedError, StoreError
 from cyberbrain.stores.base import HeadMovedError
 from cyberbrain.stores.location import Location
 from cyberbrain.stores.remote import RemoteStore
@@ -165,7 +165,7 @@ class TestAccess:
     @pytest.mark.parametrize("scheme", ["http", "ssh"])
     def test_a_silent_server_times_out(self, open_store, ssh_server, monkeypatch, scheme):
         monkeypatch.setenv("GIT_SSH_COMMAND", ssh_server.command())
-        monkeypatch.setenv("CYBERBRAIN_TIMEOUT", "0.1")
+        monkeypatch.setenv("CYBERBRAIN_GIT_TIMEOUT", "0.1")
         with silent_port() as port:
             store = open_store(f"{scheme}://127.0.0.1:{port}/brain.git")
             for ask in (store.head, lambda: store.tree("1" * 40)):
@@ -174,8 +174,14 @@ class TestAccess:
 
     def test_a_credential_helper_that_waits_is_stopped(self, store, home, monkeypatch):
         (home / ".gitconfig").write_text('[credential]\nhelper = "!sleep 600 #"\n')
-        monkeypatch.setenv("CYBERBRAIN_TIMEOUT", "0.3")
+        monkeypatch.setenv("CYBERBRAIN_GIT_TIMEOUT", "0.3")
         with pytest.raises(StoreError, match="without asking anything"):
+            store.head()
+
+    @pytest.mark.parametrize("seconds", ["soon", "0", "nan", "15000"])
+    def test_an_unusable_time_out_is_named(self, store, monkeypatch, seconds):
+        monkeypatch.setenv("CYBERBRAIN_GIT_TIMEOUT", seconds)
+        with pytest.raises(InputError, match="CYBERBRAIN_GIT_TIMEOUT"):
             store.head()
 
     def test_a_reader_cannot_write(self, store, first, http_host):
@@ -184,8 +190,8 @@ class TestAccess:
             store.commit(None, first, {"b.md": b"b"}, "Second")
 
     def test_a_protected_branch_gives_the_servers_reason(self, store, first, http_host):
-        http_host.hook("pre-receive", r"printf 'main is \033[1mprotected\n'; exit 1")
-        with pytest.raises(StoreError, match=r"main is \\x1b\[1mprotected.*Nothing was saved"):
+        http_host.hook("pre-receive", r"printf '\nerror: main is \033[1mprotected\n'; exit 1")
+        with pytest.raises(StoreError, match=r"\(main is \\x1b\[1mprotected.*Nothing was saved"):
             store.commit(None, first, {"b.md": b"b"}, "Second")
         assert store.head() == first
 

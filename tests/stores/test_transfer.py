@@ -2,9 +2,11 @@ import pytest
 
 from cyberbrain.errors import ConflictError, NoBrainError, RefusedError, StoreError
 from cyberbrain.stores.embedded import EmbeddedStore
+from cyberbrain.stores.github import GitHubStore
 from cyberbrain.stores.location import Location
 from cyberbrain.stores.remote import RemoteStore
 from cyberbrain.stores.transfer import transfer
+from tests.support.github_fake import FakeGitHub
 from tests.support.tools import git
 
 pytest_plugins = ["tests.support.git_servers"]
@@ -17,10 +19,12 @@ def open_store(tmp_path, temp_folder):
     stores = []
 
     def open_store(where):
-        if isinstance(where, str):
-            store = EmbeddedStore(tmp_path / where)
-        else:
+        if not isinstance(where, str):
             store = RemoteStore(Location("git", where.url, assume_private=True), tmp_path / "state")
+        elif where.startswith("github:"):
+            store = GitHubStore(Location.parse(where), tmp_path / "state")
+        else:
+            store = EmbeddedStore(tmp_path / where)
         store.prepare(create=True)
         stores.append(store)
         return store
@@ -39,6 +43,13 @@ def source(open_store):
     return store
 
 
+@pytest.fixture
+def github(tmp_path, monkeypatch):
+    with FakeGitHub(tmp_path / "github") as github:
+        github.use(monkeypatch)
+        yield github
+
+
 def add_commit(store, branch=None):
     head = store.head(branch)
     return store.commit(branch, head, {"a.md": f"{store.location} {branch} {head}".encode()}, "Add")
@@ -48,10 +59,12 @@ def heads(store):
     return store.head(), store.head(INBOX)
 
 
-def test_history_survives_a_trip_over_both_servers(source, open_store, http_host, ssh_host):
+def test_history_survives_a_trip_through_every_store(
+    source, open_store, http_host, ssh_host, github
+):
     git(http_host.path, "symbolic-ref", "HEAD", "refs/heads/trunk")
     previous = source
-    for target in map(open_store, (http_host, ssh_host, "back.git")):
+    for target in map(open_store, (http_host, "github:me/brain", ssh_host, "back.git")):
         transfer(previous, target, [INBOX, "absent"])
         assert heads(target) == heads(source)
         previous = target

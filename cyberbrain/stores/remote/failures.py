@@ -35,9 +35,10 @@ _NO_ACCESS = {
         "Check the address, your network and your proxy."
     ),
 }
+_LABELS = re.compile(r"^((remote|fatal|error):\s*)+")
 _CHATTER = re.compile(
-    r"(remote: )?(\w+ (objects|deltas):|Total \d|Delta compression|$)|hint:|warning:|To |From "
-    r"|error: failed to push some refs|Please make sure you have|and the repository exists",
+    r"$|\w+ (objects|deltas):|Total \d|Delta compression|hint:|warning:|(To|From) \S+$"
+    r"|failed to push some refs|Please make sure you have|and the repository exists",
     re.IGNORECASE,
 )
 
@@ -56,13 +57,13 @@ def explain(url: str, complaint: str) -> StoreError:
 def silence(url: str, seconds: float) -> StoreError:
     return NoAccessError(
         f"No answer from {url} for {seconds:g} s. Check that `git ls-remote {url}` works without "
-        "asking anything, or allow more seconds with CYBERBRAIN_TIMEOUT."
+        "asking anything, or allow more seconds with CYBERBRAIN_GIT_TIMEOUT."
     )
 
 
 def gist(complaint: str) -> str:
     """Git's words on one line, without progress reports or the credentials in any URL."""
-    lines = (line.strip() for line in complaint.splitlines())
-    kept = (re.sub(r"^(fatal|error): ", "", line) for line in lines if not _CHATTER.match(line))
+    lines = (_LABELS.sub("", line.strip()) for line in complaint.splitlines())
+    kept = (line for line in lines if not _CHATTER.match(line))
     text = re.sub(r"(?<=://)[^/\s]*@", "", "; ".join(line.rstrip(".") for line in kept))
     return shorten(one_line(text), 300) or "Git was stopped"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from cyberbrain.errors import StoreError
+from cyberbrain.errors import InputError, StoreError
 from cyberbrain.stores.gitcmd import GitMissingError, Outcome, environment, inherited, started_git
 from cyberbrain.stores.remote import failures
 from cyberbrain.stores.remote.watchdog import watch
@@ -90,6 +90,7 @@ class Link:
 
     def ask(self, *arguments: str) -> Outcome:
         """Run a command that needs no repository, ignoring any that the working folder is in."""
+        patience = _timeout()
         try:
             process = subprocess.Popen(
                 ["git", f"--git-dir={os.devnull}", *_options(), *arguments],
@@ -101,13 +102,13 @@ class Link:
             )
         except FileNotFoundError:
             raise GitMissingError from None
-        return self._finish(process, b"", _timeout())
+        return self._finish(process, b"", patience)
 
     def exchange(self, git_dir: Path, *arguments: str, stdin: bytes = b"") -> Outcome:
         """Run a command that moves objects between the server and `git_dir`."""
-        command = [*_options(), *arguments]
+        command, patience = [*_options(), *arguments], _timeout() * _TRANSFER_FACTOR
         with started_git(git_dir, command, self._environment(), detached=True) as process:
-            return self._finish(process, stdin, _timeout() * _TRANSFER_FACTOR)
+            return self._finish(process, stdin, patience)
 
     def checked(self, outcome: Outcome) -> bytes:
         """The output of a command that had to succeed."""
@@ -144,6 +145,7 @@ def _options() -> list[str]:
 
 def _timeout() -> float:
     with suppress(ValueError):
-        if 0 < (seconds := float(os.environ.get("CYBERBRAIN_TIMEOUT", ""))) <= 86400:
+        seconds = float(os.environ.get("CYBERBRAIN_GIT_TIMEOUT") or _TIMEOUT_SECONDS)
+        if 0 < seconds <= 3600:
             return seconds
-    return _TIMEOUT_SECONDS
+    raise InputError("CYBERBRAIN_GIT_TIMEOUT must be a number of seconds, at most 3600.")
