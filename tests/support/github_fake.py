@@ -93,6 +93,11 @@ class FakeGitHub:
         while self.repositories:
             self.repositories.pop().close()
 
+    def secure(self, context):
+        """Serve HTTPS with this `ssl.SSLContext`; call it before entering."""
+        self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self.origin, self.url = (u.replace("http:", "https:") for u in (self.origin, self.url))
+
     @property
     def environment(self):
         return {"CYBERBRAIN_GITHUB_API": self.url, "CYBERBRAIN_GITHUB_TOKEN": self.token}

@@ -12,15 +12,14 @@ from cyberbrain.stores.github import failures
 from cyberbrain.stores.github.access import Server, Token
 from cyberbrain.stores.github.transport import USER_AGENT, LibraryTransport, LightTransport, Reply
 
-RETRY_PAUSES = (0.2, 0.8)
-_LONGEST_WAIT_SECONDS = 5
+_RETRY_PAUSES = (0.2, 0.8)
 _MAX_REDIRECTS = 3
 
 
 def attempts() -> Iterator[None]:
     """Yield now, and again after each short pause."""
     yield
-    for pause in RETRY_PAUSES:
+    for pause in _RETRY_PAUSES:
         time.sleep(pause)
         yield
 
@@ -54,7 +53,7 @@ class Api:
         return self._insist(method, self.server.prefix + path, body, {})
 
     def call_once(self, method: str, path: str, body: object) -> Reply:
-        """A request that is not sent again if its reply is lost."""
+        """A request that is sent only once, whatever comes of it."""
         return self._exchange(method, self.server.prefix + path, body, {})
 
     def query(self, query: str, variables: dict[str, str]) -> Reply:
@@ -64,7 +63,7 @@ class Api:
     def check_quota(self, requests: int) -> None:
         """Fail now if the last reply said that the hourly limit will not cover so many."""
         if self._quota and int(self._quota.headers["x-ratelimit-remaining"]) < requests:
-            raise failures.rate_limited(failures.seconds_to_reset(self._quota))
+            raise failures.RateLimitError(failures.seconds_to_reset(self._quota))
 
     def close(self) -> None:
         if library := vars(self).pop("_library", None):
@@ -81,28 +80,28 @@ class Api:
     def _insist(
         self, method: str, path: str, body: object, headers: dict[str, str], *, light: bool = False
     ) -> Reply:
+        failure: StoreError
         for _ in attempts():
             try:
                 return self._exchange(method, path, body, headers, light=light)
             except failures.BriefFailureError as error:
                 failure = error
+            except failures.RateLimitError as error:
+                if light:  # A prompt may be waiting.
+                    raise
+                failure = error
+                error.sit_out()
         raise failure
 
     def _exchange(
         self, method: str, path: str, body: object, headers: dict[str, str], *, light: bool = False
     ) -> Reply:
         reply = self._follow(method, path, body, headers, light)
-        wait = failures.rate_limit_wait(reply)
-        # A prompt may be waiting for a light request, so only the others sit out a short limit.
-        if wait is not None and wait <= _LONGEST_WAIT_SECONDS and not light:
-            time.sleep(wait)
-            reply = self._follow(method, path, body, headers, light)
-            wait = failures.rate_limit_wait(reply)
-        if wait is not None:
-            raise failures.rate_limited(wait)
+        if (wait := failures.rate_limit_wait(reply)) is not None:
+            raise failures.RateLimitError(wait)
         if reply.status in (401, 403):
             # Forgetting the token lets a long-running process pick up its replacement.
-            raise failures.denied(reply, vars(self).pop("token").source)
+            raise failures.DeniedError(reply, vars(self).pop("token").source)
         if reply.status >= 500 or (reply.status < 300 and reply.data is None):
             raise failures.outage(self.server.authority, reply)
         is_core = reply.headers.get("x-ratelimit-resource") == "core"

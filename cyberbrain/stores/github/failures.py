@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.github.transport import Reply
 
+_LONGEST_WAIT_SECONDS = 5
+
 
 class NoAnswerError(StoreError):
     """No reply, or a server error: the request may or may not have been carried out."""
@@ -18,6 +20,29 @@ class NoAnswerError(StoreError):
 
 class BriefFailureError(NoAnswerError):
     """One that came quickly and often passes, so that asking again is worth the wait."""
+
+
+class DeniedError(StoreError):
+    """The token is not accepted, or may not do this."""
+
+    def __init__(self, reply: Reply, token_source: str) -> None:
+        super().__init__(_denial(reply, token_source))
+        self.reply = reply
+
+
+class RateLimitError(StoreError):
+    """GitHub wants no requests for `seconds`."""
+
+    def __init__(self, seconds: float) -> None:
+        wait = f"{math.ceil(seconds)} s" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
+        super().__init__(f"GitHub's rate limit for this account is used up. Try again in {wait}.")
+        self.seconds = seconds
+
+    def sit_out(self) -> None:
+        """Wait if the limit ends within moments, and raise this error otherwise."""
+        if self.seconds > _LONGEST_WAIT_SECONDS:
+            raise self
+        time.sleep(self.seconds)
 
 
 class UnconfirmedWriteError(StoreError):
@@ -79,27 +104,6 @@ def seconds_to_reset(reply: Reply) -> float:
     return max(1, int(reset) - time.time()) if reset.isdecimal() else 60
 
 
-def rate_limited(seconds: float) -> StoreError:
-    wait = f"{math.ceil(seconds)} s" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
-    return StoreError(f"GitHub's rate limit for this account is used up. Try again in {wait}.")
-
-
-def denied(reply: Reply, token_source: str) -> StoreError:
-    if reply.status == 401:
-        return StoreError(
-            f"GitHub does not accept the token from {token_source}; it may have expired. "
-            "Replace it, or run `gh auth login`."
-        )
-    if "archived" in reply.message.lower():
-        return StoreError("The repository is archived. Unarchive it in its settings on GitHub.")
-    needed = reply.headers.get("x-accepted-github-permissions", "contents=write")
-    return StoreError(
-        f"GitHub denied access {quoted(reply)}. Give the token from {token_source} the "
-        f"permission {_inert(needed)} for this repository, and authorise it for the organisation "
-        "if that uses single sign-on."
-    )
-
-
 def unexpected(reply: Reply) -> StoreError:
     return StoreError(
         f"GitHub refused a request {quoted(reply)}. Check that the token can read and write the "
@@ -110,6 +114,22 @@ def unexpected(reply: Reply) -> StoreError:
 def quoted(reply: Reply) -> str:
     """GitHub's own words, in brackets and safe to print."""
     return f"(HTTP {reply.status}: {_inert(reply.message).rstrip('.') or 'no reason given'})"
+
+
+def _denial(reply: Reply, token_source: str) -> str:
+    if reply.status == 401:
+        return (
+            f"GitHub does not accept the token from {token_source}; it may have expired. "
+            "Replace it, or run `gh auth login`."
+        )
+    if "archived" in reply.message.lower():
+        return "The repository is archived. Unarchive it in its settings on GitHub."
+    needed = reply.headers.get("x-accepted-github-permissions", "contents=write")
+    return (
+        f"GitHub denied access {quoted(reply)}. Give the token from {token_source} the "
+        f"permission {_inert(needed)} for this repository, and authorise it for the organisation "
+        "if that uses single sign-on."
+    )
 
 
 def _inert(text: str) -> str:

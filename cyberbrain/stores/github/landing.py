@@ -48,20 +48,24 @@ class Landing:
         self._heads.supersede(self._branch, self._expected, self._sha)
 
     def _advance(self) -> None:
-        refusal = None
+        failure: Exception
         for number, _ in enumerate(attempts()):
             # GitHub only checks for a fast-forward, and that would restore a rewound branch.
             if (number or self._expected) and self._has_landed():
                 return
             try:
-                refusal = self._send()
-            except failures.NoAnswerError:
-                self._may_have_landed = True
-                continue
-            if refusal.status in (200, 201):
-                return
+                reply = self._send()
+            except failures.NoAnswerError as error:
+                failure, self._may_have_landed = error, True
+            except failures.RateLimitError as error:
+                failure = error
+                error.sit_out()
+            else:
+                if reply.status in (200, 201):
+                    return
+                failure = self._explain(reply)
         if not self._has_landed():
-            raise self._explain(refusal)
+            raise failures.UnconfirmedWriteError(self._sha) if self._may_have_landed else failure
 
     def _send(self) -> Reply:
         api, refs = self._repository.api, f"{self._repository.path}/git/refs"
@@ -85,9 +89,7 @@ class Landing:
             raise HeadMovedError
         raise failures.UnconfirmedWriteError(self._sha)
 
-    def _explain(self, refusal: Reply | None) -> Exception:
-        if refusal is None or self._may_have_landed:
-            return failures.UnconfirmedWriteError(self._sha)
+    def _explain(self, refusal: Reply) -> Exception:
         if _RACE.search(refusal.message):  # The reads lag behind the writer who won.
             return HeadMovedError()
         if refusal.status not in (409, 422):

@@ -88,19 +88,22 @@ class Repository:
 
     def _create(self) -> Reply:
         owner, name = self._given_name.split("/")
-        user = self.api.call("GET", "/user")
-        is_own = user.status == 200 and user.data["login"].lower() == owner.lower()
         body = {"name": name, "private": True, "description": "A CyberBrain: memory for AI agents"}
-        reply = self.api.call("POST", "/user/repos" if is_own else f"/orgs/{owner}/repos", body)
+        try:
+            user = self.api.call("GET", "/user")
+            is_own = user.status == 200 and user.data["login"].lower() == owner.lower()
+            reply = self.api.call("POST", "/user/repos" if is_own else f"/orgs/{owner}/repos", body)
+        except failures.DeniedError as error:
+            reply = error.reply
+        if reply.status == 201:
+            return reply
         # The name is also taken if a first try landed and its reply was lost.
-        if reply.status == 201 or (found := self.api.peek(f"/repos/{owner}/{name}")).status != 200:
-            found = reply
-        if found.status >= 300:
-            raise StoreError(
-                f"GitHub did not create {self._given_name} {failures.quoted(reply)}. Make it "
-                "there as a private repository, give the token access, and run `init` again."
-            )
-        return found
+        if (found := self.api.peek(f"/repos/{self._given_name}")).status == 200:
+            return found
+        raise StoreError(
+            f"GitHub did not create {self._given_name} {failures.quoted(reply)}. Make it there as "
+            "a private repository, give the token access to it, and run `cyberbrain init` again."
+        )
 
     def _missing(self) -> str:
         return (

@@ -1,0 +1,164 @@
+"""Where the token comes from, and where it may go."""
+
+import os
+import shutil
+import socket
+import ssl
+import subprocess
+import sys
+import threading
+import traceback
+
+import pytest
+
+from cyberbrain.errors import InputError, StoreError
+from cyberbrain.stores.github.access import Server
+from tests.support.github_fake import FakeGitHub
+from tests.support.github_fake_fixtures import *  # noqa: F403
+from tests.support.github_fake_repo import git_environment
+from tests.support.tools import require
+
+VARIABLES = ["CYBERBRAIN_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"]
+
+
+def ways_to_ask(store):
+    """One call for each of the two transports."""
+    return store.head, lambda: store.read(["a" * 40])
+
+
+@pytest.mark.parametrize("winner", range(3))
+def test_the_first_variable_that_is_set_gives_the_token(github, repo, store, monkeypatch, winner):
+    values = [*[""] * winner, f"{github.token}\n", "wrong", "wrong"]
+    for name, value in zip(VARIABLES, values, strict=False):
+        monkeypatch.setenv(name, value)
+    assert store.head() == repo.head()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for gh is a script")
+def test_gh_is_asked_last_and_for_this_host(github, repo, store, monkeypatch, tmp_path):
+    head = repo.head()
+    monkeypatch.delenv(VARIABLES[0])
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(tmp_path))
+        with pytest.raises(StoreError, match="gh auth login"):
+            store.head()
+    asked = ["auth", "token", "--hostname", github.url.removeprefix("http://")]
+    script = f"import sys\nassert sys.argv[1:] == {asked}\nprint({github.token!r})"
+    (tmp_path / "gh").write_text(f"#!{sys.executable}\n{script}")
+    (tmp_path / "gh").chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    assert store.head() == head
+
+
+@pytest.mark.parametrize("suffix", ["0", "\nmore", "é"])
+def test_a_bad_token_is_named_but_never_shown(github, repo, store, monkeypatch, suffix):
+    monkeypatch.setenv(VARIABLES[0], github.token + suffix)
+    for ask in ways_to_ask(store):
+        with pytest.raises(StoreError, match=VARIABLES[0]) as raised:
+            ask()
+        assert github.token not in "".join(traceback.format_exception(raised.value))
+    monkeypatch.setenv(VARIABLES[0], github.token)
+    assert store.head() == repo.head()
+
+
+@pytest.mark.parametrize("status", [301, 302, 307])
+def test_a_redirect_to_another_server_is_not_followed(github, store, tmp_path, status):
+    with FakeGitHub(tmp_path / "other") as other:
+        for host in ("127.0.0.1", "localhost"):
+            location = {"Location": other.url.replace("127.0.0.1", host) + "/repositories/1"}
+            github.faults.clear()
+            github.fail("", "", status, "Moved", location, times=20)
+            for ask in ways_to_ask(store):
+                with pytest.raises(StoreError, match="redirected"):
+                    ask()
+        assert not other.requests
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["http://git.example", "http://127.0.0.1.example", "git.example", "https://a:b@git.example"],
+)
+def test_an_api_address_that_would_expose_the_token_is_refused(url):
+    with pytest.raises(InputError, match="loopback"):
+        Server.at(url)
+
+
+def test_only_the_servers_own_clone_urls_are_trusted():
+    server = Server.at("https://api.git.example")
+    assert server.serves_git("https://git.example/me/brain.git")
+    for origin in ("http://git.example", "https://git.example:444", "https://git.example.test"):
+        assert not server.serves_git(f"{origin}/me/brain.git")
+
+
+def test_git_access_refuses_a_clone_url_on_another_server(github, store):
+    github.origin = "http://localhost:9"
+    with pytest.raises(StoreError, match="clone URL"):
+        store.git_access()
+
+
+def test_git_can_clone_and_push_with_the_token_in_its_environment_only(github, repo, store):
+    url, variables = store.git_access()
+
+    def run(*arguments, **extra):
+        environment = git_environment(GIT_TERMINAL_PROMPT="0") | extra
+        return subprocess.run(["git", *arguments], env=environment, capture_output=True).returncode
+
+    assert run("ls-remote", url) != 0
+    assert run("clone", "--bare", url, "copy", **variables) == 0
+    assert run("-C", "copy", "push", url, "main:copy", **variables) == 0
+    assert repo.head("copy") == repo.head()
+    assert github.token not in url
+
+
+def test_plain_http_never_goes_through_a_proxy(github, repo, store, monkeypatch, tmp_path):
+    with FakeGitHub(tmp_path / "proxy") as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        assert "README.md" in store.tree(store.head())
+        assert not proxy.requests
+
+
+def test_https_goes_through_the_proxy_in_a_tunnel(github, open_store, monkeypatch):
+    heard = []
+
+    def turn_away(proxy):
+        for _ in range(2):
+            with proxy.accept()[0] as client:
+                heard.append(client.recv(4096).decode())
+                client.sendall(b"HTTP/1.1 403 Forbidden\r\n\r\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        threading.Thread(target=turn_away, args=(proxy,), daemon=True).start()
+        # Stands for a distant server, while every address stays on this machine.
+        monkeypatch.setattr(Server, "is_loopback", False)
+        address = github.url.removeprefix("http://")
+        monkeypatch.setenv("CYBERBRAIN_GITHUB_API", f"https://{address}")
+        monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("NO_PROXY", "")
+        for ask in ways_to_ask(open_store()):
+            with pytest.raises(StoreError, match="proxy settings"):
+                ask()
+    assert [text.split()[:2] for text in heard] == [["CONNECT", address]] * 2
+    assert github.token not in "".join(heard)
+
+
+def test_a_certificate_must_be_trusted(open_store, monkeypatch, tmp_path):
+    options = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    command = [require(shutil.which("openssl"), "openssl"), *options.split()]
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*command, *names], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("cert.pem", "key.pem")
+    server = FakeGitHub(tmp_path / "secure")
+    server.secure(context)
+    with server:
+        server.use(monkeypatch)
+        head = server.create("me/brain").push({"a.md": "a"})
+        for ask in ways_to_ask(open_store()):
+            with pytest.raises(StoreError, match="REQUESTS_CA_BUNDLE"):
+                ask()
+        assert not server.requests
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", "cert.pem")
+        store = open_store()
+        assert (store.head(), list(store.tree(head))) == (head, ["a.md"])
