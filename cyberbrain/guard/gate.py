@@ -8,7 +8,7 @@ from cyberbrain.errors import SecretError
 from cyberbrain.guard.labelled import find_labelled
 from cyberbrain.guard.patterns import Hit
 from cyberbrain.guard.plain import origin_finder, plain
-from cyberbrain.guard.providers import find_provider_tokens
+from cyberbrain.guard.providers import find_provider_tokens, suspect_words
 from cyberbrain.guard.syntax import find_in_syntax, find_unprefixed_tokens
 from cyberbrain.guard.tables import find_in_tables
 
@@ -72,12 +72,12 @@ def mask_secrets(text: str) -> str:
 
 
 def _hits(text: str) -> list[Hit]:
-    """The most telling rules come first: of two that match at one place, the first gives the name."""
-    lowered = text.lower()
+    """The most telling rules come first, since the first to match at a place gives the name."""
+    lowered, suspects = text.lower(), suspect_words(text)
     return [
-        *find_provider_tokens(text),
+        *find_provider_tokens(text, suspects),
         *find_in_syntax(text, lowered),
-        *find_unprefixed_tokens(text),
+        *find_unprefixed_tokens(text, suspects),
         *find_labelled(text, lowered),
         *find_in_tables(text, lowered),
     ]

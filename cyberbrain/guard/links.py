@@ -13,8 +13,8 @@ Link = Literal["literal", "stated", "adjacent", "near"]
 # After one of these the sentence is about something else than the secret itself.
 _OTHER_SUBJECT = r"""(?x) (?<![a-z]) (?:
     commits?|sha\d*|md5|hash(?:e[sd])?|digest|checksum|fingerprint|thumbprint|revision|etag|u?u?ids?
-  | identifier|arn|names?|named|called|label|prefix|length|type|format|algorithm|policy|file|path|url
-  | uri|endpoint|address|contract|field|ref|branch|ticket|version|public|trace|request|build
+  | identifier|arn|names?|named|called|label|prefix|length|type|format|algorithm|policy|file|path
+  | url|uri|endpoint|address|contract|field|ref|branch|ticket|version|public|trace|request|build
   ) (?![a-z]) | 提交|哈希|摘要|指纹|校验|编号|名称|名字|前缀|长度|类型|格式|算法|策略|文件|路径|地址
   | 字段|分支|工单|版本|公钥|变量"""
 _MARKS = " \t\r\n\"'`*()[]（）"
@@ -22,14 +22,12 @@ _OPERATOR = r"(?:[:=|>→]|:=|=>|->|--?|—|–|\"? ?value[\"']? ?[:=]|: ?(?:str
 _STAGE = (
     r"(?:[-_.]?(?:prod|production|dev|staging|test|admin|root|value|base|data|new|old|\d{1,2}))*"
 )
-_COPULA = (
-    r"(?:\b(?:is|was|are|be|been|becomes?|became|remains|equals|reads|ist|es|est)|'s|[:=→—]|->| -)"
-)
+_COPULA = r"(?:\b(?:is|was|are|be|been|becomes?|became|remains|equals|ist|est?)|'s|[:=→—]|->| -)"
 _ADVERBS = r"(?: (?:now|still|just|simply|always|currently|actually|probably|literally|usually))*"
 # What follows a label that heads its phrase, as in "password for" but not "password manager".
-_HEAD = r"""(?x) (?: \ ?[(（] | 's | \ (?: for|of|on|to|in|at|from|is|was|are|has|have|had|will|should
-    |must|got|gets|we|i|you|they|that|which|used|here|there|now|today|remains|became|becomes|stays
-    |changed?|set|updated|rotated|defaults?|value|ist|es|est|reset(?=\ to) )\b )"""
+_HEAD = r"""(?x) (?: \ ?[(（] | 's | \ (?: for|of|on|to|in|at|from|is|was|are|has|have|had|will
+    |should|must|got|gets|we|i|you|they|that|which|used|here|there|now|today|remains|became|becomes
+    |stays|changed?|set|updated|rotated|defaults?|value|ist|es|est|reset(?=\ to) )\b )"""
 _CHANGE = r"\b(?:chang|set|reset|updat|rotat|switch|default|initiali[sz])"
 _CHINESE = r"[^\0-\x7f，；。]"
 _CHINESE_STATEMENT = rf"(?:{_CHINESE}|[ a-z]){{0,14}}(?:[是为為成用填は:=]|输入|改|如下)了?:?"

@@ -8,11 +8,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from cyberbrain.guard.patterns import Hit, pattern
 from cyberbrain.guard.shapes import is_name, is_stand_in
 
 _SHORTEST = 16
+_EVERYDAY = (
+    r"""["\[]?+(?:[0-9a-f]++|[\d:TZ.+-]++|(?:[a-z0-9]{1,11}+[-/.])++[a-z0-9]{1,11}+)[",\]]*+"""
+)
 _ALNUM = "[A-Za-z0-9]{%d,}"
 _HEX = "[0-9a-fA-F]{%d,}"
 _URL_SAFE = r"[\w-]{%d,}"
@@ -26,7 +30,7 @@ _PROVIDERS = (
     ("github-token", "github_pat_", _URL_SAFE % 22),
     (
         "gitlab-token",
-        "glpat- gldt- glrt- glptt- glcbt- glft- gloas- glsoat- glagent-",
+        "glpat- gldt- glrt- glptt- glcbt- glft- gloas- glsoat- glagent- glimt-",
         _DOTTED % 14,
     ),
     ("gitlab-token", "GR1348941", _URL_SAFE % 20),
@@ -38,6 +42,9 @@ _PROVIDERS = (
     ("crates-token", "cio", r"[A-Za-z0-9]{32}\b"),
     ("clojars-token", "CLOJARS_", _ALNUM % 40),
     ("docker-token", "dckr_pat_ dckr_oat_", _URL_SAFE % 20),
+    ("docker-swarm-token", "SWMTKN-1- SWMKEY-1-", _BASE64 % 40),
+    ("packagist-token", "packagist_", _URL_SAFE % 40),
+    ("octopus-key", "API-", "[A-Z0-9]{26,}"),
     ("jfrog-token", "AKCp cmVmdGtu", _ALNUM % 40),
     ("circleci-token", "CCIPAT_ CCIPRJ_", _URL_SAFE % 30),
     ("buildkite-token", "bkua_ bkct_", _ALNUM % 30),
@@ -61,6 +68,8 @@ _PROVIDERS = (
     ("pinecone-key", "pcsk_", _URL_SAFE % 32),
     ("tavily-key", "tvly-", _URL_SAFE % 24),
     ("firecrawl-key", "fc-", _HEX % 32),
+    ("voyage-key", "pa-", r"[\w-]{43}(?![\w-])"),
+    ("brave-search-key", "BSA", r"[\w-]{28}(?![\w-])"),
     ("jina-key", "jina_", _URL_SAFE % 40),
     ("wandb-key", "wandb_v1_", _URL_SAFE % 40),
     # Clouds and hosting
@@ -68,6 +77,7 @@ _PROVIDERS = (
     ("aws-bedrock-key", "ABSK bedrock-api-key-", _BASE64 % 60),
     ("aws-session-token", "IQoJb3JpZ2lu FwoGZXIvYXdz", _BASE64 % 40),
     ("google-api-key", "AIza", _URL_SAFE % 30),
+    ("google-api-key", "AQ.Ab8", _URL_SAFE % 40),
     ("google-oauth-secret", "GOCSPX-", _URL_SAFE % 20),
     ("google-oauth-token", "ya29. 1//0", _DOTTED % 24),
     ("digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", _ALNUM % 40),
@@ -83,6 +93,7 @@ _PROVIDERS = (
     ("yandex-key", "AQVN y0_", _URL_SAFE % 35),
     # Chinese clouds and platforms
     ("alibaba-access-key", "LTAI", _ALNUM % 12),
+    ("alibaba-access-key", "STS.", _ALNUM % 20),
     ("tencent-secret-id", "AKID IKID", _ALNUM % 28),
     ("volcengine-access-key", "AKLT AKTP", _URL_SAFE % 18),
     ("baidu-key", "bce-v3/", _BASE64 % 30),
@@ -103,7 +114,12 @@ _PROVIDERS = (
     ("databricks-token", "dapi", _HEX % 32),
     ("supabase-key", "sbp_ sb_secret_", _URL_SAFE % 24),
     ("planetscale-token", "pscale_tkn_ pscale_pw_ pscale_oauth_", _DOTTED % 24),
-    ("neon-password", "npg_ napi_", _ALNUM % 12),
+    ("mongodb-atlas-key", "mdb_sa_sk_", _URL_SAFE % 32),
+    ("elastic-key", "essu_", _BASE64 % 40),
+    ("astra-token", "AstraCS:", r"[\w:]{20,}"),
+    ("cockroach-key", "CCDB1_", _URL_SAFE % 40),
+    ("neon-password", "npg_", _ALNUM % 12),
+    ("neon-key", "napi_", _ALNUM % 48),
     ("aiven-password", "AVNS_", _URL_SAFE % 16),
     # Payments and commerce
     ("stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_", _ALNUM % 16),
@@ -111,6 +127,7 @@ _PROVIDERS = (
     ("square-token", "sq0atp- sq0csp-", _URL_SAFE % 20),
     ("braintree-token", "access_token$production$", r"[\w$]{32,}"),
     ("shopify-token", "shpat_ shpss_ shpca_ shppa_", _ALNUM % 30),
+    ("easypost-key", "EZAK EZTK", _ALNUM % 50),
     ("flutterwave-key", "FLWSECK", _URL_SAFE % 20),
     # Messaging and mail
     ("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xoxd- xapp-", _URL_SAFE % 18),
@@ -118,8 +135,10 @@ _PROVIDERS = (
     ("mailgun-key", "key-", r"(?<![\w-]key-)[0-9a-z]{32}\b"),
     ("brevo-key", "xkeysib- xsmtpsib-", _URL_SAFE % 40),
     ("resend-key", "re_", r"[A-Za-z0-9]{8}_[A-Za-z0-9]{20,}"),
+    ("mailersend-token", "mlsn.", _ALNUM % 30),
     ("twilio-key", "SK", r"[0-9a-f]{32}\b"),
     ("meta-token", "EAA", _ALNUM % 56),
+    ("square-token", "EAAA", r"[\w-]{60}(?![\w+/=-])"),
     ("x-bearer-token", "AAAAAAAAAAAAAAAAAAAAA", r"[B-Z][A-Za-z0-9]{3,6}AAAA[\w%]{40,}"),
     # Monitoring and office tools
     ("sentry-token", "sntrys_ sntryu_", _BASE64 % 40),
@@ -129,10 +148,11 @@ _PROVIDERS = (
     ("posthog-key", "phx_", _ALNUM % 36),
     ("linear-key", "lin_api_ lin_oauth_", _ALNUM % 30),
     ("notion-token", "ntn_ secret_", _ALNUM % 40),
+    ("adobe-secret", "p8e-", _URL_SAFE % 32),
     ("figma-token", "figd_", _URL_SAFE % 30),
     ("airtable-token", "pat", r"[A-Za-z0-9]{14}\.[0-9a-f]{40,}"),
     ("hubspot-token", "pat-na1- pat-na2- pat-eu1-", _URL_SAFE % 30),
-    ("postman-key", "PMAK-", _URL_SAFE % 40),
+    ("postman-key", "PMAK- PMAT-", _URL_SAFE % 26),
     ("contentful-token", "CFPAT-", _URL_SAFE % 40),
     ("dropbox-token", "sl.", _DOTTED % 100),
     ("mapbox-token", "sk.eyJ", _DOTTED % 30),
@@ -141,12 +161,17 @@ _PROVIDERS = (
 _BY_PREFIX = {prefix: (rule, tail) for rule, row, tail in _PROVIDERS for prefix in row.split()}
 
 
-def find_provider_tokens(text: str) -> Iterator[Hit]:
+def suspect_words(text: str) -> str:
+    """The words long enough to hold a token, less the ids, hashes and times in every header."""
+    long_words = [word for word in text.split() if len(word) >= _SHORTEST]
+    return " ".join(filterfalse(pattern(_EVERYDAY).fullmatch, long_words))
+
+
+def find_provider_tokens(text: str, suspects: str) -> Iterator[Hit]:
     """Tokens with a known prefix, apart from stand-ins and names that happen to start alike."""
-    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST])
-    if not long_words:
+    if not suspects:
         return
-    for prefix in filter(long_words.__contains__, _BY_PREFIX):
+    for prefix in filter(suspects.__contains__, _BY_PREFIX):
         rule, tail = _BY_PREFIX[prefix]
         for match in pattern(f"{_opening(prefix)}({tail})").finditer(text):
             if not is_stand_in(match[1]) and not is_name(match[1]):

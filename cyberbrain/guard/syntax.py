@@ -43,7 +43,7 @@ _ARGUMENT = r"""["']?(?P<value>[!#-&(-_a-~]{4,256})(?<![.,;)])"""
 # The rest of one command, up to a flag.
 _THEN = r"\b(?:[^\n|;&]|(?<=\\)\n){0,160}? "
 _WEBHOOK = (
-    r"(?:hooks\.slack\.com/(?:services|workflows|triggers)/(?:\w{1,24}/){1,3}"
+    r"(?:hooks\.slack\.com/(?:services|workflows|triggers)/(?:\w{1,24}/){1,3}+"
     r"|discord(?:app)?\.com/api/webhooks/\d{1,24}/|/open-apis/bot/(?:v2/)?hook/"
     r"|hooks\.zapier\.com/hooks/catch/|webhook\.office\.com/webhookb2/|/webhook/send\?key=)"
     r"(?P<value>[\w@/-]{12,})"
@@ -68,7 +68,7 @@ _RULES: tuple[tuple[str, str, str, Callable[[str], bool]], ...] = (
     (
         "url-password",
         "://",
-        r"""://[^\s:/"'`]{0,64}:(?!\d{1,5}[/?#,])(?P<value>[!#-&(-_a-~]{3,256}?)"""
+        r"""://[^\s:/"'`]{0,64}:(?!\d{2,5}[/?,])(?P<value>[!#-&(-_a-~]{3,256}?)"""
         r"""@(?=[\w.\[\]${}<>-]{1,253}+(?![\w!#%^&*+=-]{0,32}@))""",
         _is_literal,
     ),
@@ -101,11 +101,16 @@ _RULES: tuple[tuple[str, str, str, Callable[[str], bool]], ...] = (
         _is_mixed_random,
     ),
     ("command-password", "sshpass", rf"sshpass -p ?{_ARGUMENT}", _is_literal),
-    ("command-password", "-cli", rf"(?:redis|valkey)-cli{_THEN}-a {_ARGUMENT}", _is_literal),
     (
         "command-password",
-        "login mongo mysql mosquitto influx cqlsh",
-        rf"(?:login|mongo[a-z]{{0,8}}|mysql|mosquitto_[ps]ub|influx|cqlsh){_THEN}-[pP] {_ARGUMENT}",
+        "-cli",
+        rf"(?:redis|valkey)-cli{_THEN}(?:-a|AUTH|auth) {_ARGUMENT}",
+        _is_literal,
+    ),
+    (
+        "command-password",
+        "login mongo mosquitto influx cqlsh",
+        rf"(?:login|mongo[a-z]{{0,8}}|mosquitto_[ps]ub|influx|cqlsh){_THEN}-[pP] {_ARGUMENT}",
         _is_password,
     ),
     (
@@ -141,11 +146,14 @@ _RULES: tuple[tuple[str, str, str, Callable[[str], bool]], ...] = (
         r"""(?P<value>[^\n"']{4,128})\1""",
         _is_password,
     ),
+    ("command-password", "-securestring", rf"-SecureString (?:-String )?{_ARGUMENT}", _is_password),
+    ("command-password", "vault login", rf"vault login {_ARGUMENT}", _is_generated),
+    ("command-password", "/user:", rf"/user:\S{{1,64}} {_ARGUMENT}", _is_password),
     ("pgpass-line", ":5432:", rf":5432:[\w*-]{{1,63}}:[\w*-]{{1,63}}:{_ARGUMENT}", _is_literal),
 )
 
 _START = r"(?<![\w-])"
-_LONG_RUN = r"[A-Za-z0-9]{16}|[a-z][A-Z]\w{0,8}\d"
+_LONG_RUN = r"[A-Za-z0-9]{20}|Q~|\d:[\w-]{32}|\.[\w-]{27}"
 # Tokens with no fixed prefix. All hold a long unbroken run, which is their cue.
 _TOKEN_RULES: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
     ("telegram-bot-token", r"(?<!\d)\d{8,10}:(?P<value>AA[\w-]{30,}|[\w-]{35}(?![\w-]))", _is_real),
@@ -185,16 +193,11 @@ def find_in_syntax(text: str, lowered: str) -> Iterator[Hit]:
                 yield from _matches(rule, source, accepts, text)
 
 
-def find_unprefixed_tokens(text: str) -> Iterator[Hit]:
+def find_unprefixed_tokens(text: str, suspects: str) -> Iterator[Hit]:
     """Tokens known by their layout, and those of providers that are not listed."""
-    words = (word for word in text.split() if len(word) >= 27)
-    if any(pattern(_LONG_RUN).search(word) and not _is_hash(word) for word in words):
+    if pattern(_LONG_RUN).search(suspects):
         for rule, source, accepts in _TOKEN_RULES:
             yield from _matches(rule, source, accepts, text)
-
-
-def _is_hash(word: str) -> bool:
-    return not word.strip("\"',[]").strip("0123456789abcdef")
 
 
 def _matches(rule: str, source: str, accepts: Callable[[str], bool], text: str) -> Iterator[Hit]:

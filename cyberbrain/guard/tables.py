@@ -9,9 +9,7 @@ from cyberbrain.guard.labels import Kind, find_labels
 from cyberbrain.guard.patterns import Hit, pattern
 
 _MARKDOWN_HEAD = r"(?m)^([^\n|]*+\|[^\n]*+)\n[ |:]*+-[-| :\r]*+$"
-_CSV_HEAD = (
-    r"(?im)^((?:[\w ]{1,30},){1,12}(?:password|token|secret|api_key)(?:,[\w ]{1,30}){0,12})\r?$"
-)
+_CSV_HEAD = r"(?im)^((?:[\w ]{1,30},){1,12}(?:password|token|secret|api_key)(?:,[\w ,]*+)?)\r?$"
 
 
 def find_in_tables(text: str, lowered: str) -> Iterator[Hit]:
