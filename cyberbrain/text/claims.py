@@ -23,7 +23,7 @@ _FILL, _BREAK = "the", ","
 _CHARACTER_WEIGHT = 0.5
 _TOKEN = (
     r"(?a)[a-z]{2,9}://[!-~]*[\w/]|(?:--|[#@$.]|~?/)?\w+(?:[-./:@'_+=]\w+)*(?:\+\+|#|/)?"
-    r"|[,;:()—。]|\.(?= )|[^\0-\x7f]"
+    r"|[,;:()—。]|\.(?= )|[\u0370-\u1fff]+|[^\0-\x7f]"
 )
 _LONGEST_CHINESE_ENTRY = 4
 # In the middle of a sentence these deny only what follows.
@@ -39,8 +39,8 @@ class Part(NamedTuple):
     # In the subject, or in a phrase such as "for the backend".
     in_topic: bool
     denied: bool
-    # After a word such as "use" or "is", where a statement gives its one answer.
-    is_answer: bool
+    # The word, such as "use" or "in", that introduces this part as the statement's one answer.
+    selector: str
 
 
 class Claim(NamedTuple):
@@ -53,12 +53,15 @@ class Claim(NamedTuple):
     asserted: frozenset[str]
     denied: frozenset[str]
     values: Counter[str]
+    # Which groups of `lexicon.SENSES` its verbs belong to.
+    senses: frozenset[int]
 
 
 @lru_cache(maxsize=16384)
 def read_claim(sentence: str) -> Claim:
     """Analyse an English, Chinese or mixed sentence. The result is shared: do not change it."""
-    parts = tuple(part for clause in _clauses(_tokens(sentence)) for part in clause)
+    tokens = _tokens(sentence)
+    parts = tuple(part for clause in _clauses(tokens) for part in clause)
     weights = {part.key: part.weight for part in parts}
     return Claim(
         parts=parts,
@@ -68,6 +71,7 @@ def read_claim(sentence: str) -> Claim:
         asserted=frozenset(part.key for part in parts if not part.denied),
         denied=frozenset(part.key for part in parts if part.denied),
         values=Counter(part.key for part in parts if part.kind in (NAME, NUMBER)),
+        senses=frozenset(_senses()[token.key] for token in tokens if token.key in _senses()),
     )
 
 
@@ -78,20 +82,34 @@ class _Token(NamedTuple):
 
 
 class _Clause:
+    """A stretch of a sentence that is asserted or denied as a whole, gathered word by word."""
+
     def __init__(self, *, in_topic: bool, denied: bool = False) -> None:
         self.in_topic, self.denied = in_topic, denied
-        self.linked = self.selecting = False
-        self.found: list[tuple[_Token, bool, bool]] = []
+        self.linked, self.selector = False, ""
+        self.found: list[tuple[_Token, bool, str]] = []
 
     def parts(self) -> list[Part]:
-        # With no verb to end it, the subject is only a guess: the opening word.
+        end = len(self.found) if self.linked else self._guess_subject_length()
         return [
-            Part(*token, topic and (self.linked or place * token.weight < 1), self.denied, answer)
-            for place, (token, topic, answer) in enumerate(self.found)
+            Part(*token, topic and place < end and not _is_measure(token), self.denied, selector)
+            for place, (token, topic, selector) in enumerate(self.found)
         ]
+
+    def _guess_subject_length(self) -> int:
+        """With no verb to end it, take the opening word, and its number as in "Service 12"."""
+        tokens = [token for token, _, _ in self.found]
+        length = 2 if tokens and tokens[0].weight < 1 else 1
+        numbered = len(tokens) > length + 1 and tokens[length].kind == NUMBER
+        return length + numbered
 
     def has_predicate(self) -> bool:
         return not all(topic for _, topic, _ in self.found)
+
+
+def _is_measure(token: _Token) -> bool:
+    """A duration or a time of day is never a subject, even after "for"."""
+    return token.kind == NUMBER and (token.key.endswith("s") or ":" in token.key)
 
 
 def _clauses(tokens: list[_Token]) -> Iterator[list[Part]]:
@@ -105,17 +123,17 @@ def _clauses(tokens: list[_Token]) -> Iterator[list[Part]]:
             yield clause.parts()
             clause = _Clause(in_topic=False, denied=token.kind != _BREAK)
         elif token.kind in (_NEGATE, _LINK, _SELECT, _QUALIFY):
-            clause.selecting = token.kind == _SELECT
+            clause.selector = token.key if token.kind == _SELECT else ""
             clause.denied ^= token.kind == _NEGATE
             clause.in_topic, clause.linked = token.kind == _QUALIFY, True
         elif token.kind != _FILL:
-            clause.found.append((token, clause.in_topic, clause.selecting))
+            clause.found.append((token, clause.in_topic, clause.selector))
     yield clause.parts()
 
 
 def _tokens(sentence: str) -> list[_Token]:
     text = _rephrase(unicodedata.normalize("NFKC", sentence).replace("’", "'"))
-    in_chinese = any(map(is_cjk, text)) if not text.isascii() else False
+    in_chinese = not text.isascii() and any(map(is_cjk, text))
     pieces = re.findall(_TOKEN, standardise(text))
     tokens: list[_Token] = []
     place = 0
@@ -127,7 +145,8 @@ def _tokens(sentence: str) -> list[_Token]:
         elif piece in ",;:()—。.":
             tokens.append(_Token(piece, _BREAK))
         elif piece[-1].isalnum() or len(piece) > 1:
-            tokens += _latin_tokens(piece, opens=not place, in_chinese=in_chinese)
+            opens = not place or pieces[place - 1] == "."
+            tokens += _latin_tokens(piece, opens=opens, in_chinese=in_chinese)
         place += length
     return tokens
 
@@ -136,12 +155,9 @@ def _rephrase(text: str) -> str:
     if not text.isascii():
         text = "".join(char if is_cjk(char) or char.isascii() else fold(char) for char in text)
     text = _phrases().sub(lambda match: lexicon.PHRASES[match[1].lower()], text)
-    text = re.sub("每个?(?=周[一二三四五六日])", "", text)
-    # "Prefer A over B", "use A not B" and "moved from B to A" all turn B down.
-    text = re.sub(r"(?i)(\b(?:prefer|favou?r|choose)\w* [^,;]{1,60}? )over ", r"\1rather ", text)
-    text = re.sub(r"(?i)(\b(?:use|prefer)s? (?:\S+ ){1,3}?)(?:and )?not ", r"\1rather ", text)
-    moved = r"(?i)(\b(?:mov|switch|migrat|chang)\w+ (?:\S+ ){0,3})from ((?:\S+ ){1,3})to "
-    return re.sub(moved, r"\1 rather \2, ", text)
+    for source, plainer in lexicon.REWRITES:
+        text = re.sub(source, plainer, text)
+    return text
 
 
 def _chinese_token(chars: list[str]) -> tuple[_Token, int]:
@@ -157,14 +173,11 @@ def _latin_tokens(piece: str, *, opens: bool, in_chinese: bool) -> list[_Token]:
     if word.endswith("n't"):
         return [_Token(word, _NEGATE)]
     if quantity := re.fullmatch(r"v?(\d[\d.:/-]*s?)([a-z]{0,2}|-[a-z]+)", word):
-        unit = (
-            _latin_tokens(quantity[2].lstrip("-"), opens=False, in_chinese=False)
-            if quantity[2]
-            else []
-        )
-        return [_Token(quantity[1], NUMBER), *unit]
-    if not opens and piece[0].isupper() and len(piece) <= 2 and word not in ("i", "pr", "db"):
-        return [_Token(word, NAME)]
+        unit = quantity[2].lstrip("-")
+        units = [_look_up(unit) or _Token(stem(unit), WORD)] if unit else []
+        return [_Token(quantity[1], NUMBER), *units]
+    if not opens and len(piece) <= 2 and piece.istitle() and piece != "I":
+        return [_Token(word, NAME)]  # "Plan A" and "in Go", which look like common words.
     if known := _look_up(word):
         return [known]
     if word in STOP_WORDS:
@@ -177,8 +190,8 @@ def _latin_tokens(piece: str, *, opens: bool, in_chinese: bool) -> list[_Token]:
         ]
     if not word.isalpha():
         return [_Token(word.rstrip("/"), NAME)]
-    named = in_chinese or not piece[1 if opens else 0 :].islower()
-    return [_Token(stem(word), NAME if named and len(word) > 1 else WORD)]
+    named = in_chinese or len(word) == 1 or not piece[1 if opens else 0 :].islower()
+    return [_Token(stem(word), NAME if named else WORD)]
 
 
 @cache
@@ -192,6 +205,12 @@ def _look_up(word: str) -> _Token | None:
         return _known()[word]
     forms = (word.removesuffix("s"), word.removesuffix("ly"), f"{stem(word)}*")
     return next(filter(None, map(_known().get, forms)), None)
+
+
+@cache
+def _senses() -> dict[str, int]:
+    groups = enumerate(lexicon.SENSES.split(","))
+    return {stem(word): number for number, group in groups for word in group.split()}
 
 
 @cache

@@ -18,7 +18,12 @@ Relation = Literal["duplicate", "conflict", "related"]
 # Shares of meaning that two sentences must have in common.
 _RELATED = 0.3
 _SAME_SUBJECT = 0.6
+_SAME_DENIED = 0.7
 _SAME_STATEMENT = 0.62
+# Sharing a number, an address or a piece of code is good evidence by itself.
+_SAME_WITH_VALUE = 0.55
+# One English word, or up to three Chinese characters.
+_ONE_WORD = 1.5
 
 
 def similarity(a: str, b: str) -> float:
@@ -92,63 +97,131 @@ class _Comparison:
         self.a, self.b = _side(left, right), _side(right, left)
         self.differing = self.a.parts + self.b.parts
         # One wording in the very place of another.
-        self.swapped = [
-            part
-            for at, run in self.a.runs.items()
-            if at in self.b.runs
-            for part in run + self.b.runs[at]
+        self.swaps = [
+            (run, self.b.runs[at]) for at, run in self.a.runs.items() if at in self.b.runs
         ]
 
     def relation(self) -> Relation:
-        if self._topics_differ():
+        if self._are_about_different_things():
             return "related"
         opposed = self._opposed_weight()
         if rivals := self._rival_values():
-            # "Not on Friday" leaves room for "on Monday", and for "not on Monday".
-            excludes = opposed * 2 <= self.weight and not self._are_denials(rivals)
-            rest = [part for part in self.differing if part not in rivals]
-            return "conflict" if excludes and self._share(rest) >= _SAME_SUBJECT else "related"
+            # "Not on Friday" leaves room for "on Monday", and "no nuts" for "no fish".
+            compatible = opposed * 2 > self.weight or all(map(_is_denied_thing, rivals))
+            return "conflict" if not compatible and self._same_but_for(rivals) else "related"
         if opposed:
-            return "conflict" if self._share(self.differing) >= _SAME_SUBJECT else "related"
-        if not self.differing and (exchange := _exchange(self.left, self.right)):
-            return exchange
-        if self.swapped or self._share(self.differing) < _SAME_STATEMENT:
-            return "related"
-        return "duplicate"
+            # "May read" and "may not write" differ in more than the denial.
+            both_add = self.a.parts and self.b.parts
+            denies = self._share(self.differing) >= _SAME_DENIED if both_add else True
+            return "conflict" if denies and self._same_but_for([]) else "related"
+        if not self.differing:
+            return _exchange(self.left, self.right) or "duplicate"
+        return "duplicate" if self._is_reworded() else "related"
+
+    def _are_about_different_things(self) -> bool:
+        ours, theirs = self.left.senses, self.right.senses
+        if ours and theirs and ours.isdisjoint(theirs):
+            return True
+        return any(kind.startswith(SCOPE) for kind in self.a.kinds & self.b.kinds)
 
     def _share(self, differing: list[Part]) -> float:
-        return 2 * self.weight / (2 * self.weight + sum(part.weight for part in differing))
-
-    def _topics_differ(self) -> bool:
-        if any(kind.startswith(SCOPE) for kind in self.a.kinds & self.b.kinds):
-            return True
-        return all(any(part.in_topic for part in side.parts) for side in (self.a, self.b))
+        return 2 * self.weight / (2 * self.weight + _weight(differing))
 
     def _opposed_weight(self) -> float:
         """How much one claim asserts and the other denies."""
         left, right = self.left, self.right
-        opposed = (left.denied ^ right.denied) & (left.asserted ^ right.asserted) & self.shared
-        return sum(left.weights[key] for key in opposed)
+        ours = (left.asserted - left.denied) & (right.denied - right.asserted)
+        theirs = (right.asserted - right.denied) & (left.denied - left.asserted)
+        # If both deny the same thing, they differ only in how far the denial seems to reach.
+        if left.denied & right.denied and not (ours and theirs):
+            return 0
+        return sum(left.weights[key] for key in ours | theirs)
 
     def _rival_values(self) -> list[Part]:
         """The parts by which the claims give different answers to one question."""
         kinds = (self.a.kinds & self.b.kinds) - {WORD}
         # "A before B" agrees with "B after A".
-        if sum(part.kind == ORDER for part in self.swapped) < 2:
+        if not any(ours[0].kind == ORDER == theirs[0].kind for ours, theirs in self.swaps):
             kinds.discard(ORDER)
         if kinds:
             return [part for part in self.differing if part.kind in kinds]
-        # A tool or place in lower case, or in Chinese, shows only by where it stands.
-        ours, theirs = (
-            [part for part in side.parts if part.is_answer or part.kind == NAME]
-            for side in (self.a, self.b)
-        )
-        if ours and theirs and len(ours + theirs) == len(self.differing):
-            return self.differing
-        return []
+        asked = self.weight >= _ONE_WORD
+        return self.differing if asked and _are_answers(self.a.parts, self.b.parts) else []
 
-    def _are_denials(self, rivals: list[Part]) -> bool:
-        return all(part.denied and part.kind in (WORD, NAME) for part in rivals)
+    def _same_but_for(self, rivals: list[Part]) -> bool:
+        """Whether the claims speak of the same thing, once the rival values are set aside."""
+        if all(any(part.in_topic for part in side.parts) for side in (self.a, self.b)):
+            return False
+        for swap in self.swaps:
+            if all(any(part not in rivals for part in run) for run in swap):
+                return False
+        rest = [part for part in self.differing if part not in rivals]
+        if any(part.kind.startswith(SCOPE) for part in rest) and self.swaps:
+            return False
+        return self._share(rest) >= _SAME_SUBJECT
+
+    def _is_reworded(self) -> bool:
+        if self._subjects_differ() or self._may_name_another():
+            return False
+        if all(side.kinds & {NAME, NUMBER} for side in (self.a, self.b)) or self._only_narrows():
+            return False
+        # A lone swap may be a synonym, but is as often another subject or another fact.
+        if len(self.swaps) == len(self.a.runs) == len(self.b.runs):
+            return False
+        exact = any(key in self.shared and not key.isalpha() for key in self.left.values)
+        return self._share(self.differing) >= (_SAME_WITH_VALUE if exact else _SAME_STATEMENT)
+
+    def _only_narrows(self) -> bool:
+        """Whether one claim is just the other with a narrower subject, as "Dana's son" is."""
+        if self.a.parts and self.b.parts:
+            return False
+        ours, theirs = (
+            [part.key for part in claim.parts if part.key in self.shared]
+            for claim in (self.left, self.right)
+        )
+        return ours == theirs and any(
+            part.kind.startswith(SCOPE) or (part.in_topic and part.kind in (NAME, NUMBER))
+            for part in self.differing
+        )
+
+    def _subjects_differ(self) -> bool:
+        """Whether each claim has its own subject, or its own word for a shared word in a topic."""
+        if all(_has_own_subject(claim, self.shared) for claim in (self.left, self.right)):
+            return True
+        return any(
+            at[end] == other_at[end] != "" and (run[-end].in_topic or other_run[-end].in_topic)
+            for at, run in self.a.runs.items()
+            for other_at, other_run in self.b.runs.items()
+            for end in (0, 1)
+        )
+
+    def _may_name_another(self) -> bool:
+        """Whether a name faces a subject, whose capital letter cannot show that it is one too."""
+        return any(
+            NAME in side.kinds and other.parts[:1] == [claim.parts[0]] and claim.parts[0].in_topic
+            for side, other, claim in ((self.a, self.b, self.right), (self.b, self.a, self.left))
+        )
+
+
+def _weight(parts: list[Part]) -> float:
+    return sum(part.weight for part in parts)
+
+
+def _has_own_subject(claim: Claim, shared: frozenset[str]) -> bool:
+    """Whether the whole subject is one word that the other claim lacks, such as a first name."""
+    first, *rest = claim.parts
+    return first.in_topic and first.key not in shared and not any(p.in_topic for p in rest[:1])
+
+
+def _is_denied_thing(part: Part) -> bool:
+    return part.denied and part.kind in (WORD, NAME)
+
+
+def _are_answers(ours: list[Part], theirs: list[Part]) -> bool:
+    """Whether each is one tool, place or person, known only by standing where an answer does."""
+    if not (0 < _weight(ours) <= _ONE_WORD and 0 < _weight(theirs) <= _ONE_WORD):
+        return False
+    return all(part.selector and part.kind in (WORD, NAME) for part in ours + theirs)
 
 
 def _exchange(left: Claim, right: Claim) -> Relation | None:

@@ -9,7 +9,7 @@ _ENGLISH = """zero one two three four five six seven eight nine ten eleven twelv
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS = {word: value for value, word in enumerate(_ENGLISH.split())}
 _NUMBER_WORDS |= {word: value * 10 for value, word in enumerate(_TENS.split(), start=2)}
-_NUMBER_WORDS |= {"twice": 2, "noon": 12}
+_NUMBER_WORDS |= {"twice": 2}
 _DIGITS = {char: value for value, char in enumerate("零一二三四五六七八九")} | {"两": 2}
 _POWERS = {"十": 10, "百": 100, "千": 1000}
 _UNITS = {
@@ -23,19 +23,27 @@ _UNITS = {
 }
 _SECONDS = {unit: seconds for seconds, units in _UNITS.items() for unit in units.split()}
 
+_ENGLISH_NUMBER = (
+    rf"(?ai)\b(?:(?:{'|'.join(_TENS.split())})[ -](?:{'|'.join(_ENGLISH.split()[1:10])})"
+    rf"|{'|'.join(_NUMBER_WORDS)})\b"
+)
 _NUMERAL = "[零一二两三四五六七八九十百千]"
 # A lone 一 is usually an article or part of a word, and after 周 a numeral names a weekday.
-_CHINESE_NUMBER = rf"(?<![周统唯第])(?:{_NUMERAL}{{2,8}}|[二两三四五六七八九十]|一(?=[天周年秒点人位]|个?[小月人]|分钟))"
+_CHINESE_NUMBER = (
+    rf"(?<![周统唯第])(?:{_NUMERAL}{{2,8}}|(?![零一百千]){_NUMERAL}"
+    r"|一(?=[天周年秒点人位]|个?[小月人]|分钟))"
+)
 _CLOCK = r"(?i)(?<![\w:.])(\d\d?)(?::(\d\d) ?([ap]m)?| ?([ap]m))(?![\w:])"
 _CHINESE_CLOCK = r"(下午|晚上|上午|早上|凌晨|中午)? ?(\d\d?) ?[点:](半|\d\d)?[分钟]?"
-_DURATION = r"(?i)(?<![\w.:/-])(\d{1,6}(?:\.\d{1,3})?)[ -]?([a-z]{1,7}\b|个?小时|[分秒]钟|个[月周]|[秒天周年])"
+_DURATION = (
+    r"(?i)(?<![\w.:/-])(\d{1,6}(?:\.\d{1,3})?)[ -]?"
+    r"([a-z]{1,7}\b|个?小时|[分秒]钟|个[月周]|[秒天周年])"
+)
 
 
 def standardise(text: str) -> str:
     """The text with numbers in digits, times as `15:00`, and durations in seconds, as `60s`."""
-    text = re.sub(
-        r"[A-Za-z]+(?:[ -](?:one|two|three|four|five|six|seven|eight|nine)\b)?", _word, text
-    )
+    text = re.sub(_ENGLISH_NUMBER, _english_number, text)
     text = re.sub(r"(?<=\d),(?=\d{3})|(?<=\d)(?:st|nd|rd|th)\b", "", text)
     text = text.replace("half an hour", "30 min").replace("an hour", "1 hour")
     if not text.isascii():
@@ -45,13 +53,8 @@ def standardise(text: str) -> str:
     return re.sub(_DURATION, _duration, text, flags=re.ASCII)
 
 
-def _word(match: re.Match[str]) -> str:
-    words = re.split("[ -]", match[0])
-    values = [_NUMBER_WORDS.get(word.lower()) for word in words]
-    if len(words) == 2 and words[0].lower() in _TENS.split():
-        return str(sum(filter(None, values)))
-    pairs = zip(words, values, strict=True)
-    return " ".join(word if value is None else str(value) for word, value in pairs)
+def _english_number(match: re.Match[str]) -> str:
+    return str(sum(_NUMBER_WORDS[word] for word in re.split("[ -]", match[0].lower())))
 
 
 def _chinese_number(match: re.Match[str]) -> str:
