@@ -43,6 +43,7 @@ _AWKWARD = (
     *("password ", "password=", 'password: "', "key is a1 ", "密码是", "token:\n", "is the key "),
     *("login a1/", "://a:", "curl -u ", "mysql ", "echo ", "|", "password|\n-|-\n", "a,password\n"),
     *("-----BEGIN PRIVATE KEY-----\n", "password=Xk29!fjq8 ", "mnemonic is abc "),
+    *(f"password{'1' * 40} of a1b2c3 ", f"BEGIN PRIVATE KEY{' Aa: b' * 60}"),
 )
 _FIRST_SCAN = """
 import re, sys, time, typing, cyberbrain.errors

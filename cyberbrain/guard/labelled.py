@@ -112,6 +112,8 @@ def _values_after(text: str, lowered: str, label: Label, reach: _Reach) -> Itera
     position = label.end
     if text[position - 1].isascii():
         position = _end_of(r"[\w.-]{0,40}(?<![.-])", text, position)
+    if position > reach.last_start:
+        return
     limit = min(reach.last_start, _sentence_end(text, position))
     while match := pattern(_VALUE).search(text, position, min(limit + 300, reach.last_end)):
         group = match.lastgroup or "bare"

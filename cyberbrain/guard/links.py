@@ -19,9 +19,7 @@ _OTHER_SUBJECT = r"""(?x) (?<![a-z]) (?:
   | 字段|分支|工单|版本|公钥|变量"""
 _MARKS = " \t\r\n\"'`*()[]（）"
 _OPERATOR = r"(?:[:=|>→]|:=|=>|->|--?|—|–|\"? ?value[\"']? ?[:=]|: ?(?:str|string) ?=|: ?[|>]-?)"
-_STAGE = (
-    r"(?:[-_.]?(?:prod|production|dev|staging|test|admin|root|value|base|data|new|old|\d{1,2}))*"
-)
+_STAGE = r"(?:[-_.]?(?:prod(?:uction)?|dev|staging|test|admin|root|value|base|data|new|old|\d+))*+"
 _COPULA = r"(?:\b(?:is|was|are|be|been|becomes?|became|remains|equals|ist|est?)|'s|[:=→—]|->| -)"
 _ADVERBS = r"(?: (?:now|still|just|simply|always|currently|actually|probably|literally|usually))*"
 # What follows a label that heads its phrase, as in "password for" but not "password manager".
