@@ -84,10 +84,19 @@ class _Token(NamedTuple):
 class _Clause:
     """A stretch of a sentence that is asserted or denied as a whole, gathered word by word."""
 
-    def __init__(self, *, in_topic: bool, denied: bool = False) -> None:
-        self.in_topic, self.denied = in_topic, denied
+    def __init__(self, *, opens: bool, denied: bool = False) -> None:
+        self.opens, self.in_topic, self.denied = opens, opens, denied
         self.linked, self.selector = False, ""
         self.found: list[tuple[_Token, bool, str]] = []
+
+    def link(self, token: _Token) -> None:
+        """Take in a word that ends the subject and sets the role of what follows."""
+        if token.key in ("is", "are") and self.opens and not any(t for _, t, _ in self.found):
+            # The opening verb was a noun after all, as in "Host web-01 is".
+            self.found = [(found, True, "") for found, _, _ in self.found]
+        self.selector = token.key if token.kind == _SELECT else ""
+        self.denied ^= token.kind == _NEGATE
+        self.in_topic, self.linked = token.kind == _QUALIFY, True
 
     def parts(self) -> list[Part]:
         end = len(self.found) if self.linked else self._guess_subject_length()
@@ -113,7 +122,7 @@ def _is_measure(token: _Token) -> bool:
 
 
 def _clauses(tokens: list[_Token]) -> Iterator[list[Part]]:
-    clause = _Clause(in_topic=True)
+    clause = _Clause(opens=True)
     for token in tokens:
         if token.kind == _REJECT and clause.denied and token.key in ("without", "unless"):
             clause.denied = False  # "Never deploy without a review" asks for both.
@@ -121,11 +130,9 @@ def _clauses(tokens: list[_Token]) -> Iterator[list[Part]]:
             token.key in _NEW_DENIAL and clause.has_predicate()
         ):
             yield clause.parts()
-            clause = _Clause(in_topic=False, denied=token.kind != _BREAK)
+            clause = _Clause(opens=False, denied=token.kind != _BREAK)
         elif token.kind in (_NEGATE, _LINK, _SELECT, _QUALIFY):
-            clause.selector = token.key if token.kind == _SELECT else ""
-            clause.denied ^= token.kind == _NEGATE
-            clause.in_topic, clause.linked = token.kind == _QUALIFY, True
+            clause.link(token)
         elif token.kind != _FILL:
             clause.found.append((token, clause.in_topic, clause.selector))
     yield clause.parts()
