@@ -1,0 +1,5 @@
+"""Tells a correction from everything else that people type, in English and Chinese."""
+
+from cyberbrain.transcripts.corrections.judging import Correction, find_correction
+
+__all__ = ["Correction", "find_correction"]

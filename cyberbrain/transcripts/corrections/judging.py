@@ -1,0 +1,77 @@
+"""Weighs a message's words and its moment, and picks the one sentence that holds its lesson."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from cyberbrain.transcripts.corrections.cues import ENOUGH, Role
+from cyberbrain.transcripts.corrections.evidence import Evidence
+from cyberbrain.transcripts.corrections.prose import own_prose
+from cyberbrain.transcripts.corrections.wording import lesson
+from cyberbrain.transcripts.messages import Moment
+
+# The log-odds that the words must reach. Half of the examples are corrections, but far fewer real
+# messages are, except after the person has stopped the agent.
+_NEEDED = {
+    Moment.OPENING: 0.8,
+    Moment.ASKED: 1.3,  # "No" may be only the answer.
+    Moment.ANSWERED: 0.6,
+    Moment.BUSY: 0.0,
+    Moment.INTERRUPTED: -0.5,
+    Moment.REJECTED: -2.5,
+}
+_LONG, _VERY_LONG = 40, 120  # Words.
+
+
+@dataclass(frozen=True)
+class Correction:
+    """`sentence` is in the person's own words. A `lasting` correction holds beyond its task."""
+
+    sentence: str
+    lasting: bool
+
+
+def find_correction(text: str, moment: Moment = Moment.ANSWERED) -> Correction | None:
+    """The correction in a message that a human typed, if it holds one."""
+    prose = own_prose(text)
+    if not prose.sentences:
+        return None
+    size = (prose.length > _LONG) + (prose.length > _VERY_LONG) + prose.is_document
+    is_brief = prose.is_document or (size > 0 and moment is Moment.OPENING)
+    whole = Evidence.of(prose.sentences, is_brief=is_brief)
+    if (whole.is_framed or size) and moment is not Moment.REJECTED and not _objects(whole):
+        return None
+    if _odds("correction", whole) < _NEEDED[moment] + size / 2:
+        return None
+    parts = [Evidence.of([s]) for s in prose.sentences] if len(prose.sentences) > 1 else [whole]
+    best = parts.index(max(parts, key=_instructiveness))
+    sentence = lesson(prose.sentences, best)
+    is_lasting = whole.weights[Role.STANDING] > 0 or _odds("lasting", whole) > 0
+    return Correction(sentence, is_lasting and not parts[best].is_for_now)
+
+
+def _objects(evidence: Evidence) -> bool:
+    """Tasks and long messages have too many words to go by, so they need outright cues."""
+    return evidence.weights.total() >= ENOUGH
+
+
+def _instructiveness(sentence: Evidence) -> tuple[bool, int, float]:
+    firmness = sentence.rule + sentence.weights[Role.ORDER]
+    return sentence.rule >= ENOUGH, firmness // ENOUGH, _odds("correction", sentence)
+
+
+def _odds(question: str, evidence: Evidence) -> float:
+    weights = _weights()[question]
+    return sum(weights.get(name, 0) * value for name, value in evidence.features.items())
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    """Written by `python -m tests.transcripts.training`, from the examples beside it."""
+    weights: dict[str, dict[str, float]] = json.loads(
+        (files(__package__) / "weights.json").read_bytes()
+    )
+    return weights

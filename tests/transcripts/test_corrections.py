@@ -1,0 +1,100 @@
+import json
+
+import pytest
+
+from cyberbrain.transcripts.corrections import find_correction
+from cyberbrain.transcripts.messages import Moment
+from tests.transcripts import training
+
+BRIEF = """Build a command that exports invoices.
+
+## Requirements
+- Always validate the dates
+- Never overwrite a file
+- Don't add dependencies
+"""
+
+
+def kind(text, moment=Moment.ANSWERED):
+    found = find_correction(text, moment)
+    return found and ("lasting" if found.lasting else "one-off")
+
+
+@pytest.mark.parametrize("moment", [Moment.OPENING, Moment.ANSWERED])
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("No, use ripgrep here.", "lasting"),
+        ("No, use pnpm, not npm.", "lasting"),
+        ("Never deploy on a Friday.", "lasting"),
+        ("Always run the linter before committing.", "lasting"),
+        ("pls dont put emoji in release notes", "lasting"),
+        ("From now on, sign your commits.", "lasting"),
+        ("以后提交前先跑一遍单元测试", "lasting"),
+        ("不要用 yarn，我们用 bun", "lasting"),
+        ("no, I meant the second table", "one-off"),
+        ("You edited the wrong template.", "one-off"),
+        ("Don't run the migration yet.", "one-off"),
+        ("不对，我说的是另一个分支", "one-off"),
+        ("No problem.", None),
+        ("Never mind.", None),
+        ("Why does the import always fail on Windows?", None),
+        ("The worker never starts after a reboot.", None),
+        ("Write a parser for these logs. Don't use regular expressions.", None),
+        ("The guide says never to share a connection. Is that right?", None),
+        ("没关系，继续吧", None),
+        ("```\nNever call this twice.\n```", None),
+        ("error: do not use this flag, always pass --safe instead", None),
+        (BRIEF, None),
+    ],
+)
+def test_rules_and_one_off_corrections_are_told_from_other_messages(text, expected, moment):
+    assert kind(text, moment) == expected
+
+
+@pytest.mark.parametrize("text", ["put it under scripts/", "use the staging bucket"])
+def test_a_plain_order_is_a_correction_after_a_refused_tool_call(text):
+    assert kind(text, Moment.ASKED) is None
+    assert kind(text, Moment.REJECTED) is not None
+
+
+@pytest.mark.parametrize("text", ["continue", "what does this flag do?"])
+def test_a_go_ahead_or_a_question_is_not_one_even_then(text):
+    assert kind(text, Moment.REJECTED) is None
+
+
+@pytest.mark.parametrize(
+    "text, sentence",
+    [
+        ("No, use uv here.", "Use uv here."),
+        (
+            "That's wrong. I was out all morning. Never force-push to main.",
+            "Never force-push to main.",
+        ),
+        (
+            "You deleted a fixture. Never do that again.",
+            "You deleted a fixture. Never do that again.",
+        ),
+        ("不对。以后日志都用英文写。谢谢", "以后日志都用英文写。"),
+        ("```\n" + "a log line\n" * 5000 + "```\nalways use the venv", "always use the venv"),
+        ("Never use \ud83d tabs.", "Never use ? tabs."),
+    ],
+    ids=range(6),
+)
+def test_one_sentence_is_kept(text, sentence):
+    assert find_correction(text).sentence == sentence
+
+
+def test_a_rambling_sentence_is_shortened():
+    text = "Never deploy " + "the-very-long-name-of-a-service and " * 10
+
+    assert len(find_correction(text).sentence) <= 200
+
+
+def test_the_shipped_weights_are_what_the_examples_give():
+    shipped = json.loads(training.WEIGHTS.read_bytes())
+
+    for question, learned in training.learn(training.examples()).items():
+        names = learned.keys() | shipped[question].keys()
+        drift = max(abs(learned.get(name, 0) - shipped[question].get(name, 0)) for name in names)
+        assert drift < 0.05, "Run `python -m tests.transcripts.training`."

@@ -1,0 +1,224 @@
+import secrets
+import subprocess
+from dataclasses import asdict
+from datetime import date
+
+import pytest
+
+from cyberbrain.errors import BrainWarning, InputError, NoBrainError, StoreError
+from cyberbrain.transcripts import scan
+from tests.transcripts import writers
+from tests.transcripts.writers import claude, codex
+
+RULE = "Never force-push to main."
+TASK = "Tidy the branch history."
+
+
+def checkout(folder, remote):
+    subprocess.run(["git", "init", "-q", folder], check=True)
+    subprocess.run(["git", "-C", folder, "remote", "add", "origin", remote], check=True)
+    return folder
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "write",
+    [write for write, agent in writers.AGENT_OF.items() if agent != "chatgpt"],
+    ids=lambda write: write.__name__,
+)
+def test_each_host_is_found_in_its_usual_place_and_left_untouched(write, home):
+    write(home, "s", [TASK, RULE])
+    before = contents(home)
+
+    report = scan(None)
+
+    assert [(s.text, s.agent, s.lasting) for s in report.signals] == [
+        (RULE, writers.AGENT_OF[write], True)
+    ]
+    assert (report.files, report.messages, report.skipped_records) == (1, 2, 0)
+    assert contents(home) == before
+
+
+@pytest.mark.parametrize(
+    "variable, write, target",
+    [
+        ("CLAUDE_CONFIG_DIR", claude, ".claude"),
+        ("CODEX_HOME", codex, ".codex"),
+        ("GEMINI_CLI_HOME", writers.gemini, ""),
+        ("CURSOR_CONFIG_DIR", writers.cursor, ".cursor"),
+        ("COPILOT_HOME", writers.copilot, ".copilot"),
+        ("XDG_DATA_HOME", writers.opencode_1, ".local/share"),
+        ("OPENCODE_DB", writers.opencode_2, ".local/share/opencode/opencode.db"),
+    ],
+)
+def test_a_hosts_own_variable_moves_its_place(variable, write, target, tmp_path, monkeypatch):
+    write(tmp_path / "elsewhere", "s", [RULE])
+    monkeypatch.setenv(variable, str(tmp_path / "elsewhere" / target))
+
+    assert [signal.text for signal in scan(None).signals] == [RULE]
+
+
+def test_repeats_are_grouped_across_agents_and_wordings_and_come_first(home):
+    claude(home, "a", [TASK, "No, use uv instead of pip.", RULE, "revert that", "revert that"])
+    claude(home, "b", [TASK, "I told you, use uv instead of pip"])
+    codex(home, "c", [TASK, "Always use uv, not pip."])
+    codex(home, "d", [TASK, "Use pip instead of uv."])
+
+    first, *others, last = scan(None).signals
+
+    assert (first.count, first.conversations, first.lasting) == (3, 3, True)
+    assert sorted(first.message_ids) == ["a-1", "b-1", "c-1"]
+    assert first.telling == "You said this 3 times, to Claude Code and Codex"
+    assert {signal.text for signal in others} == {RULE, "Use pip instead of uv."}
+    assert (last.text, last.lasting) == ("revert that", False)
+
+
+def test_copies_count_once(home):
+    said = [TASK, RULE]
+    original = claude(home, "a", said)
+    original.with_name("fork.jsonl").write_bytes(original.read_bytes())
+    writers.codex_legacy(home, "b", said)
+    writers.codex_legacy(home, "c", said, forked_from_id="b")
+    writers.codex_compressed(home, "d", said)
+    codex(home, "d", said)
+    for write in (writers.gemini, writers.gemini_document, writers.cursor, writers.cursor_editor):
+        write(home, "e", said)
+    writers.opencode_2(home, "f", said)
+    writers.opencode_2(home, "g", said, fork="f")
+
+    (signal,) = scan(None).signals
+
+    assert signal.count == 6
+
+
+def test_the_project_is_the_git_remote_unless_it_was_said_in_several(home, tmp_path):
+    portal = checkout(tmp_path / "one", "git@github.com:acme/portal.git")
+    billing = checkout(tmp_path / "two", "https://github.com/acme/billing")
+    claude(home, "a", [RULE, "Always pin versions."], portal / "src")
+    codex(home, "b", [RULE], billing)
+    codex(home, "c", ["Never log tokens."], "C:\\code\\gone")
+    codex(home, "d", ["Always reply in French."], tmp_path / "work")
+
+    assert {signal.text: signal.project for signal in scan(None).signals} == {
+        RULE: None,
+        "Always pin versions.": "acme/portal",
+        "Never log tokens.": "gone",
+        "Always reply in French.": None,
+    }
+
+
+def test_agent_and_since_narrow_the_scan(home):
+    claude(home, "a", [RULE])
+    codex(home, "b", [RULE])
+
+    assert scan(None, [home], agent="Claude Code").signals[0].agents == ["claude-code"]
+    assert scan(None, since=date(2026, 7, 31)).signals[0].count == 2
+    assert scan(None, since=date(2026, 8, 3)).signals == []
+    with pytest.raises(InputError, match="claude-code, codex"):
+        scan(None, agent="clippy")
+
+
+def test_unknown_records_and_cut_off_lines_are_skipped_and_counted(home):
+    path = claude(home, "a", [RULE])
+    junk = b'\xff\xfe?\n[1]\n\n{"type":"novel"}\n' + b"[" * 5000 + b"\n"
+    path.write_bytes(path.read_bytes() + junk + b'{"type":"user","message":{"content":"Nev')
+
+    report = scan(None)
+
+    assert ([signal.text for signal in report.signals], report.skipped_records) == ([RULE], 5)
+
+
+def test_a_cut_off_export_gives_the_conversations_before_the_cut(home):
+    chats = [writers.chatgpt_conversation(name, [RULE]) for name in "ab"]
+    path = writers.document(home / "conversations.json", chats)
+    path.write_bytes(path.read_bytes()[:-50])
+
+    report = scan(None, [path])
+
+    assert (report.signals[0].message_ids, report.skipped_records) == (["a-0"], 1)
+
+
+@pytest.mark.parametrize(
+    "start", [b"SQLite format 3\0", b"PK\3\4", b"\x28\xb5\x2f\xfd", b"# Notes"]
+)
+def test_an_unreadable_file_is_named_and_hides_no_other(start, home):
+    bad = home / "bad"
+    bad.write_bytes(start + b"\xff" * 200)
+
+    with pytest.warns(BrainWarning, match="Skipped .*bad"):
+        report = scan(None, [bad, claude(home, "a", [RULE])])
+    assert (len(report.signals), [file.path for file in report.skipped_files]) == (1, [str(bad)])
+    with pytest.raises(InputError, match=r"Cannot scan .*bad"):
+        scan(None, [bad])
+
+
+def test_a_missing_path_or_brain_is_an_error(home):
+    with pytest.raises(InputError, match="no file or folder"):
+        scan(None, [home / "missing"])
+    with pytest.raises(NoBrainError):
+        scan(None, propose=True)
+
+
+def test_a_report_holds_no_secret_and_none_of_the_conversation(home):
+    token = "ghp_" + secrets.token_hex(18)
+    claude(
+        home,
+        "a",
+        [TASK, f"Always use the token {token} for releases.", f"I was at the dentist. {RULE}"],
+    )
+
+    report = scan(None)
+
+    assert {signal.text: signal.secret for signal in report.signals} == {
+        "Always use the token [redacted] for releases.": True,
+        RULE: False,
+    }
+    assert not any(word in str(asdict(report)).lower() for word in (token, "dentist", "tidy"))
+
+
+class Model:
+    def __init__(self, reply):
+        self.reply, self.prompts = reply, []
+
+    def ask(self, prompt):
+        self.prompts.append(prompt)
+        if isinstance(self.reply, Exception):
+            raise self.reply
+        return self.reply
+
+
+def test_a_model_rewords_lasting_signals_and_never_sees_a_secret(home):
+    claude(home, "a", [RULE, f"Always use ghp_{secrets.token_hex(18)} here.", "wrong branch"])
+    model = Model('"Do not force-push to the main branch."\n')
+
+    texts = [signal.text for signal in scan(None, model=model).signals]
+
+    assert "Do not force-push to the main branch." in texts
+    assert len(model.prompts) == 1
+    assert RULE in model.prompts[0]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "I cannot help with that.",
+        "Sure!\nNever force-push.",
+        "Always force-push to main.",
+        "main " * 99,
+    ],
+)
+def test_an_unusable_reply_leaves_the_wording(reply, home):
+    claude(home, "a", [RULE])
+
+    assert scan(None, model=Model(reply)).signals[0].text == RULE
+
+
+def test_a_failing_model_leaves_the_wording_with_a_warning(home):
+    claude(home, "a", [RULE])
+
+    with pytest.warns(BrainWarning, match="model failed"):
+        assert scan(None, model=Model(StoreError("It timed out."))).signals[0].text == RULE
