@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from contextlib import suppress
 
 from cyberbrain.errors import InputError
 
@@ -23,13 +24,24 @@ def decode(data: bytes) -> str:
 
     Raises `InputError` for anything else, rather than return garbled text.
     """
+    return _decode(data)[0].lstrip("\ufeff")
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    """Encode as `original` was, mark included; as UTF-8 if that would not read back the same."""
+    before, encoding = _decode(original)
+    mark = "\ufeff" if before.startswith("\ufeff") else ""
+    with suppress(UnicodeEncodeError, InputError):
+        if decode(data := (mark + text).encode(encoding)) == text:
+            return data
+    return text.encode()
+
+
+def _decode(data: bytes) -> tuple[str, str]:
     for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.lstrip("\ufeff")
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := data.decode(encoding)):
+                return text, encoding
     raise InputError("it is not text in UTF-8, UTF-16, GBK or Windows-1252; save it as UTF-8")
 
 

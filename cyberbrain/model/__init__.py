@@ -1,0 +1,1 @@
+"""Memories, candidates, decisions and the policy, and how each is written as a file."""

@@ -1,0 +1,60 @@
+"""Where things are in a repository of format 1."""
+
+from __future__ import annotations
+
+FORMAT = 1
+INBOX_BRANCH = "cyberbrain/inbox"
+
+PROTOCOL = "BRAIN.md"
+CATALOG_PAGE = "CATALOG.md"
+POLICY = "brain.yaml"
+MEMORIES = "memories/"
+CATALOG = "catalog/"
+DECISIONS = "decisions/"
+CANDIDATES = "candidates/"
+
+# GitHub lists no more than this many files of a folder.
+MAX_FOLDER_FILES = 1000
+
+
+def is_memory(path: str) -> bool:
+    """Hidden files and folders, such as Obsidian's `.trash`, hold no memories."""
+    return (
+        path.startswith(MEMORIES)
+        and path.lower().endswith((".md", ".markdown"))
+        and "/." not in path
+    )
+
+
+def is_shard(path: str) -> bool:
+    name = path.removeprefix(CATALOG).removesuffix(".jsonl")
+    return len(name) == 2 and not name.strip("0123456789abcdef") and path == shard_path(name)
+
+
+def bucket(memory_id: str) -> str:
+    """Two hex digits that spread ids evenly."""
+    import hashlib
+
+    return hashlib.sha256(memory_id.encode()).hexdigest()[:2]
+
+
+def memory_path(kind: str, memory_id: str, *, crowded: bool) -> str:
+    return f"{MEMORIES}{kind}/{bucket(memory_id) + '/' if crowded else ''}{memory_id}.md"
+
+
+def shard_path(shard: str) -> str:
+    return f"{CATALOG}{shard}.jsonl"
+
+
+def decision_path(cid: str) -> str:
+    return f"{DECISIONS}{cid[:2]}/{cid}.md"
+
+
+def candidate_path(cid: str) -> str:
+    return f"{CANDIDATES}{cid[:2]}/{cid}.md"
+
+
+def stem(path: str) -> str:
+    """The file's name without its folder or extension."""
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name

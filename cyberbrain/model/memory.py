@@ -1,0 +1,105 @@
+"""A memory, and the limits on one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypedDict
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from datetime import date
+
+KINDS = ("preference", "workflow", "pitfall", "example", "decision", "fact")
+SOURCES = ("taught", "learned", "document", "scan", "dream")
+STATUSES = ("active", "retired", "consolidated")
+
+MAX_ID_LENGTH = 64
+MAX_SUMMARY_LENGTH = 500
+MAX_HEADER_BYTES = 64 * 1024
+MAX_MEMORY_BYTES = 1024 * 1024
+
+Fields = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """One lesson. With a body it is a module; without, a fragment.
+
+    Dates are ISO strings. `version` is the blob SHA of the file at `path`. A memory that comes
+    from the catalog has no `body` yet; `body_tokens` says how long that is.
+    """
+
+    id: str
+    kind: str = "fact"
+    summary: str
+    tags: list[str] = field(default_factory=list)
+    triggers: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
+    agents: list[str] = field(default_factory=list)
+    projects: list[str] = field(default_factory=list)
+    always: bool = False
+    expires: str | None = None
+    needs: list[str] = field(default_factory=list)
+    provides: list[str] = field(default_factory=list)
+    cost: float = 1
+    status: str = "active"
+    merged_into: str | None = None
+    source: str = "taught"
+    origin: str | None = None
+    origin_hash: str | None = None
+    created: str | None = None
+    updated: str | None = None
+    body: str = ""
+    body_tokens: int = 0
+    version: str = ""
+    path: str = ""
+
+    @property
+    def is_fragment(self) -> bool:
+        return not (self.body or self.body_tokens)
+
+    @property
+    def scope(self) -> str:
+        return describe_scope(self.agents, self.projects)
+
+    def header(self) -> Fields:
+        """The frontmatter: every key that differs from its default, and `kind` and `source`."""
+        values = vars(self)
+        return {
+            key: values[key]
+            for key in HEADER_KEYS
+            if values[key] != DEFAULTS[key] or key in ("kind", "source")
+        }
+
+
+DEFAULTS: Fields = vars(Memory(id="", summary=""))
+HEADER_KEYS = tuple(DEFAULTS)[: tuple(DEFAULTS).index("body")]
+
+
+class MemoryFields(TypedDict, total=False):
+    """What a caller may set beside the summary. None leaves a field alone; empty clears it."""
+
+    id: str | None
+    kind: str | None
+    body: str | None
+    tags: Sequence[str] | None
+    triggers: Sequence[str] | None
+    paths: Sequence[str] | None
+    agents: Sequence[str] | None
+    projects: Sequence[str] | None
+    always: bool | None
+    expires: str | date | None
+    needs: Sequence[str] | None
+    provides: Sequence[str] | None
+    cost: float | None
+
+
+AUTHORED_KEYS = ("summary", *MemoryFields.__annotations__)
+
+
+def describe_scope(agents: Sequence[str], projects: Sequence[str]) -> str:
+    """Where a memory applies, in words."""
+    limits = (("project", projects), ("agent", agents))
+    return (
+        "; ".join(f"{noun} {', '.join(names)}" for noun, names in limits if names) or "everywhere"
+    )

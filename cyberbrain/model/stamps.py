@@ -1,0 +1,25 @@
+"""When, and by whom, something is done."""
+
+from __future__ import annotations
+
+import os
+import time
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def today() -> str:
+    """The local date, which is the one that a person means by `expires`."""
+    return time.strftime("%Y-%m-%d")
+
+
+def person() -> str:
+    """The name that records give for whoever is at this machine."""
+    import getpass
+
+    try:
+        return os.environ.get("CYBERBRAIN_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"

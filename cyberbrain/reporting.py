@@ -1,0 +1,23 @@
+"""How long or imperfect work tells its caller what is going on."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from typing import TypeVar
+
+from cyberbrain.errors import BrainWarning
+
+_T = TypeVar("_T")
+
+
+class Reporter:
+    """Issues Python warnings and shows no progress. Subclass it to do otherwise."""
+
+    def warn(self, message: str) -> None:
+        """Something was skipped or looks wrong, and the work goes on."""
+        warnings.warn(message, BrainWarning, stacklevel=2)
+
+    def track(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
+        """Yield the items of a loop that may be long."""
+        return items

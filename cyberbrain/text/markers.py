@@ -1,0 +1,6 @@
+"""How our own text is marked in other tools' files, so that it is never learned back."""
+
+BLOCK_BEGIN = "<!-- BEGIN cyberbrain -->"
+BLOCK_END = "<!-- END cyberbrain -->"
+# The tag around what a hook injects.
+WRAPPER = "cyberbrain-memories"
