@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
-from cyberbrain.errors import ConflictError, InputError
+from cyberbrain.errors import ConflictError, InputError, StoreError
 
 _REVISION = re.compile(r"[0-9a-f]{4,40}")
 
@@ -27,6 +27,10 @@ class HeadMovedError(ConflictError):
 
     def __init__(self) -> None:
         super().__init__("Other writers keep changing the brain. Nothing was saved; try again.")
+
+
+class UnconfirmedWriteError(StoreError):
+    """The reply to a write was lost, and the store could not be asked whether it landed."""
 
 
 class Store(Protocol):

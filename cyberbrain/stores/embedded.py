@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from cyberbrain.errors import InputError, NoBrainError, StoreError
 from cyberbrain.settings import private_folder
 from cyberbrain.stores.base import Commit, HeadMovedError
+from cyberbrain.stores.locking import Turn
 
 if TYPE_CHECKING:
     from cyberbrain.stores.objects import ObjectReader
@@ -31,7 +32,7 @@ class EmbeddedStore:
     def __init__(self, path: Path) -> None:
         self.location = str(path)
         self._path = path
-        self._has_turn = False
+        self._turn = Turn(path / "cyberbrain.lock")
 
     def prepare(self, *, create: bool) -> None:
         """Make the repository if it is missing. That needs no `create`, as it costs nothing."""
@@ -102,21 +103,10 @@ class EmbeddedStore:
             self._tidy()
         return sha
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        from cyberbrain.stores.locking import taking_turns
-
-        if self._has_turn:
-            yield
-            return
+    def writing(self) -> AbstractContextManager[None]:
         if not self._path.is_dir():
             raise self._missing()
-        with taking_turns(self._path / "cyberbrain.lock"):
-            self._has_turn = True
-            try:
-                yield
-            finally:
-                self._has_turn = False
+        return self._turn.take()
 
     def close(self) -> None:
         if "_objects" in vars(self):

@@ -28,3 +28,23 @@ def taking_turns(lock_file: Path) -> Iterator[bool]:
             stack.enter_context(lock.acquire(timeout=_PATIENCE_SECONDS, poll_interval=0.01))
             held = True
         yield held
+
+
+class Turn:
+    """`Store.writing` for one store: `taking_turns`, which its holder may enter again."""
+
+    def __init__(self, lock_file: Path) -> None:
+        self._lock_file = lock_file
+        self._is_ours = False
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        if self._is_ours:
+            yield
+            return
+        with taking_turns(self._lock_file):
+            self._is_ours = True
+            try:
+                yield
+            finally:
+                self._is_ours = False

@@ -1,0 +1,88 @@
+"""The generated files of a commit: the shards in `catalog/`, and `CATALOG.md`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from cyberbrain.catalog.index import Index
+from cyberbrain.model import layout
+from cyberbrain.model.memory import Memory
+from cyberbrain.stores.base import blob_sha
+from cyberbrain.text.display import one_line, plural, shorten
+
+_PAGE_BYTES = 16_000
+_SHORTEST_LINE = 40
+_TOP_TAGS = 60
+_ESCAPES = str.maketrans({"<": "&lt;", **{mark: f"\\{mark}" for mark in "\\[]|"}})
+_HOW_TO_SEARCH = """## Finding the rest
+
+Each line of `catalog/*.jsonl` describes one memory. Search those files for words of your task
+(`grep -ih staging catalog/*.jsonl`), then open the `path` of the few lines that matter. Pass
+over a line whose `status` is set, or whose `agents` or `projects` leave you out.
+"""
+
+
+def outdated_files(index: Index) -> dict[str, bytes | None]:
+    """What must be written for the generated files to agree with the index."""
+    wanted = {layout.shard_path(shard): index.shard_text(shard) for shard in index.touched_shards()}
+    wanted[layout.CATALOG_PAGE] = catalog_page(index).encode()
+    return {
+        path: data or None
+        for path, data in wanted.items()
+        if index.blob(path) != (blob_sha(data) if data else None)
+    }
+
+
+def catalog_page(index: Index) -> str:
+    """Every active memory while they fit; then the always-on ones, the top tags and a method."""
+    count = index.size()[0]
+    title = _title(count)
+    if count * _SHORTEST_LINE < _PAGE_BYTES:
+        page = title + "".join(map(_line, index.memories()))
+        if len(page.encode()) <= _PAGE_BYTES:
+            return page.rstrip() + "\n"
+    always = sorted((entry.memory for entry in index.labelled("always")), key=lambda m: m.id)
+    tags = (f"{_text(shorten(tag, 40))} ({n}), " for tag, n in index.top_tags(_TOP_TAGS).items())
+    listed = _while_they_fit(map(_line, always), 11_000)
+    if left_out := len(always) - len(listed):
+        listed.append(f'- {left_out} more: search `catalog/` for `"always":true`.\n')
+    sections = {"Always on": "".join(listed), "Top tags": "".join(_while_they_fit(tags, 3000))}
+    parts = [
+        f"## {name}\n\n{text.rstrip(', ').rstrip()}\n\n" for name, text in sections.items() if text
+    ]
+    return title + "".join(parts) + _HOW_TO_SEARCH
+
+
+def empty_catalog_page() -> str:
+    return _title(0).rstrip() + "\n"
+
+
+def _title(count: int) -> str:
+    return (
+        f"# Catalog\n\n{plural(count, 'memory')}. CyberBrain generates this page, so edit the "
+        "memories instead. Agents: read `BRAIN.md` first.\n\n"
+    )
+
+
+def _while_they_fit(lines: Iterable[str], room: int) -> list[str]:
+    kept = []
+    for line in lines:
+        if (room := room - len(line.encode())) < 0:
+            break
+        kept.append(line)
+    return kept
+
+
+def _line(memory: Memory) -> str:
+    notes = [memory.kind, *(["always"] if memory.always else [])]
+    if memory.agents or memory.projects:
+        notes.append(f"only {memory.scope}")
+    if memory.expires:
+        notes.append(f"until {memory.expires}")
+    link = f"[{memory.id}]({quote(memory.path)})"
+    return f"- {link} ({_text('; '.join(notes))}): {_text(memory.summary)}\n"
+
+
+def _text(text: str) -> str:
+    return one_line(text).translate(_ESCAPES)

@@ -1,0 +1,157 @@
+"""Questions that the local index answers about one commit."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from cyberbrain.catalog.rows import Row, memory_of
+from cyberbrain.model.memory import Memory
+
+_ANY_OF = "IN (SELECT value FROM json_each(?))"
+_ENTRY = "n, id, scope, expires, terms, line"
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class Entry(NamedTuple):
+    """An active memory as the ranker sees it. Its row is parsed only if that proves worthwhile."""
+
+    n: int
+    id: str
+    scope: str
+    expires: str | None
+    terms: str
+    line: str
+
+    @property
+    def memory(self) -> Memory:
+        return memory_of(parse_line(self.line), self.id)
+
+
+class Index:
+    """Memories come without their bodies. Use it inside one transaction."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def meta(self, key: str) -> Any:
+        found = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return found[0] if found else None
+
+    def blob(self, path: str) -> str | None:
+        found = self.db.execute("SELECT blob FROM files WHERE path = ?", (path,)).fetchone()
+        return found[0] if found else None
+
+    def blobs(self, paths: Iterable[str]) -> dict[str, str]:
+        """Those of the paths that exist."""
+        query = f"SELECT path, blob FROM files WHERE path {_ANY_OF}"
+        return dict(self.db.execute(query, (_as_json(paths),)))
+
+    def files(self, prefix: str = "", limit: int = -1) -> dict[str, str]:
+        query = "SELECT path, blob FROM files WHERE path >= ? AND path < ? LIMIT ?"
+        return dict(self.db.execute(query, (prefix, prefix + _LAST_CHARACTER, limit)))
+
+    def reverts(self) -> dict[str, str]:
+        """The decision records of reverts."""
+        query = "SELECT path, blob FROM files INDEXED BY reverts WHERE path GLOB"
+        return dict(self.db.execute(f"{query} 'decisions/*-revert.md'"))
+
+    def get(self, memory_id: str) -> Memory | None:
+        return next(self._memories("id = ?", memory_id), None)
+
+    def at_path(self, path: str) -> Memory | None:
+        return next(self._memories("path = ? AND id IS NOT NULL", path), None)
+
+    def memories(self, status: str | None = "active") -> Iterator[Memory]:
+        """In order of id; with a `status` of None, all of them."""
+        if status is None:
+            return self._memories("id IS NOT NULL ORDER BY id")
+        return self._memories("status = ? ORDER BY id", status)
+
+    def with_digest(self, digest: str) -> list[Memory]:
+        """Exact duplicates, the active ones first."""
+        return list(self._memories("digest = ? ORDER BY status, path", digest))
+
+    def from_origin(self, prefix: str) -> list[Memory]:
+        """Memories of any status whose `origin` starts with `prefix`."""
+        return list(self._memories("origin >= ? AND origin < ?", prefix, prefix + _LAST_CHARACTER))
+
+    def amiss(self, limit: int = -1) -> list[tuple[str | None, Row]]:
+        """Files that cannot be read (no id), or are served under another id than they claim."""
+        query = "SELECT id, line FROM rows WHERE id IS NULL OR id != claimed ORDER BY path LIMIT ?"
+        return [(found, parse_line(line)) for found, line in self.db.execute(query, (limit,))]
+
+    def size(self) -> tuple[int, int]:
+        """The number of active memories, and of terms in them."""
+        totals = self.counts("total", ("memories", "terms"))
+        return totals.get("memories", 0), totals.get("terms", 0)
+
+    def counts(self, kind: str, keys: Iterable[str]) -> dict[str, int]:
+        """How many active memories have each `term` or `tag`. Keys that none has are left out."""
+        query = f"SELECT key, count FROM counts WHERE kind = ? AND key {_ANY_OF}"
+        return dict(self.db.execute(query, (kind, _as_json(keys))))
+
+    def terms_starting(self, prefix: str, limit: int) -> dict[str, int]:
+        query = "SELECT key, count FROM counts WHERE kind = 'term' AND key > ? AND key < ? LIMIT ?"
+        return dict(self.db.execute(query, (prefix, prefix + _LAST_CHARACTER, limit)))
+
+    def top_tags(self, limit: int) -> dict[str, int]:
+        query = "SELECT key, count FROM counts WHERE kind = 'tag' ORDER BY count DESC, key LIMIT ?"
+        return dict(self.db.execute(query, (limit,)))
+
+    def labelled(self, kind: str, keys: Iterable[str] | None = None) -> Iterator[Entry]:
+        """Active memories with a label: `always`, `step`, `tag`, `trigger` or `path`."""
+        labels = "SELECT n FROM labels WHERE kind = ?"
+        values = [kind] if keys is None else [kind, _as_json(keys)]
+        labels += "" if keys is None else f" AND key {_ANY_OF}"
+        query = f"SELECT {_ENTRY} FROM rows WHERE n IN ({labels})"
+        return map(Entry._make, self.db.execute(query, values))
+
+    def has_label(self, kind: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM labels WHERE kind = ?", (kind,)).fetchone())
+
+    def label_keys(self, kind: str) -> list[str]:
+        query = "SELECT DISTINCT key FROM labels WHERE kind = ?"
+        return [key for (key,) in self.db.execute(query, (kind,))]
+
+    def search(self, required: Iterable[str], optional: Iterable[str] = ()) -> Iterator[Entry]:
+        """Active memories with any of the `required` terms, best first by FTS5's own BM25."""
+        expression = _any_term(required)
+        if not expression:
+            return iter(())
+        if others := _any_term(optional):
+            expression = f"({expression}) AND ({expression} OR {others})"
+        query = (
+            "SELECT n, id, scope, expires, rows.terms, line FROM search JOIN rows "
+            "ON n = search.rowid WHERE search MATCH ? ORDER BY rank"
+        )
+        return map(Entry._make, self.db.execute(query, (expression,)))
+
+    def shard_text(self, shard: str) -> bytes:
+        query = "SELECT line FROM rows WHERE shard = ? ORDER BY claimed, path"
+        return "".join(f"{line}\n" for (line,) in self.db.execute(query, (shard,))).encode()
+
+    def touched_shards(self) -> list[str]:
+        return [shard for (shard,) in self.db.execute("SELECT shard FROM touched_shards")]
+
+    def _memories(self, condition: str, *values: str) -> Iterator[Memory]:
+        found = self.db.execute(f"SELECT id, line FROM rows WHERE {condition}", values)
+        return (memory_of(parse_line(line), memory_id) for memory_id, line in found)
+
+
+def parse_line(line: str) -> Row:
+    try:
+        row: Row = json.loads(line)
+    except (TypeError, ValueError):
+        raise sqlite3.DatabaseError("a row is damaged") from None
+    return row
+
+
+def _as_json(keys: Iterable[str]) -> str:
+    return json.dumps(list(keys))
+
+
+def _any_term(terms: Iterable[str]) -> str:
+    return " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)

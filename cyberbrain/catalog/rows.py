@@ -1,0 +1,95 @@
+"""A catalog row: what routing needs to know of one memory file, as a line of JSON."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from cyberbrain.errors import InputError
+from cyberbrain.model.memory import DEFAULTS, HEADER_KEYS, Memory
+from cyberbrain.text.terms import is_cjk, terms
+
+# Raise this when a file would now give another row. Older rows are then parsed afresh.
+GENERATOR = 1
+SECRET_PROBLEM = "it holds a secret"
+
+_MAX_KEYWORDS = 32
+_TYPES: dict[str, type | tuple[type, ...]] = {
+    **{key: str if DEFAULTS[key] is None else type(DEFAULTS[key]) for key in HEADER_KEYS},
+    **dict.fromkeys(("path", "blob", "digest", "problem", "keywords"), str),
+    "cost": (int, float),
+    "tokens": int,
+    "generator": int,
+}
+
+Row = dict[str, Any]
+
+
+def row_of_file(path: str, blob: str, data: bytes) -> Row:
+    """Parse a file that no row describes. One that is unreadable or holds a secret gets no text."""
+    from cyberbrain.guard import find_secrets
+    from cyberbrain.model.codec import parse_memory, read_text
+
+    try:
+        if found := find_secrets(read_text(data)) or find_secrets(path):
+            raise InputError(f"{SECRET_PROBLEM} ({found[0].rule}, line {found[0].line})")
+        memory = parse_memory(data, path, blob)
+        # YAML escapes can hide from a scan of the file what the parsed text then shows.
+        if b"\\" in data and (found := find_secrets(memory.summary)):
+            raise InputError(f"{SECRET_PROBLEM} ({found[0].rule}, in its summary)")
+    except InputError as error:
+        return {"problem": str(error), "path": path, "blob": blob, "generator": GENERATOR}
+    return row_of(memory)
+
+
+def row_of(memory: Memory) -> Row:
+    from cyberbrain.model.identity import content_hash
+
+    row = memory.header()
+    if memory.body:
+        row |= {"tokens": memory.body_tokens, "keywords": _keywords(memory)}
+    row |= {"path": memory.path, "blob": memory.version, "digest": content_hash(memory)}
+    return row | {"generator": GENERATOR}
+
+
+def memory_of(row: Row, memory_id: str) -> Memory:
+    fields = {key: value for key, value in row.items() if key in DEFAULTS}
+    fields["id"] = memory_id
+    return Memory(**fields, body_tokens=row.get("tokens", 0), version=row["blob"])
+
+
+def dump_row(row: Row) -> str:
+    return json.dumps(row, ensure_ascii=False, separators=(",", ":"))
+
+
+def load_rows(shard: bytes) -> Iterator[Row]:
+    """The rows that this release could have written. It is a cache, so others are dropped."""
+    for line in shard.split(b"\n"):
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(row, dict) and row.get("generator") == GENERATOR and _is_sound(row):
+            yield row
+
+
+def _is_sound(row: Row) -> bool:
+    needed = {"path", "blob"} if "problem" in row else {"path", "blob", "id", "summary", "digest"}
+    return needed <= row.keys() and all(
+        isinstance(value, _TYPES.get(key, ()))
+        and (not isinstance(value, list) or all(isinstance(item, str) for item in value))
+        for key, value in row.items()
+    )
+
+
+def _keywords(memory: Memory) -> str:
+    """The body's most frequent terms that the summary lacks, sorted so that no sentence shows."""
+    known = set(terms(memory.summary))
+    counts = Counter(
+        term for term in terms(memory.body) if 1 < len(term) <= 40 and term not in known
+    )
+    # Among equals a longer word tells more; a CJK bigram is worth about five letters.
+    ranked = sorted(counts, key=lambda t: (-counts[t], -(5 if is_cjk(t) else min(len(t), 5))))
+    return " ".join(sorted(ranked[:_MAX_KEYWORDS]))

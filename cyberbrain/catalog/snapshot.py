@@ -1,0 +1,88 @@
+"""One brain at one commit. Everything in an answer comes from a snapshot."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from cyberbrain.catalog.index import Index
+from cyberbrain.catalog.rows import SECRET_PROBLEM, Row
+from cyberbrain.errors import InputError, NotFoundError, RefusedError
+from cyberbrain.model import layout
+from cyberbrain.model.memory import Memory
+from cyberbrain.stores.base import Store
+from cyberbrain.text.display import one_line
+
+if TYPE_CHECKING:
+    from cyberbrain.model.policy import Policy
+
+
+class Snapshot:
+    """Valid only inside the `Repository.snapshot` block that gave it."""
+
+    def __init__(self, store: Store, index: Index, commit: str) -> None:
+        self.store = store
+        self.index = index
+        self.commit = commit
+        self._contents: dict[str, bytes] = {}
+
+    @property
+    def policy(self) -> Policy:
+        from cyberbrain.model.policy import Policy
+
+        return Policy(**json.loads(self.index.meta("policy")))
+
+    def require(self, memory_id: str) -> Memory:
+        """The memory of any status, without its body. Raises `NotFoundError`."""
+        memory_id = one_line(memory_id)
+        if memory := self.index.get(memory_id.lower()) or self.index.at_path(memory_id):
+            return memory
+        for _, row in self.index.amiss():
+            if "problem" in row and layout.stem(row["path"]) == memory_id:
+                error = RefusedError if row["problem"].startswith(SECRET_PROBLEM) else InputError
+                raise error(describe_amiss(None, row))
+        from cyberbrain.guard import mask_secrets
+
+        raise NotFoundError(
+            f"There is no memory {mask_secrets(memory_id)[:80]!r} at commit {self.commit[:12]}. "
+            "Find its id with `cyberbrain recall WORDS` or `cyberbrain list`."
+        )
+
+    def with_bodies(self, memories: Sequence[Memory]) -> list[Memory]:
+        """The same memories, whole. Fragments cost no read."""
+        if not (modules := [memory.version for memory in memories if memory.body_tokens]):
+            return list(memories)
+        from cyberbrain.model.codec import parse_memory
+
+        contents = self.read(modules)
+        return [
+            replace(memory, body=parse_memory(contents[memory.version], memory.path).body)
+            if memory.body_tokens
+            else memory
+            for memory in memories
+        ]
+
+    def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        """Each blob is fetched once, so asking for many ahead of time saves requests."""
+        wanted = list(blobs)
+        if missing := [blob for blob in wanted if blob not in self._contents]:
+            self._contents |= self.store.read(missing)
+        return {blob: self._contents[blob] for blob in wanted}
+
+    def read_file(self, path: str) -> bytes | None:
+        blob = self.index.blob(path)
+        return self.read([blob])[blob] if blob else None
+
+
+def describe_amiss(served_as: str | None, row: Row) -> str:
+    """What to tell a person about an entry of `Index.amiss`."""
+    path = one_line(row["path"])
+    if served_as:
+        return f"{path} repeats the id {row['id']}, so it is served as {served_as}."
+    if row["problem"].startswith(SECRET_PROBLEM):
+        from cyberbrain.guard import mask_secrets
+
+        return f"Withheld {mask_secrets(path)}: {row['problem']}. Run `cyberbrain doctor`."
+    return f"Skipped {path}: {one_line(row['problem'])}."
