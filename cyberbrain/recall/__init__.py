@@ -1,0 +1,1 @@
+"""The read path: which memories a task gets, and why."""

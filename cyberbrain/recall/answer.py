@@ -1,0 +1,63 @@
+"""What a read returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cyberbrain.model.memory import Memory
+from cyberbrain.text.display import one_line, visible
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """A memory that was routed to a task. One from a mount has the id `NAME:id`."""
+
+    id: str
+    summary: str
+    kind: str
+    tags: list[str]
+    score: float
+    why: str
+    version: str
+    brain: str
+    origin: str | None
+    body_tokens: int
+    body: str = ""
+
+    @property
+    def text(self) -> str:
+        """The memory as it is printed, and as the budget counts it."""
+        has_more = "; has a body" if self.body_tokens and not self.body else ""
+        line = one_line(f"[{self.kind}] {self.summary} ({self.id}; {self.why}{has_more})")
+        body = "".join(f"\n  {line}".rstrip(" ") for line in visible(self.body).split("\n"))
+        return f"- {line}{body if self.body else ''}\n"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """The memories for a task, best first.
+
+    `text` is ready for a prompt, and `tokens` is its estimated size. `omitted` counts the matches
+    that the limit or budget left out; those among them whose summary still fitted are in
+    `too_long`. If there are no items, `note` tells a person why.
+    """
+
+    commit: str
+    items: list[Item]
+    tokens: int
+    omitted: int
+    text: str
+    too_long: list[Item]
+    note: str
+    commits: dict[str, str]
+    unavailable: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """Memories as they are stored. Those from `list` have no bodies."""
+
+    commit: str
+    items: list[Memory]
+    commits: dict[str, str]
+    unavailable: dict[str, str]

@@ -1,0 +1,150 @@
+"""The brains that one answer draws on: the person's own, and any that are mounted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from cyberbrain.catalog.repository import IndexResetError, Repository
+from cyberbrain.catalog.snapshot import Snapshot, describe_amiss
+from cyberbrain.errors import CyberBrainError, InputError, StoreError
+from cyberbrain.recall.scope import Scope
+from cyberbrain.recall.usage import Usage
+
+# A commit of the person's own brain, `NAME=SHA` for a mount, or a mapping such as `commits`.
+Pins = str | Sequence[str] | Mapping[str, str] | None
+OWN = "personal"
+
+_MAX_WARNINGS = 5
+
+
+class Mount(NamedTuple):
+    """Another brain. Its always-on memories count as ordinary ones unless `always` is set."""
+
+    name: str
+    repository: Repository
+    projects: Sequence[str] = ()
+    always: bool = False
+
+
+class Source(NamedTuple):
+    """One brain at one commit."""
+
+    name: str
+    snapshot: Snapshot
+    usage: Usage
+    always: bool = True
+
+    def qualified(self, memory_id: str) -> str:
+        return memory_id if self.name == OWN else f"{self.name}:{memory_id}"
+
+
+class Sources(NamedTuple):
+    """`available` starts with the person's own brain. `unavailable` says why, by name."""
+
+    available: list[Source]
+    unavailable: dict[str, str]
+
+    @property
+    def commit(self) -> str:
+        return self.available[0].snapshot.commit
+
+    @property
+    def commits(self) -> dict[str, str]:
+        return {source.name: source.snapshot.commit for source in self.available}
+
+    def owner_of(self, qualified_id: str) -> tuple[Source, str]:
+        """The source that `id` or `NAME:id` belongs to, and the bare id."""
+        name, colon, bare = qualified_id.partition(":")
+        if colon and name in self.unavailable:
+            raise StoreError(f"The mount {name} is unavailable. {self.unavailable[name]}")
+        mounted = (source for source in self.available if colon and source.name == name)
+        return next(((source, bare) for source in mounted), (self.available[0], qualified_id))
+
+
+def _parse_pins(at: Pins, known: Sequence[str]) -> dict[str, str]:
+    if isinstance(at, Mapping):
+        pins = dict(at)
+    else:
+        pins = {}
+        for pin in [at] if isinstance(at, str) else at or ():
+            name, _, commit = pin.rpartition("=")
+            pins[name or OWN] = commit
+    if unknown := sorted(pins.keys() - {OWN, *known}):
+        raise InputError(
+            f"{unknown[0][:40]!r} is not a mounted brain. Pin with SHA, or NAME=SHA for a mount."
+        )
+    return pins
+
+
+@contextmanager
+def open_sources(
+    own: Repository,
+    mounts: Sequence[Mount],
+    at: Pins,
+    scope: Scope | None = None,
+    ids: Sequence[str] | None = None,
+) -> Iterator[Sources]:
+    """A failure of the person's own brain is raised; a mount that fails is named and left out.
+
+    Only the mounts that apply in `scope`, or that one of the `ids` names, are asked.
+    """
+    pins = _parse_pins(at, [mount.name for mount in mounts])
+    mounts = [
+        mount
+        for mount in mounts
+        if (scope is None or scope.covers((), mount.projects))
+        and (ids is None or any(named.startswith(f"{mount.name}:") for named in ids))
+    ]
+    heads = [_ask_in_background(mount.repository) for mount in mounts]
+    with ExitStack() as stack:
+        for head in heads:
+            stack.callback(head)
+        snapshot = stack.enter_context(own.snapshot(pins.get(OWN)))
+        sources = Sources([Source(OWN, snapshot, Usage(own.local_folder))], {})
+        for (name, repository, _, always), head in zip(mounts, heads, strict=True):
+            try:
+                if isinstance(found := head(), Exception):
+                    raise found
+                snapshot = stack.enter_context(repository.snapshot(pins.get(name), head=found))
+            except CyberBrainError as error:
+                if isinstance(error, IndexResetError) or name in pins:
+                    raise
+                sources.unavailable[name] = str(error)
+                own.reporter.warn(f"Left out the mount {name}. {error}")
+            else:
+                usage = Usage(repository.local_folder)
+                sources.available.append(Source(name, snapshot, usage, always))
+        _warn_of_bad_files(own, sources)
+        yield sources
+
+
+def _ask_in_background(repository: Repository) -> Callable[[], str | Exception]:
+    import threading
+
+    outcome: list[str | Exception] = []
+
+    def ask() -> None:
+        try:
+            outcome.append(repository.head())
+        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
+            outcome.append(error)
+
+    def wait() -> str | Exception:
+        thread.join()
+        return outcome[0]
+
+    thread = threading.Thread(target=ask, daemon=True)
+    thread.start()
+    return wait
+
+
+def _warn_of_bad_files(own: Repository, sources: Sources) -> None:
+    for source in sources.available:
+        amiss = source.snapshot.index.amiss(_MAX_WARNINGS + 1)
+        where = "" if source.name == OWN else f"In {source.name}: "
+        for served_as, row in amiss[:_MAX_WARNINGS]:
+            own.reporter.warn(where + describe_amiss(served_as, row))
+        if len(amiss) > _MAX_WARNINGS:
+            own.reporter.warn(f"{where}More files have problems. `cyberbrain doctor` lists them.")

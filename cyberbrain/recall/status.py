@@ -1,0 +1,65 @@
+"""Where things stand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cyberbrain.catalog.waiting import Waiting
+from cyberbrain.recall.project import find_project
+from cyberbrain.recall.sources import Mount, Sources
+
+
+@dataclass(frozen=True)
+class MountStatus:
+    """`commit` is None, and `problem` says why, if the mount cannot be read now."""
+
+    name: str
+    location: str
+    projects: list[str]
+    always: bool
+    commit: str | None
+    memories: int
+    problem: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    """`memories` counts the active ones. `items` are the ids of the pending candidates."""
+
+    location: str
+    commit: str
+    memories: int
+    pending: int
+    items: list[str]
+    approval: str
+    auto_approve: list[str]
+    project: str | None
+    mounts: list[MountStatus]
+
+
+def status(sources: Sources, mounts: Sequence[Mount]) -> Status:
+    own = sources.available[0].snapshot
+    sizes = {source.name: source.snapshot.index.size()[0] for source in sources.available}
+    pending = sorted(Waiting(own).pending)
+    return Status(
+        location=own.store.location,
+        commit=own.commit,
+        memories=own.index.size()[0],
+        pending=len(pending),
+        items=pending,
+        **vars(own.policy),
+        project=find_project(),
+        mounts=[
+            MountStatus(
+                name,
+                repository.store.location,
+                list(projects),
+                always,
+                sources.commits.get(name),
+                sizes.get(name, 0),
+                sources.unavailable.get(name, ""),
+            )
+            for name, repository, projects, always in mounts
+        ],
+    )
