@@ -1,0 +1,97 @@
+"""Takes memories from one brain to another: `share`, and `move`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from cyberbrain.catalog.repository import Repository
+from cyberbrain.errors import ConflictError, InputError
+from cyberbrain.model import layout
+from cyberbrain.model.candidate import Candidate, Change
+from cyberbrain.model.memory import AUTHORED_KEYS, Memory
+from cyberbrain.review.founding import holds_brain
+from cyberbrain.review.gate import Via, check_gate
+from cyberbrain.review.inbox import Inbox
+from cyberbrain.review.pending import load_pending
+from cyberbrain.review.proposals import Proposal, submit, submit_many
+from cyberbrain.stores.transfer import transfer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moved:
+    """With `history`, the whole repository was carried. Otherwise the target already held a
+    brain, and `proposed` counts the candidates that were raised there."""
+
+    location: str
+    previous: str
+    commit: str
+    history: bool
+    proposed: int = 0
+    known: int = 0
+
+
+def share(
+    own: Repository,
+    target: Repository,
+    memory_id: str,
+    via: Via,
+    *,
+    anonymous: bool,
+    reason: str,
+    again: bool,
+) -> Proposal:
+    """Propose a copy. Where it came from on this machine, and its use here, stay behind."""
+    with own.snapshot() as snapshot:
+        check_gate(snapshot.policy, via)
+        memory = snapshot.with_bodies([snapshot.require(memory_id)])[0]
+    if memory.status != "active":
+        raise InputError(f"{memory.id} is {memory.status}. Only an active memory can be shared.")
+    candidate = Candidate([_copy(memory, AUTHORED_KEYS)], "taught", reason)
+    return submit(
+        target, replace(candidate, proposed_by="") if anonymous else candidate, again=again
+    )
+
+
+def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Moved:
+    """Carry the brain to `target`. The source is only read."""
+    with own.snapshot() as snapshot:
+        check_gate(snapshot.policy, via)
+    target.store.prepare(create=create)
+    places = {"location": target.store.location, "previous": own.store.location}
+    with own.store.writing():
+        try:
+            transfer(own.store, target.store, [layout.INBOX_BRANCH])
+        except ConflictError:
+            if not holds_brain(target.store):
+                raise
+        else:
+            return Moved(**places, commit=target.head(), history=True, proposed=0, known=0)
+        statuses = [proposal.status for proposal in _propose_all(own, target)]
+    proposed = statuses.count("pending") + statuses.count("approved")
+    return Moved(
+        **places,
+        commit=target.head(),
+        history=False,
+        proposed=proposed,
+        known=statuses.count("known"),
+    )
+
+
+def _propose_all(own: Repository, target: Repository) -> list[Proposal]:
+    reason = "Moved from another brain."
+    keys = (*AUTHORED_KEYS, "origin", "origin_hash", "created", "source")
+    with own.snapshot() as snapshot:
+        memories = snapshot.with_bodies(list(snapshot.index.memories()))
+        inbox = Inbox(snapshot)
+        waiting = load_pending(own, inbox, list(inbox.pending))
+    candidates = [Candidate([_copy(memory, keys)], "taught", reason) for memory in memories]
+    proposals = submit_many(target, candidates + waiting)
+    for proposal in proposals:
+        if proposal.status in ("skipped", "rejected"):
+            own.reporter.warn(f"Left {proposal.id} behind in {own.store.location}. {proposal.note}")
+    return proposals
+
+
+def _copy(memory: Memory, keys: tuple[str, ...]) -> Change:
+    # Marked as generated, the id is kept if it is free there and changed if it is not.
+    return replace(Change.add({key: getattr(memory, key) for key in keys}), generated=True)

@@ -1,0 +1,192 @@
+"""A human's decisions on pending candidates. Each call is one commit, or changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cyberbrain.catalog.repository import Repository
+from cyberbrain.errors import ConflictError, InputError, RefusedError
+from cyberbrain.guard import refuse_secrets
+from cyberbrain.model.candidate import Candidate, Change
+from cyberbrain.model.decision import Decision
+from cyberbrain.review.applying import Applier, StaleBaseError
+from cyberbrain.review.approval import Approval, record_of
+from cyberbrain.review.draft import Draft
+from cyberbrain.review.gate import Via, check_gate
+from cyberbrain.review.inbox import Inbox
+from cyberbrain.review.proposals import check_text
+from cyberbrain.review.writer import write
+from cyberbrain.text.display import plural
+
+
+@dataclass(frozen=True)
+class Applied:
+    """One change that landed, with where its memory applies."""
+
+    action: str
+    id: str
+    scope: str
+
+
+@dataclass(frozen=True)
+class Decided:
+    """`candidates` are those that this call decided: none, if it only repeated a decision."""
+
+    commit: str
+    candidates: list[str]
+    changes: list[Applied]
+
+
+def approve(repository: Repository, prefixes: Sequence[str], via: Via) -> Decided:
+    """All land together or none does. Raises `ConflictError` if one no longer applies."""
+
+    def attempt(draft: Draft) -> Decided:
+        inbox = _open(draft, via)
+        cids = _undecided(inbox, prefixes, "approved")
+        candidates = sorted(map(inbox.load, cids), key=lambda c: c.proposed_at)
+        tracked = repository.reporter.track(candidates, "Approving", len(candidates))
+        applier = Applier(draft)
+        applier.read_ahead(candidates)
+        approval = Approval(draft, inbox.records)
+        for candidate in tracked:
+            approval.approve(candidate, _apply(applier, candidate, candidate.id), via)
+        return _landed(draft, approval, cids)
+
+    return write(repository, attempt)
+
+
+def reject(
+    repository: Repository, prefixes: Sequence[str], via: Via, *, reason: str, for_now: bool
+) -> Decided:
+    """Unless `for_now`, the same thing is not raised again."""
+    refuse_secrets(reason, "the reason")
+
+    def attempt(draft: Draft) -> Decided:
+        inbox = _open(draft, via)
+        cids = _undecided(inbox, prefixes, "rejected")
+        for cid in cids:
+            record = Decision(candidate=cid, decision="rejected", via=via, reason=reason)
+            with suppress(RefusedError):  # A damaged candidate can still be rejected.
+                candidate = inbox.load(cid)
+                record = replace(
+                    record_of(candidate, "rejected", via, reason),
+                    # The id of a new memory is made from its text, so that stays out too.
+                    changes=[(c.action, c.id) for c in candidate.changes if c.action != "add"],
+                    fingerprints=[] if for_now else [candidate.fingerprint],
+                )
+            draft.put_record(record)
+        if not cids:
+            return Decided(draft.snapshot.commit, [], [])
+        draft.subject = f"Reject {cids[0] if len(cids) == 1 else plural(len(cids), 'candidate')}"
+        return Decided(draft.commit_to_main(), cids, [])
+
+    return write(repository, attempt)
+
+
+def revise(
+    repository: Repository,
+    prefix: str,
+    via: Via,
+    *,
+    fields: Mapping[str, Any],
+    base: str | None,
+    replacing: Sequence[str],
+) -> Decided:
+    """Approve an edited form of a candidate, and record the original as superseded.
+
+    `fields` change its first memory. `base` moves that change onto another version. The memories
+    in `replacing` are retired in the same commit; `ID@VERSION` insists on a version.
+    """
+
+    def attempt(draft: Draft) -> Decided:
+        inbox = _open(draft, via)
+        original = inbox.load(_undecided(inbox, [prefix], agreeing=None)[0])
+        changes = _edited(original.changes, fields, base)
+        for memory_id, _, version in (named.partition("@") for named in replacing):
+            old = draft.snapshot.require(memory_id)
+            if old.id not in {change.id for change in changes if change.action != "add"}:
+                changes.append(Change.retire(old.id, version or old.version))
+        edited = replace(original, changes=changes)
+        check_text(edited)
+        if edited.hash != original.hash:
+            edited = replace(edited, attempt=inbox.records.next_attempt(edited.hash))
+            draft.put_record(
+                replace(record_of(original, "superseded", via), superseded_by=edited.id)
+            )
+        approval = Approval(draft, inbox.records)
+        approval.approve(edited, _apply(Applier(draft), edited, original.id), via)
+        return _landed(draft, approval, [edited.id])
+
+    return write(repository, attempt)
+
+
+def _open(draft: Draft, via: Via) -> Inbox:
+    check_gate(draft.snapshot.policy, via)
+    return Inbox(draft.snapshot)
+
+
+def _undecided(inbox: Inbox, prefixes: Sequence[str], agreeing: str | None) -> list[str]:
+    """The pending ones. Repeating a decision is harmless; contradicting one is a conflict."""
+    cids = list(dict.fromkeys(map(inbox.resolve, prefixes)))
+    decided = inbox.records.existing(cid for cid in cids if cid not in inbox.pending)
+    for record in inbox.records.load(decided):
+        if record.decision != agreeing:
+            advice = "Propose it again with --again"
+            if record.decision != "rejected":
+                advice = "Use `cyberbrain edit`, `retire` or `revert` to change what landed"
+            raise ConflictError(
+                f"Candidate {record.candidate} was already {record.decision} by {record.by} on "
+                f"{record.at[:10]}, so nothing was written. {advice}."
+            )
+    pending = [cid for cid in cids if cid in inbox.pending]
+    inbox.read_ahead(pending)
+    return pending
+
+
+def _edited(changes: list[Change], fields: Mapping[str, Any], base: str | None) -> list[Change]:
+    first, *rest = changes
+    if first.action == "add":
+        kept_id = {} if first.generated else {"id": first.id}
+        edited = Change.add({**first.fields, **kept_id, **fields}) if fields else first
+        if rest and edited.generated:
+            edited = replace(edited, id=first.id, generated=False)
+        merged = {"merged_into": edited.id}
+        return [edited, *(replace(c, fields=merged) if c.fields else c for c in rest)]
+    if first.action == "update":
+        return [Change.update(first.id, {**first.fields, **fields}, base or first.base), *rest]
+    if fields:
+        raise InputError("This candidate retires a memory, so it has no text to edit.")
+    return [replace(first, base=base or first.base), *rest]
+
+
+def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tuple[str, str]]:
+    try:
+        return applier.apply(candidate)
+    except StaleBaseError as error:
+        way_on = f"`cyberbrain approve {pending_id} --base {error.version[:12]}`"
+        if len(candidate.changes) > 1:
+            way_on = f"`cyberbrain reject {pending_id} --for-now`, and have it proposed afresh"
+        raise ConflictError(
+            f"{error}\nCandidate {pending_id} stays pending. Edit it onto the new version in "
+            f"`cyberbrain review`, or run {way_on}."
+        ) from None
+    except ConflictError as error:
+        if candidate.changes[0].action != "add":
+            raise
+        raise ConflictError(
+            f"{error}\nCandidate {pending_id} stays pending. To keep both, run "
+            f"`cyberbrain approve {pending_id} --id NEW-ID`."
+        ) from None
+
+
+def _landed(draft: Draft, approval: Approval, cids: list[str]) -> Decided:
+    if not approval.has_changes:
+        return Decided(draft.snapshot.commit, [], [])
+    commit, _ = approval.commit()
+    # The index has moved with the commit, so it shows the memories as they landed.
+    scopes = (draft.snapshot.require(memory_id).scope for _, memory_id in approval.done)
+    changes = [Applied(*done, scope) for done, scope in zip(approval.done, scopes, strict=True)]
+    return Decided(commit, cids, changes)

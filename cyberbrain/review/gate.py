@@ -1,0 +1,21 @@
+"""The human gate: the record of every write to the main branch says how it was approved."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from cyberbrain.errors import InputError, RefusedError
+from cyberbrain.model.policy import Policy
+
+# `terminal`: a person answered a question. `flag`: --yes, or a program's call. `web`: the page.
+Via = Literal["terminal", "flag", "web"]
+
+
+def check_gate(policy: Policy, via: str) -> None:
+    if via not in ("terminal", "flag", "web"):
+        raise InputError("`via` must be terminal, flag or web.")
+    if via == "flag" and policy.approval == "terminal":
+        raise RefusedError(
+            "This brain's policy is `approval: terminal`, so --yes is not accepted. A person must "
+            "run the command at a terminal, without --yes. An agent can use `cyberbrain propose`."
+        )

@@ -1,0 +1,179 @@
+"""Who changed what, when and why: the log, and differences between commits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cyberbrain.catalog.repository import Repository
+from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.errors import InputError, NotFoundError
+from cyberbrain.guard import mask_secrets
+from cyberbrain.model import layout
+from cyberbrain.model.decision import Decision
+from cyberbrain.review.draft import RECORD_TRAILER
+from cyberbrain.review.pending import text_diff
+from cyberbrain.review.records import Records
+from cyberbrain.stores.base import Commit, checked_revision
+from cyberbrain.text.decoding import decode
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogEntry:
+    """One commit. With no `decisions`, it was made by hand or only set the brain up."""
+
+    commit: str
+    time: str
+    author: str
+    subject: str
+    decisions: list[Decision]
+
+
+@dataclass(frozen=True)
+class Log:
+    commit: str
+    entries: list[LogEntry]
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    """`before` and `after` are versions; None means that the file did not exist."""
+
+    path: str
+    id: str
+    before: str | None
+    after: str | None
+    diff: str
+
+
+@dataclass(frozen=True)
+class Diff:
+    """`old` and `new` are commits, or versions if two of those were compared."""
+
+    old: str | None
+    new: str
+    changes: list[FileDiff]
+
+
+def log(repository: Repository, memory_id: str | None, limit: int, via: str | None) -> Log:
+    """Newest first. With `via`, only the commits that were decided that way."""
+    with repository.snapshot() as snapshot:
+        commits = (
+            _commits_of(snapshot, memory_id)
+            if memory_id
+            else snapshot.store.history(snapshot.commit, limit=None if via else limit)
+        )
+        entries: list[LogEntry] = []
+        for start in range(0, len(commits), limit):
+            page = commits[start : start + limit]
+            entries += (
+                _entry(commit, decisions, memory_id)
+                for commit, decisions in zip(page, decisions_of(snapshot, page), strict=True)
+                if not via or any(decision.via == via for decision in decisions)
+            )
+            if len(entries) >= limit:
+                break
+        return Log(snapshot.commit, entries[:limit])
+
+
+def decisions_of(snapshot: Snapshot, commits: Sequence[Commit]) -> list[list[Decision]]:
+    """The records that each commit added. They are append-only, so the snapshot has them all."""
+    records = Records(snapshot)
+    blobs = [records.existing(_record_ids(snapshot, commit)) for commit in commits]
+    snapshot.read(blob for of_commit in blobs for blob in of_commit.values())
+    return [records.load(of_commit) for of_commit in blobs]
+
+
+def diff(repository: Repository, old: str | None, new: str | None, memory_id: str | None) -> Diff:
+    """Between two commits or two versions. By default: up to now, and the last change."""
+    with repository.snapshot() as snapshot:
+        store = snapshot.store
+        memory = snapshot.require(memory_id) if memory_id else None
+        try:
+            old, new = (store.resolve(sha) if sha else None for sha in (old, new))
+        except NotFoundError:
+            if not (old and (new := new or (memory.version if memory else None))):
+                raise
+            name = (memory.path, memory.id) if memory else ("", "")
+            versions = (checked_revision(old), checked_revision(new))
+            return Diff(*versions, _file_diffs(snapshot, [(*name, *versions)]))
+        new = new or snapshot.commit
+        if not old:
+            last = store.history(new, memory.path if memory else None, limit=1)[0]
+            old, new = next(iter(last.parents), None), last.sha
+        changed = [
+            (path, _id_at(snapshot, path), before, after)
+            for path, (before, after) in changed_files(snapshot, old, new).items()
+            if not memory or path == memory.path
+        ]
+        return Diff(old, new, _file_diffs(snapshot, changed))
+
+
+def changed_files(
+    snapshot: Snapshot, old: str | None, new: str
+) -> dict[str, tuple[str | None, str | None]]:
+    """The versions before and after, for what people write: not records or generated files."""
+    store = snapshot.store
+    after = store.diff(old, new) if old else dict(store.tree(new))
+    before = store.diff(new, old) if old else {}
+    return {
+        path: (before.get(path), after[path])
+        for path in sorted(after)
+        if layout.is_memory(path) or path in (layout.POLICY, layout.PROTOCOL)
+    }
+
+
+def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
+    store = snapshot.store
+    try:
+        return store.history(snapshot.commit, snapshot.require(memory_id).path)
+    except NotFoundError:
+        # It was reverted or deleted, so only the records still name it.
+        commits = store.history(snapshot.commit)
+        naming = [
+            commit
+            for commit, decisions in zip(commits, decisions_of(snapshot, commits), strict=True)
+            if any(named == memory_id for record in decisions for _, named in record.changes)
+        ]
+        if not naming:
+            raise
+        return naming
+
+
+def _record_ids(snapshot: Snapshot, commit: Commit) -> Iterable[str]:
+    lines = commit.message.splitlines()[1:]
+    named = [line.removeprefix(RECORD_TRAILER) for line in lines if line.startswith(RECORD_TRAILER)]
+    if named or len(commit.parents) != 1:
+        return named
+    changed = snapshot.store.diff(commit.parents[0], commit.sha)
+    return (layout.stem(path) for path in changed if path.startswith(layout.DECISIONS))
+
+
+def _entry(commit: Commit, decisions: list[Decision], memory_id: str | None) -> LogEntry:
+    about_it = [d for d in decisions if any(named == memory_id for _, named in d.changes)]
+    return LogEntry(
+        commit=commit.sha,
+        time=commit.time,
+        author=commit.author,
+        subject=mask_secrets(commit.message.partition("\n")[0]),
+        decisions=about_it or decisions,
+    )
+
+
+def _id_at(snapshot: Snapshot, path: str) -> str:
+    memory = snapshot.index.at_path(path)
+    return memory.id if memory else layout.stem(path)
+
+
+def _file_diffs(
+    snapshot: Snapshot, changed: list[tuple[str, str, str | None, str | None]]
+) -> list[FileDiff]:
+    contents = snapshot.read(blob for entry in changed for blob in entry[2:] if blob)
+
+    def text(blob: str | None) -> str:
+        try:
+            return mask_secrets(decode(contents[blob])) if blob else ""
+        except InputError:
+            return "(not text)"
+
+    return [FileDiff(*entry, text_diff(text(entry[2]), text(entry[3]))) for entry in changed]

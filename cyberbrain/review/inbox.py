@@ -1,0 +1,75 @@
+"""The inbox branch, as seen from one commit of the main branch."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.catalog.waiting import Waiting
+from cyberbrain.errors import InputError, NotFoundError, RefusedError
+from cyberbrain.model import layout
+from cyberbrain.model.candidate import Candidate, parse_candidate, render_candidate
+from cyberbrain.review.draft import Draft
+from cyberbrain.review.records import Records
+from cyberbrain.stores.base import HeadMovedError
+
+# Each hundred changes cost a remote store a request, so there a backlog is swept bit by bit.
+_MAX_REMOTE_SWEEP = 90
+
+
+class Inbox(Waiting):
+    """Reads candidates, and writes new ones."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot)
+        self.records = Records(snapshot)
+
+    def resolve(self, prefix: str) -> str:
+        """The id of the one candidate, pending or decided, that starts with `prefix`."""
+        prefix = prefix.strip().lower()
+        if not re.fullmatch(r"[0-9a-f]+(-\d*)?", prefix):
+            raise NotFoundError("That is not a candidate's id. `cyberbrain review` lists them.")
+        if prefix in self.pending or self.records.existing([prefix]):
+            return prefix
+        matches = [cid for cid in self.pending if cid.startswith(prefix)]
+        matches = matches or list(self.records.starting(prefix))
+        # Attempts at one text are one candidate to a person, and the latest speaks for it.
+        if len({cid.partition("-")[0] for cid in matches}) > 1:
+            shown = ", ".join(sorted(matches)[:5])
+            raise InputError(
+                f"Several candidates start with {prefix}: {shown}. Give more of the id."
+            )
+        if matches:
+            return max(matches, key=lambda cid: (len(cid), cid))
+        if self._snapshot.store.head() != self._snapshot.commit:
+            raise HeadMovedError  # It may have been decided and swept since our snapshot.
+        raise NotFoundError(f"There is no candidate {prefix[:40]}. `cyberbrain review` lists them.")
+
+    def read_ahead(self, cids: Iterable[str]) -> None:
+        self._snapshot.read(self.pending[cid] for cid in cids)
+
+    def load(self, cid: str) -> Candidate:
+        """Raises `RefusedError` unless the file is exactly what was proposed under this id."""
+        blob = self.pending[cid]
+        try:
+            return parse_candidate(self._snapshot.read([blob])[blob], cid)
+        except InputError as error:
+            raise RefusedError(
+                f"Candidate {cid} cannot be trusted: {error}. Drop it with "
+                f"`cyberbrain reject {cid} --for-now`."
+            ) from None
+
+    def stage(self, draft: Draft, candidate: Candidate) -> None:
+        text = render_candidate(candidate).encode()
+        draft.put(layout.candidate_path(candidate.id), text, "the candidate")
+
+    def commit(self, draft: Draft, candidates: Sequence[str]) -> None:
+        """Land the staged candidates, and sweep out decided ones."""
+        decided = (cid for cid in self._files if cid not in self.pending)
+        for cid in islice(decided, _MAX_REMOTE_SWEEP if self._snapshot.store.remote else None):
+            draft.put(layout.candidate_path(cid), None, "")
+        several = f"{len(candidates)} candidates"
+        draft.subject = f"Propose {candidates[0] if len(candidates) == 1 else several}"
+        draft.commit_to_inbox(self._head)

@@ -1,0 +1,143 @@
+"""What awaits review, laid out for a person to judge."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cyberbrain.catalog.repository import Repository
+from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.errors import RefusedError
+from cyberbrain.model.candidate import Candidate, Change
+from cyberbrain.model.codec import render_memory
+from cyberbrain.model.memory import Memory
+from cyberbrain.recall.similar import Similar, find_similar
+from cyberbrain.review.inbox import Inbox
+from cyberbrain.stores.base import HeadMovedError
+
+# Comparing costs a search for each candidate, so a longer list gets it one candidate at a time.
+_MAX_COMPARED = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class PendingChange:
+    """The memory now, and as it would be. `conflict` says why the change cannot land."""
+
+    action: str
+    id: str
+    base: str | None
+    before: Memory | None
+    after: Memory | None
+    diff: str
+    conflict: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pending:
+    """A candidate in the inbox. `project` is where it was proposed; `scope` is where it applies."""
+
+    candidate: str
+    summary: str
+    source: str
+    scope: str
+    origin: str | None
+    reason: str
+    proposed_by: str
+    agent: str
+    project: str
+    proposed_at: str
+    changes: list[PendingChange]
+    similar: list[Similar]
+
+
+@dataclass(frozen=True)
+class Review:
+    """Candidates, oldest first, as they stand against `commit`."""
+
+    commit: str
+    candidates: list[Pending]
+
+
+def review(repository: Repository, prefixes: Sequence[str] | None = None) -> Review:
+    """All pending candidates, or those of the named ones that are still pending."""
+    while True:
+        with repository.snapshot() as snapshot:
+            inbox = Inbox(snapshot)
+            try:
+                named = inbox.pending if prefixes is None else list(map(inbox.resolve, prefixes))
+            except HeadMovedError:
+                continue
+            candidates = load_pending(
+                repository, inbox, [cid for cid in named if cid in inbox.pending]
+            )
+            changed = (c for one in candidates for c in one.changes if c.action != "add")
+            snapshot.with_bodies([m for c in changed if (m := snapshot.index.get(c.id))])
+            compare = len(candidates) <= _MAX_COMPARED
+            return Review(snapshot.commit, [_laid_out(snapshot, c, compare) for c in candidates])
+
+
+def text_diff(before: str, after: str) -> str:
+    """A unified diff without file headers."""
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=20)
+    return "\n".join(line for n, line in enumerate(lines) if n > 2)
+
+
+def load_pending(repository: Repository, inbox: Inbox, cids: list[str]) -> list[Candidate]:
+    inbox.read_ahead(cids)
+    candidates = []
+    for cid in cids:
+        try:
+            candidates.append(inbox.load(cid))
+        except RefusedError as error:
+            repository.reporter.warn(str(error))
+    return sorted(
+        candidates, key=lambda c: (c.proposed_at, c.changes[0].fields.get("origin") or "")
+    )
+
+
+def _laid_out(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pending:
+    changes = [_preview(snapshot, change, candidate.source) for change in candidate.changes]
+    memory, similar = changes[0].after, []
+    if compare and memory and "summary" in candidate.changes[0].fields:
+        members = frozenset(change.id for change in changes if change.action != "add")
+        similar = find_similar(snapshot.index, memory, members)
+    return Pending(
+        candidate=candidate.id,
+        summary=memory.summary if memory else changes[0].id,
+        source=candidate.source,
+        scope=memory.scope if memory else "",
+        origin=memory.origin if memory else None,
+        reason=candidate.reason,
+        proposed_by=candidate.proposed_by,
+        agent=candidate.agent,
+        project=candidate.project,
+        proposed_at=candidate.proposed_at,
+        changes=changes,
+        similar=similar,
+    )
+
+
+def _preview(snapshot: Snapshot, change: Change, source: str) -> PendingChange:
+    found = snapshot.index.get(change.id)
+    before, after, conflict = None, None, ""
+    if change.action == "add":
+        after = replace(change.applied_to(None), source=change.fields.get("source", source))
+        if found and not change.generated:
+            conflict = f"The id {change.id} has been taken since. Give this memory another."
+    elif found:
+        before = snapshot.with_bodies([found])[0]
+        after = change.applied_to(before)
+        if not before.version.startswith(change.base or "-"):
+            conflict = f"{change.id} has changed since. The diff is against its new version."
+    else:
+        conflict = f"{change.id} was deleted or cannot be read."
+    return PendingChange(
+        action=change.action,
+        id=change.id,
+        base=change.base,
+        before=before,
+        after=after,
+        diff=text_diff(*(render_memory(m) if m else "" for m in (before, after))),
+        conflict=conflict,
+    )

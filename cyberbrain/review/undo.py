@@ -1,0 +1,106 @@
+"""Undoes a commit with a new, recorded one."""
+
+from __future__ import annotations
+
+from cyberbrain.catalog.repository import Repository
+from cyberbrain.errors import ConflictError, InputError, NotFoundError
+from cyberbrain.guard import refuse_secrets
+from cyberbrain.model import layout
+from cyberbrain.model.codec import parse_memory
+from cyberbrain.model.decision import Decision
+from cyberbrain.model.identity import statement_hash
+from cyberbrain.model.memory import Memory
+from cyberbrain.review.approval import describe
+from cyberbrain.review.decisions import Applied, Decided
+from cyberbrain.review.draft import Draft
+from cyberbrain.review.gate import Via, check_gate
+from cyberbrain.review.history import changed_files, decisions_of
+from cyberbrain.review.records import Records, revert_id
+from cyberbrain.review.writer import write
+
+_Versions = dict[str, tuple[str | None, str | None]]
+
+
+def revert(repository: Repository, revision: str, via: Via, reason: str) -> Decided:
+    """Raises `ConflictError` if one of the commit's memories has changed since."""
+    refuse_secrets(reason, "the reason")
+
+    def attempt(draft: Draft) -> Decided:
+        snapshot, store = draft.snapshot, draft.snapshot.store
+        check_gate(snapshot.policy, via)
+        sha = store.resolve(revision)
+        if not store.descends(snapshot.commit, sha):
+            raise NotFoundError(f"Commit {sha[:12]} is not in `cyberbrain log`. Pick one that is.")
+        commit = store.history(sha, limit=1)[0]
+        versions = changed_files(snapshot, commit.parents[0], sha) if commit.parents else {}
+        if not versions or versions.get(layout.POLICY, (sha,))[0] is None:
+            raise InputError(
+                f"Commit {sha[:12]} changed no memory, so there is nothing to undo. To raise a "
+                "rejected candidate anew, propose it with --again."
+            )
+        if Records(snapshot).existing([revert_id(sha)]) and _is_undone(draft, versions):
+            return Decided(snapshot.commit, [], [])
+        restored, removed = _restore(draft, versions, sha)
+        approvals = [d for d in decisions_of(snapshot, [commit])[0] if d.decision == "approved"]
+        remembered = [key for record in approvals for key in record.fingerprints]
+        changes = [Applied("restore", memory.id, memory.scope) for memory in restored]
+        changes += (Applied("remove", memory.id, memory.scope) for memory in removed)
+        done = [(change.action, change.id) for change in changes]
+        record = Decision(
+            candidate=revert_id(sha),
+            decision="reverted",
+            via=via,
+            reason=reason,
+            reverts=sha,
+            changes=done,
+            fingerprints=sorted({*remembered, *map(statement_hash, removed)}),
+        )
+        if Records(snapshot).existing([record.candidate]):
+            raise ConflictError(
+                f"Commit {sha[:12]} was reverted once and then brought back. Revert the later "
+                "commit that brought it back; `cyberbrain log` shows it."
+            )
+        draft.put_record(record)
+        draft.subject = f"Revert {sha[:12]}" + (f": {describe(done).lower()}" if done else "")
+        return Decided(draft.commit_to_main(), [record.candidate], changes)
+
+    return write(repository, attempt)
+
+
+def _is_undone(draft: Draft, versions: _Versions) -> bool:
+    return all(draft.snapshot.index.blob(path) == before for path, (before, _) in versions.items())
+
+
+def _restore(draft: Draft, versions: _Versions, sha: str) -> tuple[list[Memory], list[Memory]]:
+    """Stage each file as it was, and return the memories that come back and those that go."""
+    index = draft.snapshot.index
+    contents = draft.snapshot.read(before for before, _ in versions.values() if before)
+    restored, removed = [], []
+    for path, (before, after) in versions.items():
+        if index.blob(path) != after:
+            raise ConflictError(
+                f"{path} has changed since commit {sha[:12]}, so nothing was undone. Revert the "
+                f"later commits first (`cyberbrain log {layout.stem(path)}`), or use `edit`."
+            )
+        if before and layout.is_memory(path):
+            restored.append(_as_it_was(draft, contents[before], path, before, versions))
+            continue
+        draft.put(path, contents[before] if before else None, path)
+        if memory := index.at_path(path):
+            removed.append(memory)
+    moved = {memory.id for memory in restored}
+    return restored, [memory for memory in removed if memory.id not in moved]
+
+
+def _as_it_was(draft: Draft, data: bytes, path: str, blob: str, versions: _Versions) -> Memory:
+    try:
+        memory = parse_memory(data, path, blob)
+    except InputError as error:
+        raise InputError(
+            f"That would bring back {path}, but {error}. Use `edit` instead."
+        ) from None
+    holder = draft.snapshot.index.get(memory.id)
+    if holder and holder.path not in versions and not draft.snapshot.index.blob(path):
+        raise ConflictError(f"The id {memory.id} has been taken since, so nothing was undone.")
+    draft.put_memory(memory, data)
+    return memory

@@ -1,0 +1,44 @@
+"""The one write routine: read the head, check, build the commit, swap the ref, or try again."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from cyberbrain.catalog.repository import Repository
+from cyberbrain.errors import StoreError
+from cyberbrain.review.draft import Draft
+from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
+
+_T = TypeVar("_T")
+_ATTEMPTS = 30
+_NOT_SAVED = "Nothing was saved."
+_LONGEST_PAUSE_SECONDS = 2.0
+
+
+def write(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
+    """Run `attempt` on a draft of the current head, and again whenever another writer got in first.
+
+    `attempt` makes its checks, stages its files and commits the draft, so no check is ever older
+    than the head that it commits on.
+    """
+    try:
+        return _until_it_lands(repository, attempt)
+    except StoreError as error:
+        if not isinstance(error, UnconfirmedWriteError) and _NOT_SAVED not in str(error):
+            error.args = (f"{error} {_NOT_SAVED}",)
+        raise
+
+
+def _until_it_lands(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
+    with repository.store.writing():
+        repository.store.check_private()
+        for tries in range(_ATTEMPTS):
+            try:
+                with repository.snapshot_for_writing() as snapshot:
+                    return attempt(Draft(snapshot))
+            except HeadMovedError:
+                time.sleep(random.uniform(0, min(_LONGEST_PAUSE_SECONDS, 0.05 * 2**tries)))
+    raise HeadMovedError
