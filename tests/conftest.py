@@ -4,11 +4,14 @@ import re
 import pytest
 from hypothesis import HealthCheck, settings
 
+from cyberbrain import Brain, Reporter
+
+pytest.register_assert_rewrite("tests.support", "tests.stores.contract")
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("tests.support", "tests.stores.contract")
 
 _FOREIGN = re.compile(
     r"(CYBERBRAIN|GIT|GH|GITHUB|XDG|CLAUDE|CODEX|GEMINI|CURSOR|OPENCODE|COPILOT|OPENAI|ANTHROPIC"
@@ -34,3 +37,31 @@ def home(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     return home
+
+
+@pytest.fixture
+def cli():
+    from tests.support.cli import Cli
+
+    return Cli()
+
+
+class Warnings(Reporter):
+    def __init__(self):
+        self.said = []
+
+    def warn(self, message):
+        self.said.append(message)
+
+
+@pytest.fixture
+def warned():
+    """The reporter of `brain`; its warnings are in `said`."""
+    return Warnings()
+
+
+@pytest.fixture
+def brain(warned):
+    """A new embedded brain, which `cli` sees too. `brain.location` is its bare repository."""
+    with Brain.init(reporter=warned) as brain:
+        yield brain

@@ -1,0 +1,557 @@
+"""The public verbs. Each hands over to one layer below, which it imports only when called."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import wraps
+from threading import RLock
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
+
+from cyberbrain.catalog.repository import IndexResetError
+from cyberbrain.connection import Connection
+from cyberbrain.recall import router
+from cyberbrain.recall.scope import Scope
+from cyberbrain.recall.sources import Pins, open_sources
+from cyberbrain.reporting import Reporter
+from cyberbrain.settings import Home
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+    from datetime import date
+
+    from cyberbrain.dream import DreamReport
+    from cyberbrain.importers import Exported, ImportReport
+    from cyberbrain.llm import Model
+    from cyberbrain.model.memory import MemoryFields
+    from cyberbrain.recall.answer import Answer, Reading
+    from cyberbrain.recall.planning import Plan
+    from cyberbrain.recall.router import Routing
+    from cyberbrain.recall.sources import Sources
+    from cyberbrain.recall.status import Status
+    from cyberbrain.recall.usage import Use
+    from cyberbrain.review.copying import Moved
+    from cyberbrain.review.decisions import Decided
+    from cyberbrain.review.doctor import Health
+    from cyberbrain.review.gate import Via
+    from cyberbrain.review.history import Diff, Log
+    from cyberbrain.review.pending import Review
+    from cyberbrain.review.policy import PolicyState
+    from cyberbrain.review.proposals import Proposal
+    from cyberbrain.transcripts import ScanReport, Signal
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_Path = str | os.PathLike[str]
+_Names = str | Sequence[str]
+_Proposals = list["Proposal"]
+
+
+def _verb(method: Callable[Concatenate[Brain, _P], _T]) -> Callable[Concatenate[Brain, _P], _T]:
+    """Verbs take turns between threads, and outlast an index that fails under them."""
+
+    @wraps(method)
+    def run(brain: Brain, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        with brain._lock:
+            try:
+                while True:
+                    try:
+                        return method(brain, *args, **kwargs)
+                    except IndexResetError:
+                        continue  # Each reset ends in a new file or in memory, so this is finite.
+            finally:
+                brain._connection.rest()
+
+    return run
+
+
+def _listed(names: _Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+class Brain:
+    """A person's brain, with any that they have mounted. Threads may share one.
+
+    Failures are subclasses of `CyberBrainError`. Verbs that take `via` are a human's: the default,
+    `flag`, is the same as `--yes`, and the policy `approval: terminal` refuses it.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._lock = RLock()
+
+    @classmethod
+    def open(
+        cls,
+        location: _Path | None = None,
+        *,
+        brain: str | None = None,
+        home: _Path | None = None,
+        reporter: Reporter | None = None,
+    ) -> Self:
+        """This machine's brain, the one at `location`, or the mount called `brain`.
+
+        No store is contacted yet. If there is no brain, the first verb raises `NoBrainError`.
+        """
+        given = os.fspath(location) if location else None
+        return cls(Connection(Home.find(home), reporter or Reporter(), given, brain))
+
+    @classmethod
+    def init(
+        cls,
+        location: _Path | None = None,
+        *,
+        create: bool = False,
+        starter: bool = False,
+        switch: bool = False,
+        api_url: str | None = None,
+        assume_private: bool = False,
+        home: _Path | None = None,
+        reporter: Reporter | None = None,
+    ) -> Self:
+        """Make or join a brain, remember it on this machine, and open it. Safe to repeat."""
+        brain = cls.open(location, home=home, reporter=reporter)
+        access = {"api_url": api_url, "assume_private": assume_private}
+        try:
+            brain._connection.init(create=create, switch=switch, starter=starter, **access)
+        finally:
+            brain.close()
+        return brain
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @property
+    def location(self) -> str:
+        return self._connection.own.location.address
+
+    @property
+    def is_remote(self) -> bool:
+        return self._connection.own.store.remote
+
+    @property
+    def home(self) -> Home:
+        return self._connection.home
+
+    # Reading
+
+    def catalog(self, task: str, **routing: Unpack[Routing]) -> Answer:
+        """Summaries of the few memories that matter to a task, or none. It is not a use."""
+        return self._route(router.CATALOG, task, routing)
+
+    def context(self, task: str, **routing: Unpack[Routing]) -> Answer:
+        """As `catalog`, with bodies: `text` is ready for a prompt."""
+        return self._route(router.CONTEXT, task, routing)
+
+    def recall(self, query: str, **routing: Unpack[Routing]) -> Answer:
+        """Clues rather than one answer: a lower cut-off, and wider association by tags."""
+        return self._route(router.RECALL, query, routing)
+
+    search = recall
+
+    @_verb
+    def read(self, ids: _Names, *, at: Pins = None, track: bool = True) -> Reading:
+        """Whole memories of any status. `NAME:id` reads from a mount, `BRAIN.md` the protocol."""
+        from cyberbrain.recall.reading import read
+
+        with self._sources(at, ids=_listed(ids)) as sources:
+            return read(sources, _listed(ids), track=track)
+
+    @_verb
+    def list(
+        self,
+        *,
+        kind: str | None = None,
+        tags: _Names = (),
+        source: str | None = None,
+        status: str | None = "active",
+        agent: str | None = None,
+        project: str | None = None,
+        always: bool = False,
+        limit: int | None = None,
+        at: Pins = None,
+    ) -> Reading:
+        """Memories without bodies, whatever their scope unless `agent` or `project` is given."""
+        from cyberbrain.recall.reading import Filter, browse
+
+        wanted = Filter(kind, _listed(tags), source, status, agent, project, always)
+        with self._sources(at) as sources:
+            return browse(sources, wanted, limit)
+
+    @_verb
+    def plan(
+        self,
+        goals: _Names,
+        *,
+        have: _Names = (),
+        agent: str | None = None,
+        project: str | None = None,
+        cwd: _Path | None = None,
+        any_scope: bool = False,
+        at: Pins = None,
+    ) -> Plan:
+        """The cheapest chain of steps that provides the goals."""
+        from cyberbrain.recall.planning import plan
+
+        scope = Scope(agent, project, cwd=cwd, any_scope=any_scope)
+        with self._sources(at, scope=scope) as sources:
+            return plan(sources, scope, _listed(goals), _listed(have))
+
+    @_verb
+    def status(self) -> Status:
+        from cyberbrain.recall.status import status
+
+        with self._sources(None) as sources:
+            return status(sources, self._connection.mounts)
+
+    @_verb
+    def waiting(self) -> int:
+        """How many candidates await review."""
+        from cyberbrain.catalog.waiting import Waiting
+
+        with self._connection.own.snapshot() as snapshot:
+            return len(Waiting(snapshot).pending)
+
+    @_verb
+    def tags(self, limit: int = 30) -> dict[str, int]:
+        """The tags most in use, with how many active memories have each."""
+        with self._connection.own.snapshot() as snapshot:
+            return snapshot.index.top_tags(limit)
+
+    def usage(self, ids: Sequence[str] | None = None) -> dict[str, Use]:
+        """This machine's counts for these memories, or for all that it has used or faded."""
+        from cyberbrain.recall.usage import Usage
+
+        return Usage(self._connection.own.local_folder).of(ids)
+
+    # Proposing
+
+    @_verb
+    def propose(
+        self,
+        summary: str | None = None,
+        *,
+        update: str | None = None,
+        retire: str | None = None,
+        base: str | None = None,
+        reason: str = "",
+        agent: str | None = None,
+        from_project: str | None = None,
+        again: bool = False,
+        **fields: Unpack[MemoryFields],
+    ) -> Proposal:
+        """Raise a candidate. `agent` and `from_project` say who asks; they do not set its scope."""
+        from cyberbrain.review.authoring import authored, named_fields
+        from cyberbrain.review.proposals import submit
+
+        change = {"update": update, "retire": retire, "base": base}
+        named = named_fields(summary, fields)
+        candidate = authored("learned", named, reason, agent, from_project, **change)
+        proposal = submit(self._connection.own, candidate, again=again)
+        return self._dream_after(proposal, approved=proposal.status == "approved")
+
+    @_verb
+    def import_(
+        self,
+        paths: _Path | Sequence[_Path],
+        *,
+        approve: bool = False,
+        again: bool = False,
+        distill: bool = False,
+        project: str | None = None,
+        via: Via = "flag",
+    ) -> ImportReport:
+        """One candidate a memory, from files or folders. With `approve` they skip the inbox."""
+        from cyberbrain.importers import import_paths
+
+        report = import_paths(
+            self._connection.own,
+            [paths] if isinstance(paths, str | os.PathLike) else paths,
+            via=via if approve else None,
+            again=again,
+            project=project,
+            model=self._model() if distill else None,
+        )
+        return self._dream_after(report, approved=report.approved > 0)
+
+    @_verb
+    def export(
+        self,
+        format: str = "jsonl",
+        *,
+        kind: str | None = None,
+        tags: _Names = (),
+        agent: str | None = None,
+        project: str | None = None,
+        at: str | None = None,
+    ) -> Exported:
+        """The brain's own memories as files of another format. Nothing is written to disk."""
+        from cyberbrain.importers import export
+        from cyberbrain.recall.reading import Filter
+
+        wanted = Filter(kind, _listed(tags), agent=agent, project=project)
+        return export(self._connection.own, format, wanted, at)
+
+    @_verb
+    def scan(
+        self,
+        paths: Sequence[_Path] = (),
+        *,
+        agent: str | None = None,
+        since: date | None = None,
+        propose: bool = False,
+        distill: bool = False,
+    ) -> ScanReport:
+        """Find the person's corrections in local transcripts. Only `propose` writes anything."""
+        from cyberbrain.transcripts import scan
+
+        own = self._connection.own if self._connection.location or propose else None
+        model = self._model() if distill else None
+        named = [os.fspath(path) for path in paths]
+        return scan(own, named, agent=agent, since=since, propose=propose, model=model)
+
+    @_verb
+    def propose_signal(self, signal: Signal, *, text: str | None = None) -> Proposal:
+        """Raise one signal from `scan`, perhaps reworded."""
+        from cyberbrain.transcripts import propose_signal
+
+        return propose_signal(self._connection.own, signal, text=text)
+
+    @_verb
+    def learn(
+        self, report: str, *, agent: str | None = None, project: str | None = None
+    ) -> _Proposals:
+        """Have the configured model draw lessons from a run report's text, and propose them."""
+        from cyberbrain.dream import learn
+
+        lessons = learn(self._connection.own, self._model(), report, agent=agent, project=project)
+        return self._dream_after(lessons, approved=any(p.status == "approved" for p in lessons))
+
+    @_verb
+    def dream(self, *, dry_run: bool = False) -> DreamReport:
+        """Fade unused memories, propose fusions of fragments, and flag what needs a person."""
+        from cyberbrain.dream import dream
+        from cyberbrain.llm import configured_model
+
+        model = configured_model(self._connection.settings)
+        return dream(self._connection.own, model, dry_run=dry_run)
+
+    def dream_soon(self) -> bool:
+        """For the end of an agent's run. True if it started a dream; it never waits or fails."""
+        return self._connection.start_dream_if_due(run_ended=True)
+
+    # Deciding
+
+    @_verb
+    def review(self, candidates: _Names | None = None) -> Review:
+        """What awaits a decision: all of it, or the named candidates."""
+        from cyberbrain.review.pending import review
+
+        return review(self._connection.own, None if candidates is None else _listed(candidates))
+
+    @_verb
+    def approve(self, candidates: _Names, *, via: Via = "flag") -> Decided:
+        """Land these candidates in one commit, or none of them."""
+        from cyberbrain.review.decisions import approve
+
+        decided = approve(self._connection.own, _listed(candidates), via)
+        return self._dream_after(decided, approved=bool(decided.candidates))
+
+    @_verb
+    def revise(
+        self,
+        candidate: str,
+        summary: str | None = None,
+        *,
+        base: str | None = None,
+        replacing: _Names = (),
+        via: Via = "flag",
+        **fields: Unpack[MemoryFields],
+    ) -> Decided:
+        """Approve a candidate with other fields, onto another `base`, or `replacing` memories."""
+        from cyberbrain.review.authoring import named_fields
+        from cyberbrain.review.decisions import revise
+
+        named, own = named_fields(summary, fields), self._connection.own
+        return revise(own, candidate, via, fields=named, base=base, replacing=_listed(replacing))
+
+    @_verb
+    def reject(
+        self, candidates: _Names, *, reason: str = "", for_now: bool = False, via: Via = "flag"
+    ) -> Decided:
+        """Unless `for_now`, the same thing is not raised again."""
+        from cyberbrain.review.decisions import reject
+
+        own = self._connection.own
+        return reject(own, _listed(candidates), via, reason=reason, for_now=for_now)
+
+    @_verb
+    def teach(
+        self,
+        summary: str | None = None,
+        *,
+        update: str | None = None,
+        retire: str | None = None,
+        base: str | None = None,
+        reason: str = "",
+        agent: str | None = None,
+        via: Via = "flag",
+        **fields: Unpack[MemoryFields],
+    ) -> Proposal:
+        """A human's `propose` and `approve`, in one commit. Earlier rejections do not stop it."""
+        from cyberbrain.review.authoring import authored, named_fields
+        from cyberbrain.review.proposals import submit
+
+        change = {"update": update, "retire": retire, "base": base}
+        candidate = authored("taught", named_fields(summary, fields), reason, agent, **change)
+        proposal = submit(self._connection.own, candidate, again=True, via=via)
+        return self._dream_after(proposal, approved=proposal.changed)
+
+    def edit(
+        self,
+        memory_id: str,
+        summary: str | None = None,
+        *,
+        base: str | None = None,
+        reason: str = "",
+        via: Via = "flag",
+        **fields: Unpack[MemoryFields],
+    ) -> Proposal:
+        """Change the named fields. With `base`, raise `ConflictError` if it has changed since."""
+        return self.teach(summary, update=memory_id, base=base, reason=reason, via=via, **fields)
+
+    def retire(
+        self, memory_id: str, *, base: str | None = None, reason: str = "", via: Via = "flag"
+    ) -> Proposal:
+        """Stop serving a memory. Its file stays, and `read` still gives it."""
+        return self.teach(retire=memory_id, base=base, reason=reason, via=via)
+
+    @_verb
+    def policy(self) -> PolicyState:
+        from cyberbrain.review.policy import current_policy
+
+        return current_policy(self._connection.own)
+
+    @_verb
+    def set_policy(
+        self, *, approval: str | None = None, auto_approve: _Names | None = None, via: Via = "flag"
+    ) -> PolicyState:
+        """`auto_approve` replaces the whole list. None leaves that part as it is."""
+        from cyberbrain.review.policy import set_policy
+
+        rules = None if auto_approve is None else _listed(auto_approve)
+        return set_policy(self._connection.own, via, approval, rules)
+
+    # History and health
+
+    @_verb
+    def log(self, memory_id: str | None = None, *, limit: int = 20, via: str | None = None) -> Log:
+        """Commits with their decisions, newest first. `via="policy"` lists what policy let in."""
+        from cyberbrain.review.history import log
+
+        return log(self._connection.own, memory_id, max(limit, 1), via)
+
+    @_verb
+    def diff(
+        self, old: str | None = None, new: str | None = None, *, memory_id: str | None = None
+    ) -> Diff:
+        """Between commits or versions. With no `new`, up to now; with neither, the last change."""
+        from cyberbrain.review.history import diff
+
+        return diff(self._connection.own, old, new, memory_id)
+
+    @_verb
+    def revert(self, commit: str, *, reason: str = "", via: Via = "flag") -> Decided:
+        """Undo a commit with a new one. It is a conflict if its memories have changed since."""
+        from cyberbrain.review.undo import revert
+
+        return revert(self._connection.own, commit, via, reason)
+
+    @_verb
+    def doctor(self, *, fix: bool = False, via: Via = "flag") -> Health:
+        """Check the store and every file. `fix` first mends what is generated, in one commit."""
+        from cyberbrain.review.doctor import examine
+
+        return examine(self._connection.own, via if fix else None)
+
+    # Other brains
+
+    @_verb
+    def mount(
+        self,
+        name: str,
+        location: _Path,
+        *,
+        projects: _Names = (),
+        always: bool = False,
+        api_url: str | None = None,
+        assume_private: bool = False,
+    ) -> str:
+        """Read another brain beside this one, and return its commit. It writes nothing there."""
+        access = {"api_url": api_url, "assume_private": assume_private}
+        return self._connection.mount(
+            name, os.fspath(location), _listed(projects), always, **access
+        )
+
+    @_verb
+    def unmount(self, name: str) -> None:
+        self._connection.unmount(name)
+
+    @_verb
+    def share(
+        self,
+        memory_id: str,
+        *,
+        to: str,
+        anonymous: bool = False,
+        reason: str = "",
+        again: bool = False,
+        via: Via = "flag",
+    ) -> Proposal:
+        """Propose a copy of a memory to the inbox of the mount `to`."""
+        from cyberbrain.review.copying import share
+
+        own, target = self._connection.own, self._connection.mounted(to)
+        return share(own, target, memory_id, via, anonymous=anonymous, reason=reason, again=again)
+
+    @_verb
+    def move(
+        self,
+        location: _Path,
+        *,
+        create: bool = False,
+        api_url: str | None = None,
+        assume_private: bool = False,
+        via: Via = "flag",
+    ) -> Moved:
+        """Carry the brain to another store and use that from now on. The old one is untouched."""
+        access = {"api_url": api_url, "assume_private": assume_private}
+        return self._connection.move(os.fspath(location), via, create=create, **access)
+
+    @_verb
+    def _route(self, verb: router.Verb, task: str, routing: Routing) -> Answer:
+        request = router.request(verb, task, routing)
+        with self._sources(routing.get("at"), scope=request.scope) as sources:
+            return router.route(sources, request)
+
+    def _sources(
+        self, at: Pins, *, scope: Scope | None = None, ids: Sequence[str] | None = None
+    ) -> AbstractContextManager[Sources]:
+        return open_sources(self._connection.own, self._connection.mounts, at, scope, ids)
+
+    def _model(self) -> Model:
+        from cyberbrain.llm import required_model
+
+        return required_model(self._connection.settings)
+
+    def _dream_after(self, result: _T, *, approved: bool) -> _T:
+        if approved:
+            self._connection.start_dream_if_due(run_ended=False)
+        return result

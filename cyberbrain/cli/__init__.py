@@ -1,0 +1,185 @@
+"""The command line: parse, call the library, render. A command's module loads only when it runs."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from cyberbrain import __version__
+from cyberbrain.cli.output import print_json, warn
+from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreError
+
+# Each command, under its heading in the help, with the `module:name` that defines it.
+SECTIONS = {
+    "Every day": {
+        "init": "init:init",
+        "teach": "writing:teach",
+        "recall": "routing:recall",
+        "review": "review:review",
+    },
+    "For agents": {
+        "catalog": "routing:catalog",
+        "context": "routing:context",
+        "read": "browsing:read",
+        "plan": "browsing:plan",
+        "propose": "writing:propose",
+        "learn": "dream:learn",
+    },
+    "Look after memories": {
+        "list": "browsing:list_",
+        "status": "status:status",
+        "approve": "deciding:approve",
+        "reject": "deciding:reject",
+        "edit": "writing:edit",
+        "retire": "writing:retire",
+        "dream": "dream:dream",
+        "ui": "ui:ui",
+    },
+    "In and out": {
+        "import": "transfer:import_",
+        "scan": "scan:scan",
+        "export": "transfer:export",
+    },
+    "History and health": {
+        "log": "history:log",
+        "diff": "history:diff",
+        "revert": "history:revert",
+        "doctor": "status:doctor",
+    },
+    "Set-up": {
+        "setup": "setup:setup",
+        "policy": "configuring:policy",
+        "config": "configuring:config",
+        "mount": "brains:mount",
+        "unmount": "brains:unmount",
+        "share": "brains:share",
+        "move": "brains:move",
+        "completion": "configuring:completion",
+        "hook": "hook:hook",
+        "mcp": "mcp:mcp",
+    },
+}
+_COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
+_ALIASES = {"search": "recall"}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if not (place := _COMMANDS.get(_ALIASES.get(cmd_name, cmd_name))):
+            return None
+        module, _, name = place.partition(":")
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and args[0] not in _COMMANDS | _ALIASES:
+            from difflib import get_close_matches
+
+            close = get_close_matches(args[0], _COMMANDS, n=1)
+            ctx.fail(
+                f"No such command {args[0]!r}." + (f" Did you mean {close[0]}?" if close else "")
+            )
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for heading, section in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in section}
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), command.get_short_help_str(80))
+                        for name, command in commands.items()
+                        if command
+                    ]
+                )
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="cyberbrain %(version)s")
+@click.option("--brain", metavar="NAME", help="Act on a mounted brain instead of your own.")
+def cli(brain: str | None) -> None:
+    """One memory for all your AI agents, in a private Git repository that you own.
+
+    \b
+      cyberbrain init
+      cyberbrain teach "Install Python packages with uv, never pip."
+      cyberbrain recall "add a package"
+      cyberbrain review
+    """
+
+
+def main() -> NoReturn:
+    """Run one command. This is the only place where a failure becomes a message and exit code."""
+    _speak_utf8()
+    arguments = list(map(_as_typed, sys.argv[1:]))
+    try:
+        colour = False if os.environ.get("NO_COLOR") else None
+        status = cli.main(
+            arguments, "cyberbrain", standalone_mode=False, windows_expand_args=False, color=colour
+        )
+        sys.exit(status if isinstance(status, int) else 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        sys.exit(0)
+    except click.ClickException as error:
+        _fail(_usage_error(error), arguments)
+    except click.Abort:
+        _fail(RefusedError("Stopped."), arguments)
+    except CyberBrainError as error:
+        _fail(error, arguments)
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        advice = "Check that the disk has room, and the permissions."
+        _fail(StoreError(f"{error.strerror or error}{where}. {advice}"), arguments)
+    except Exception as error:
+        if os.environ.get("CYBERBRAIN_DEBUG"):
+            raise
+        advice = "Run it again with CYBERBRAIN_DEBUG=1, and report what that prints."
+        _fail(CyberBrainError(f"This is a bug ({type(error).__name__}). {advice}"), arguments)
+
+
+def _usage_error(error: click.ClickException) -> InputError:
+    from cyberbrain.guard import mask_secrets
+
+    context = getattr(error, "ctx", None)
+    path = context.command_path if context else "cyberbrain"
+    return InputError(f"{mask_secrets(error.format_message())}\nSee `{path} --help`.")
+
+
+def _fail(error: CyberBrainError, arguments: list[str]) -> NoReturn:
+    # The checks of a field give a clause, so that it can follow a file's name.
+    message = str(error)
+    message = message[:1].upper() + message[1:] if message.startswith(("it ", "its ")) else message
+    message += "" if message.endswith((".", "?", "`", '"')) else "."
+    if "--json" in arguments:
+        print_json({"error": {"code": error.exit_code, "kind": error.kind, "message": message}})
+    else:
+        warn(message, label="Error", colour="red")
+    sys.exit(error.exit_code)
+
+
+def _speak_utf8() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def _as_typed(argument: str) -> str:
+    """Under an ASCII locale, Python hands over UTF-8 arguments as escaped bytes."""
+    if argument.isascii() or os.path.lexists(argument):
+        return argument
+    try:
+        return argument.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        return argument

@@ -1,0 +1,68 @@
+"""What commands print. Results go to stdout; warnings, notes and progress go to stderr."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar
+
+import click
+
+from cyberbrain.reporting import Reporter
+from cyberbrain.text.display import visible
+
+_T = TypeVar("_T")
+_LONG_WORK = 500
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def print_json(result: object, **more: object) -> None:
+    """One object on one line: a dataclass or dictionary, with any further keys."""
+    keys = (result if isinstance(result, dict) else _plain(result)) | more
+    click.echo(json.dumps(keys, ensure_ascii=False, default=_plain))
+
+
+def say(text: str = "", **style: Any) -> None:
+    """Print text that may hold a user's own, with any escapes in it shown rather than obeyed."""
+    click.secho(visible(text), **style)
+
+
+def note(text: str) -> None:
+    click.secho(visible(text), err=True, dim=True)
+
+
+def warn(text: str, *, label: str = "Warning", colour: str = "yellow") -> None:
+    click.echo(f"{click.style(label + ':', fg=colour, bold=True)} {visible(text)}", err=True)
+
+
+def print_diff(diff: str, *, err: bool = False) -> None:
+    for line in diff.split("\n"):
+        say(f"  {line}", fg=_DIFF_COLOURS.get(line[:1]), err=err)
+
+
+class TerminalReporter(Reporter):
+    """Says each warning once, and draws a bar for long work if a person is watching."""
+
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+
+    def warn(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            warn(message)
+
+    def track(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
+        if total < _LONG_WORK or not sys.stderr.isatty():
+            return items
+        from rich.console import Console
+        from rich.progress import track
+
+        return track(items, label, total, console=Console(stderr=True), transient=True)
+
+
+def _plain(value: object) -> Any:
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return sorted(value) if isinstance(value, set | frozenset) else str(value)

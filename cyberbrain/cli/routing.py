@@ -1,0 +1,112 @@
+"""`catalog`, `context` and `recall`. These run on every prompt, so they import little."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from cyberbrain.brain import Brain
+from cyberbrain.cli import common
+from cyberbrain.cli.output import note, print_json
+from cyberbrain.errors import InputError
+from cyberbrain.recall import router
+from cyberbrain.recall.answer import Answer
+from cyberbrain.text.display import plural
+
+
+def _routing_options(verb: router.Verb) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    no_track = click.option(
+        "--no-track", is_flag=True, hidden=not verb.track, help="Do not count this as use."
+    )
+    return common.options(
+        click.argument("words", nargs=-1, metavar="[TASK]"),
+        click.option("--task", metavar="TEXT", help="The task. `-` reads it from standard input."),
+        common.scope_options,
+        click.option(
+            "--trigger", "triggers", multiple=True, help="A phrase that calls memories up."
+        ),
+        click.option("--path", "paths", multiple=True, help="A file that the task touches."),
+        click.option("--limit", default=router.LIMIT, show_default=True, help="Most memories."),
+        click.option("--budget", default=verb.budget, show_default=True, help="Most tokens."),
+        common.at_option,
+        no_track,
+        common.brain_option,
+        common.json_option,
+    )
+
+
+@click.command()
+@_routing_options(router.CATALOG)
+def catalog(**options: Any) -> None:
+    """List the few memories that matter to a task.
+
+    Prints summaries only, and nothing if none applies.
+
+    \b
+    Example: cyberbrain catalog --task "grant a role on staging" --agent codex
+    """
+    _answer(Brain.catalog, **options)
+
+
+@click.command()
+@_routing_options(router.CONTEXT)
+def context(**options: Any) -> None:
+    """Print the memories for a task in full, ready for a prompt.
+
+    \b
+    Example: cyberbrain context --task "release the portal" --budget 1500
+    """
+    _answer(Brain.context, **options)
+
+
+@click.command()
+@_routing_options(router.RECALL)
+def recall(**options: Any) -> None:
+    """Search the brain for clues.
+
+    Weaker matches count, and tags bring in related memories. `search` is another name for it.
+
+    \b
+    Example: cyberbrain recall "how do I grant a role"
+    """
+    _answer(Brain.recall, **options)
+
+
+def _answer(
+    verb: Callable[..., Answer],
+    words: tuple[str, ...],
+    task: str | None,
+    no_track: bool,
+    as_json: bool,
+    **routing: Any,
+) -> None:
+    if task is None and not (words or routing["triggers"] or routing["paths"]):
+        raise InputError('Say what the task is, such as: cyberbrain recall "grant a role".')
+    task = " ".join(filter(None, [task, *words]))
+    brain = common.open_brain()
+    routing |= {"track": False} if no_track else {}
+    answer = verb(brain, common.read_text("-") if task == "-" else task, **routing)
+    if as_json:
+        print_json(answer)
+        return
+    click.echo("".join(map(_styled, answer.text.splitlines(keepends=True))), nl=False)
+    if answer.note:
+        note(answer.note + _awaiting(brain, answer))
+
+
+def _styled(line: str) -> str:
+    if not line.startswith("- ["):
+        return click.style(line, dim=True) if line.startswith("(") else line
+    kind, _, rest = line[2:].partition(" ")
+    summary, bracket, about = rest.rpartition(" (")
+    return f"- {click.style(kind, fg='cyan')} {summary}{click.style(bracket + about, dim=True)}"
+
+
+def _awaiting(brain: Brain, answer: Answer) -> str:
+    # On a remote store this costs requests, which only a person's question is worth.
+    if answer.omitted or (brain.is_remote and not common.at_terminal()):
+        return ""
+    count = brain.waiting()
+    return f" {plural(count, 'candidate')} awaiting review: run `cyberbrain review`." * bool(count)

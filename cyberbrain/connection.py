@@ -1,0 +1,211 @@
+"""Which brains this machine is connected to, by its settings and environment."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from cyberbrain.catalog.repository import Repository
+from cyberbrain.errors import (
+    ConflictError,
+    CyberBrainError,
+    InputError,
+    NoBrainError,
+    NotFoundError,
+)
+from cyberbrain.recall.sources import OWN, Mount
+from cyberbrain.reporting import Reporter
+from cyberbrain.settings import Home, Settings
+from cyberbrain.stores.location import Location
+
+if TYPE_CHECKING:
+    from cyberbrain.review.copying import Moved
+    from cyberbrain.review.gate import Via
+
+_VARIABLE = "CYBERBRAIN_LOCATION"
+
+
+class Connection:
+    """`own` is the brain that verbs act on: the person's, or the mount named by `brain`."""
+
+    def __init__(
+        self, home: Home, reporter: Reporter, location: str | None = None, brain: str | None = None
+    ) -> None:
+        self.home = home
+        self.reporter = reporter
+        self.settings = Settings.load(home)
+        self._given = location
+        self._name = None if brain == OWN else brain
+        self._repositories: dict[Location, Repository] = {}
+
+    @cached_property
+    def location(self) -> Location | None:
+        """None if this machine has no brain yet."""
+        if self._name:
+            return self._mount_location(self._name)
+        saved = self.settings
+        if not (text := self._given or os.environ.get(_VARIABLE) or saved.location):
+            return None
+        # Whoever names a location for one process has no `init` to say this to.
+        trusted = saved.assume_private or os.environ.get("CYBERBRAIN_ASSUME_PRIVATE") == "1"
+        return Location.parse(text, api_url=saved.api_url, assume_private=trusted)
+
+    @property
+    def own(self) -> Repository:
+        if self.location is None:
+            raise NoBrainError(
+                "There is no brain here yet. Run `cyberbrain init` to make one on this machine, "
+                "or `cyberbrain init github:OWNER/REPO` to use a private repository."
+            )
+        return self._repository(self.location)
+
+    @property
+    def mounts(self) -> list[Mount]:
+        """A brain that was named outright is read alone."""
+        if self._name or self._given:
+            return []
+        return [
+            Mount(name, self.mounted(name), saved.get("projects", ()), bool(saved.get("always")))
+            for name, saved in self.settings.mounts.items()
+        ]
+
+    def mounted(self, name: str) -> Repository:
+        return self._repository(self._mount_location(name))
+
+    def init(self, *, create: bool, switch: bool, starter: bool, **access: Any) -> None:
+        """Make or join the brain, and remember it."""
+        from cyberbrain.review.founding import found
+
+        saved, variable = self.settings, os.environ.get(_VARIABLE)
+        access["api_url"] = access["api_url"] or saved.api_url
+        current = variable or saved.location
+        wanted = Location.parse(self._given or current or str(self.home.embedded_brain), **access)
+        address = Location.parse(current, **access).address if current else wanted.address
+        if address != wanted.address and (variable or not switch):
+            way = f"Change {_VARIABLE}" if variable else "Add --switch to use that one instead"
+            raise ConflictError(
+                f"This machine already uses the brain at {address}. {way}, or carry the memories "
+                f"over with `cyberbrain move {wanted.address}`."
+            )
+        if current and address == wanted.address and saved.assume_private:
+            wanted = replace(wanted, assume_private=True)
+        found(self._repository(wanted), create=create, starter=starter)
+        self.location, self._given = wanted, None
+        if not variable:
+            self._remember(wanted)
+
+    def move(self, text: str, via: Via, *, create: bool, **access: Any) -> Moved:
+        from cyberbrain.recall.usage import Usage
+        from cyberbrain.review.copying import move
+
+        access["api_url"] = access["api_url"] or self.settings.api_url
+        old, new = self.own, self._repository(Location.parse(text, **access))
+        if new.location.address == old.location.address:
+            raise InputError("The brain is already there.")
+        self._refuse_if_in_use(new.location)
+        moved = move(old, new, via, create=create)
+        Usage(old.local_folder).copy_to(new.local_folder)
+        if self._name:
+            self.settings.mounts[self._name] |= _saved_form(new.location)
+            self.settings.save(self.home)
+        elif not self._given:
+            self._remember(new.location)
+        if os.environ.get(_VARIABLE) and not self._name:
+            self.reporter.warn(f"{_VARIABLE} still names the old brain. Change it.")
+        self.location = new.location
+        return moved
+
+    def mount(
+        self, name: str, text: str, projects: Sequence[str], always: bool, **access: Any
+    ) -> str:
+        """Returns the mount's head. Mounting the same brain again changes its options."""
+        if name == OWN or not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", name):
+            raise InputError(
+                "A mount's name is lower-case letters, digits and hyphens, such as team."
+            )
+        access["api_url"] = access["api_url"] or self.settings.api_url
+        location = Location.parse(text, **access)
+        if name in self.settings.mounts and self._mount_location(name).address != location.address:
+            raise ConflictError(f"{name} is another brain. Run `cyberbrain unmount {name}` first.")
+        self._refuse_if_in_use(location, but=name)
+        repository = self._repository(location)
+        repository.head()  # A wrong address must fail here, not be made into an empty repository.
+        repository.store.prepare(create=False)
+        with repository.snapshot() as snapshot:
+            options = {"projects": list(projects), "always": always}
+            self.settings.mounts[name] = _saved_form(location) | options
+            self.settings.save(self.home)
+            return snapshot.commit
+
+    def unmount(self, name: str) -> None:
+        """Forget the mount, and delete this machine's index of it."""
+        import shutil
+
+        repository = self.mounted(name)
+        del self.settings.mounts[name]
+        self.settings.save(self.home)
+        shutil.rmtree(repository.index_file.parent, ignore_errors=True)
+
+    def start_dream_if_due(self, *, run_ended: bool) -> bool:
+        """Only the person's own brain dreams unasked. This never waits, and never fails."""
+        is_on = self.settings.auto_dream and os.environ.get("CYBERBRAIN_AUTO_DREAM") != "0"
+        if not is_on or self._name:
+            return False
+        from cyberbrain.dream.schedule import start_if_due
+
+        with suppress(CyberBrainError):
+            return start_if_due(self.own, run_ended=run_ended)
+        return False
+
+    def rest(self) -> None:
+        """Between verbs no Git process runs, and no temporary copy of a remote brain exists."""
+        for repository in self._repositories.values():
+            repository.store.close()
+
+    def close(self) -> None:
+        for repository in self._repositories.values():
+            repository.close()
+
+    def _repository(self, location: Location) -> Repository:
+        if location not in self._repositories:
+            on_disk = (os.environ.get("CYBERBRAIN_INDEX") or self.settings.index) != "memory"
+            self._repositories[location] = Repository(
+                location, self.home, self.reporter, index_on_disk=on_disk
+            )
+        return self._repositories[location]
+
+    def _mount_location(self, name: str) -> Location:
+        if not (saved := self.settings.mounts.get(name)):
+            raise NotFoundError(
+                f"No brain is mounted as {name[:40]!r}. `cyberbrain status` lists the mounts, and "
+                "`cyberbrain mount NAME LOCATION` adds one."
+            )
+        return Location.parse(
+            str(saved.get("location", "")),
+            api_url=saved.get("api_url"),
+            assume_private=bool(saved.get("assume_private")),
+        )
+
+    def _refuse_if_in_use(self, location: Location, but: str | None = None) -> None:
+        used = {m.repository.location.address: m.name for m in self.mounts if m.name != but}
+        if name := (used | {self.own.location.address: OWN}).get(location.address):
+            raise ConflictError(f"That is the brain `{name}`, which is already in use here.")
+
+    def _remember(self, location: Location) -> None:
+        before = vars(self.settings).copy()
+        vars(self.settings).update(_saved_form(location))
+        if vars(self.settings) != before:
+            self.settings.save(self.home)
+
+
+def _saved_form(location: Location) -> dict[str, Any]:
+    return {
+        "location": location.address,
+        "api_url": location.api_url,
+        "assume_private": location.assume_private,
+    }
