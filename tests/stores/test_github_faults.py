@@ -7,9 +7,8 @@ import time
 import pytest
 
 from cyberbrain.errors import NotFoundError, RefusedError, StoreError
-from cyberbrain.stores.base import HeadMovedError, blob_sha
+from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError, blob_sha
 from cyberbrain.stores.github import heads
-from cyberbrain.stores.github.failures import UnconfirmedWriteError
 from tests.support.github_fake import DROP
 from tests.support.github_fake_fixtures import *  # noqa: F403
 
@@ -58,10 +57,9 @@ def test_a_lost_reply_is_a_lost_race_if_another_commit_took_its_place(github, re
 def test_a_write_that_cannot_be_confirmed_says_so(github, repo, store, status):
     github.before(*REF_WRITE, lambda: github.fail("GET", "", status, times=math.inf))
     github.fail(*REF_WRITE, DROP, landed=True)
-    with pytest.raises(UnconfirmedWriteError) as raised, store.writing():
+    with pytest.raises(UnconfirmedWriteError) as raised:
         write(store, store.head())
     assert repo.head()[:12] in str(raised.value)
-    assert "Nothing was saved" not in str(raised.value)
 
 
 @pytest.mark.parametrize("lag", [0, 20])

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 
 from cyberbrain.errors import StoreError
+from cyberbrain.stores.base import UnconfirmedWriteError
 from cyberbrain.stores.github.transport import Reply
 
 _LONGEST_WAIT_SECONDS = 5
@@ -45,15 +46,12 @@ class RateLimitError(StoreError):
         time.sleep(self.seconds)
 
 
-class UnconfirmedWriteError(StoreError):
-    """The one case in which a failed write may have been saved."""
-
-    def __init__(self, sha: str) -> None:
-        super().__init__(
-            f"GitHub did not confirm commit {sha[:12]}, so it is saved either whole or not at "
-            "all. When GitHub answers again, check with `cyberbrain log` or `cyberbrain review`, "
-            "or repeat the command: a proposal or decision is never saved twice."
-        )
+def unconfirmed(sha: str) -> UnconfirmedWriteError:
+    return UnconfirmedWriteError(
+        f"GitHub did not confirm commit {sha[:12]}, so it is saved either whole or not at all. "
+        "When GitHub answers again, check with `cyberbrain log` or `cyberbrain review`, or repeat "
+        "the command: a proposal or decision is never saved twice."
+    )
 
 
 def unreachable(host: str, error: OSError) -> StoreError:

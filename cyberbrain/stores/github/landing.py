@@ -43,7 +43,7 @@ class Landing:
             self._advance()
         except (StoreError, NotFoundError):
             if self._may_have_landed:
-                raise failures.UnconfirmedWriteError(self._sha) from None
+                raise failures.unconfirmed(self._sha) from None
             raise
         self._heads.supersede(self._branch, self._expected, self._sha)
 
@@ -65,7 +65,7 @@ class Landing:
                     return
                 failure = self._explain(reply)
         if not self._has_landed():
-            raise failures.UnconfirmedWriteError(self._sha) if self._may_have_landed else failure
+            raise failures.unconfirmed(self._sha) if self._may_have_landed else failure
 
     def _send(self) -> Reply:
         api, refs = self._repository.api, f"{self._repository.path}/git/refs"
@@ -87,7 +87,7 @@ class Landing:
         # Only another line of descent proves a loss. An older head may be lag.
         if head and (not self._expected or self._commits.descends(head, self._expected)):
             raise HeadMovedError
-        raise failures.UnconfirmedWriteError(self._sha)
+        raise failures.unconfirmed(self._sha)
 
     def _explain(self, refusal: Reply) -> Exception:
         if _RACE.search(refusal.message):  # The reads lag behind the writer who won.

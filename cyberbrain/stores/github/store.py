@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from cyberbrain.stores.github.api import Api
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.heads import Heads
 from cyberbrain.stores.github.repository import Repository, require_private
+from cyberbrain.stores.locking import Turn
 
 if TYPE_CHECKING:
     from cyberbrain.stores.github.files import Files
@@ -31,13 +32,12 @@ class GitHubStore:
 
     def __init__(self, location: Location, state_folder: Path) -> None:
         self.location = location.address
-        self._state_folder = state_folder
         self._api = Api(location.api_url)
         name = location.address.removeprefix("github:")
         self._repository = Repository(self._api, name, state_folder / "repository.json")
         self._heads = Heads(self._repository, state_folder)
         self._commits = Commits(self._repository)
-        self._has_turn = False
+        self._turn = Turn(state_folder / "write.lock")
 
     def prepare(self, *, create: bool) -> None:
         """A repository that this makes is left empty, so that a history can be pushed to it."""
@@ -116,19 +116,8 @@ class GitHubStore:
         Landing(repository, self._heads, self._commits, name, expected, sha).run()
         return sha
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        from cyberbrain.stores.locking import taking_turns
-
-        if self._has_turn:
-            yield
-            return
-        with taking_turns(self._state_folder / "write.lock"):
-            self._has_turn = True
-            try:
-                yield
-            finally:
-                self._has_turn = False
+    def writing(self) -> AbstractContextManager[object]:
+        return self._turn.take()
 
     def git_access(self) -> tuple[str, dict[str, str]]:
         """The clone URL, and the environment variables with which Git may use it.
