@@ -92,7 +92,9 @@ def test_listing_and_writing_download_no_file(store, http_host):
     assert http_host.bytes_sent < 10_000
 
 
-def test_only_the_files_asked_for_are_downloaded_and_in_one_fetch(store, http_host):
+@pytest.mark.parametrize("filters", ["true", "false"], ids=["filters", "no-filters"])
+def test_only_the_files_asked_for_are_downloaded_and_in_one_fetch(store, http_host, filters):
+    http_host.configure("uploadpack.allowFilter", filters)
     seed(http_host, [{f"{n}.md": noise(n) for n in range(20)}])
     wanted = {blob_sha(data): data for data in (noise(n).encode() for n in range(3))}
     store.head()

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from cyberbrain.errors import InputError, RefusedError, StoreError
-from cyberbrain.stores.base import HeadMovedError
+from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
 from cyberbrain.stores.location import Location
 from cyberbrain.stores.remote import RemoteStore
 from tests.support.git_servers import HttpHost, silent_port
@@ -186,12 +186,12 @@ class TestAccess:
 
     def test_a_reader_cannot_write(self, store, first, http_host):
         http_host.read_only = True
-        with pytest.raises(StoreError, match=r"for access.*Nothing was saved"):
+        with pytest.raises(StoreError, match=r"check your token.s permissions.$"):
             store.commit(None, first, {"b.md": b"b"}, "Second")
 
     def test_a_protected_branch_gives_the_servers_reason(self, store, first, http_host):
         http_host.hook("pre-receive", r"printf '\nerror: main is \033[1mprotected\n'; exit 1")
-        with pytest.raises(StoreError, match=r"\(main is \\x1b\[1mprotected.*Nothing was saved"):
+        with pytest.raises(StoreError, match=r"\(main is \\x1b\[1mprotected.*push to main.$"):
             store.commit(None, first, {"b.md": b"b"}, "Second")
         assert store.head() == first
 
@@ -235,9 +235,9 @@ class TestPushes:
         assert git(http_host.path, "log", "--format=%s").split() == [*later, "Mine", "First"]
         assert git(http_host.path, "rev-parse", f"main~{len(later)}") == sha
 
-    def test_a_lost_request_saves_nothing(self, store, first, http_host):
+    def test_a_lost_request_is_no_success(self, store, first, http_host):
         http_host.before_push = lambda: True
-        with pytest.raises(StoreError, match="Nothing was saved"):
+        with pytest.raises(UnconfirmedWriteError, match="repeating the command is safe"):
             store.commit(None, first, {"b.md": b"b"}, "Mine")
         assert store.head() == first
 
@@ -247,7 +247,7 @@ class TestPushes:
             return True
 
         http_host.after_push = go_down
-        with pytest.raises(StoreError, match="not known whether"):
+        with pytest.raises(UnconfirmedWriteError, match="not known whether"):
             store.commit(None, first, {"b.md": b"b"}, "Mine")
 
 

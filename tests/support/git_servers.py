@@ -221,3 +221,13 @@ def temp_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(folder))
     monkeypatch.setattr(tempfile, "tempdir", None)
     return folder
+
+
+def traces(folder, sentence):
+    """The files under `folder` that hold the sentence, or that are Git's compressed objects."""
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return [
+        file
+        for file in files
+        if "objects" in file.relative_to(folder).parts or sentence.encode() in file.read_bytes()
+    ]

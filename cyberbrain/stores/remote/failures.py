@@ -15,6 +15,16 @@ class NoAccessError(StoreError):
     """The server cannot be reached or will not let us in, so another request would fail too."""
 
 
+class SilenceError(StoreError):
+    """Git was stopped while it waited for the server, or for an answer to a prompt."""
+
+    def __init__(self, url: str, seconds: float) -> None:
+        super().__init__(
+            f"No answer from {url} for {seconds:g} s. Check that `git ls-remote {url}` works "
+            "without asking anything, or allow more seconds with CYBERBRAIN_GIT_TIMEOUT."
+        )
+
+
 _NO_ACCESS = {
     r"host key verification failed": (
         "Connect once with `ssh` yourself, to check the server's key and accept it."
@@ -52,13 +62,6 @@ def explain(url: str, complaint: str) -> StoreError:
     if "No space left" in complaint:
         return StoreError(f"{cause} Make room on the disk, or point TMPDIR at another one.")
     return StoreError(f"{cause} Try again; `git ls-remote {url}` tests the connection.")
-
-
-def silence(url: str, seconds: float) -> StoreError:
-    return NoAccessError(
-        f"No answer from {url} for {seconds:g} s. Check that `git ls-remote {url}` works without "
-        "asking anything, or allow more seconds with CYBERBRAIN_GIT_TIMEOUT."
-    )
 
 
 def gist(complaint: str) -> str:

@@ -123,7 +123,7 @@ class Link:
         try:
             return watch(process, stdin, patience)
         except TimeoutError:
-            raise failures.silence(self.url, patience) from None
+            raise failures.SilenceError(self.url, patience) from None
 
     def _likely_default(self, heads: Mapping[str, str]) -> str | None:
         """A plain server's HEAD may name a branch that nobody ever pushed."""

@@ -12,7 +12,7 @@ from cyberbrain.errors import NotFoundError, StoreError
 from cyberbrain.stores import plumbing
 from cyberbrain.stores.base import checked_revision
 from cyberbrain.stores.objects import ObjectReader
-from cyberbrain.stores.remote.failures import NoAccessError
+from cyberbrain.stores.remote.failures import NoAccessError, SilenceError
 from cyberbrain.stores.remote.link import Link
 from cyberbrain.stores.remote.scratch import Scratch
 
@@ -113,7 +113,7 @@ class Mirror:
     def _try(self, wants: list[str], *options: str, depth: int | None = None) -> bool:
         try:
             self._fetch(wants, *options, depth=depth)
-        except NoAccessError:
+        except (NoAccessError, SilenceError):
             raise
         except StoreError:
             return False

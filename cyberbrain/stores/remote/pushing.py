@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from cyberbrain.errors import StoreError
-from cyberbrain.stores.base import HeadMovedError
+from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
 from cyberbrain.stores.gitcmd import run_git
 from cyberbrain.stores.remote import failures
 from cyberbrain.stores.remote.link import NEW_DEFAULT, Link
@@ -17,24 +17,26 @@ from cyberbrain.stores.remote.scratch import Scratch
 def push(link: Link, git_dir: Path, branch: str, expected: str | None, commit: str) -> None:
     """Move `branch` from `expected` to `commit`, which must descend from it.
 
-    Raises `HeadMovedError` only when it is certain that the commit did not land.
+    Raises `HeadMovedError` only when it is certain that the commit did not land, and
+    `UnconfirmedWriteError` when that cannot be found out.
     """
     try:
         _send(link, git_dir, f"refs/heads/{branch}", expected, commit)
     except StoreError as failure:
         # A reply can be lost, and servers word a lost race in many ways, so the branch is asked.
-        try:
+        with suppress(StoreError):
             now = link.branches().heads.get(branch)
             if now and now != expected and _contains(link, now, commit):
                 return
-        except StoreError:
-            raise StoreError(
-                f"{failure} It is not known whether the change was saved; repeating the command "
-                "is safe."
-            ) from None
-        if now != expected or isinstance(failure, _BranchLockedError):
-            raise HeadMovedError from None
-        raise StoreError(f"{failure} Nothing was saved so far; trying again is safe.") from None
+            if now != expected or isinstance(failure, _BranchLockedError):
+                raise HeadMovedError from None
+        if isinstance(failure, _DeclinedError | failures.NoAccessError):
+            raise
+        # Even if the branch has not moved yet, the server may still be at work on the push.
+        raise UnconfirmedWriteError(
+            f"{failure} It is not known whether the change was saved; repeating the command "
+            "is safe."
+        ) from None
 
 
 def first_branch(link: Link) -> str:
@@ -54,7 +56,11 @@ def first_branch(link: Link) -> str:
     return name if name and not name.startswith("cyberbrain/") else NEW_DEFAULT
 
 
-class _BranchLockedError(StoreError):
+class _DeclinedError(StoreError):
+    """The server answered, and said no."""
+
+
+class _BranchLockedError(_DeclinedError):
     """Another push is landing right now."""
 
 
@@ -69,9 +75,9 @@ def _send(link: Link, git_dir: Path, ref: str, expected: str | None, commit: str
     if verdict.startswith("[rejected]"):
         raise HeadMovedError
     if verdict.startswith("[remote rejected]"):
-        error = _BranchLockedError if ".lock': File exists" in outcome.complaint else StoreError
+        is_locked = ".lock': File exists" in outcome.complaint
         reason = failures.gist(f"{outcome.complaint}\n{verdict}")
-        raise error(
+        raise (_BranchLockedError if is_locked else _DeclinedError)(
             f"{link.url} declined the push ({reason}). Ask its owner to let you push to "
             f"{ref.removeprefix('refs/heads/')}."
         )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cyberbrain.errors import RefusedError
 from cyberbrain.stores.base import Commit, HeadMovedError, check_paths
+from cyberbrain.stores.locking import Turn
 from cyberbrain.stores.remote.link import Link
 from cyberbrain.stores.remote.scratch import sweep
 
@@ -25,10 +26,9 @@ class RemoteStore:
     def __init__(self, location: Location, state_folder: Path) -> None:
         self.location = location.address
         self._assume_private = location.assume_private
-        self._lock_file = state_folder / "write.lock"
+        self._turn = Turn(state_folder / "write.lock")
         self._link = Link(location.address)
         self._open_mirror: Mirror | None = None
-        self._has_turn = False
         self._default: str | None = None
         self._tips: dict[str | None, str] = {}
 
@@ -111,19 +111,8 @@ class RemoteStore:
         self._tips[branch] = sha
         return sha
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        from cyberbrain.stores.locking import taking_turns
-
-        if self._has_turn:
-            yield
-            return
-        with taking_turns(self._lock_file):
-            self._has_turn = True
-            try:
-                yield
-            finally:
-                self._has_turn = False
+    def writing(self) -> AbstractContextManager[None]:
+        return self._turn.take()
 
     def close(self) -> None:
         mirror, self._open_mirror = self._open_mirror, None
