@@ -109,6 +109,16 @@ def test_a_reader_does_not_fall_back_to_a_head_that_it_saw_superseded(repo, stor
     assert open_store().head() == new
 
 
+def test_a_writer_learns_the_head_and_its_descent_in_one_request(github, repo, store):
+    old = store.head()
+    new = repo.push({"b.md": "b"})
+    with github.counting() as requests, store.writing():
+        assert store.descends(store.head(), old)
+    assert len(requests) == 1
+    repo.stale["main"] = [old]
+    assert store.head() == new
+
+
 def test_the_objects_of_a_new_head_get_time_to_appear(github, repo, store):
     head = store.head()
     github.fail("GET", "/git/trees", 404)

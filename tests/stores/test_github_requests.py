@@ -99,6 +99,9 @@ def test_long_histories_are_paged_and_compared(github, repo, store, open_store):
     assert [commit.sha for commit in store.history(shas[0])] == shas
     assert len(store.history(shas[0], limit=101)) == 101
     assert open_store().descends(shas[0], shas[-1])
+    with github.counting() as requests, (writer := open_store()).writing():
+        assert writer.descends(writer.head(), shas[-1])
+    assert [request.path.split("/")[4] for request in requests[-2:]] == ["commits", "compare"]
     assert not open_store().descends(shas[1], shas[0])
     assert not open_store().descends(shas[0], repo.push({"b.md": "b"}, branch="side"))
 

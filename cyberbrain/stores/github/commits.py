@@ -28,6 +28,7 @@ class Commits:
         self._repository = repository
         self._parents: dict[str, tuple[str, ...]] = {}
         self._trees: dict[str, str] = {}
+        self._tip: str | None = None
         self.existing: set[str] = set()
 
     def note(self, sha: str, parents: tuple[str, ...], tree: str) -> None:
@@ -40,6 +41,13 @@ class Commits:
 
     def tree_of(self, commit: str) -> str:
         return self._trees.get(commit) or self._trees[self._lookup(commit)]
+
+    def tip(self) -> str | None:
+        """The default branch's head. Its recent ancestry comes along, so `descends` is free."""
+        reply = self._repository.fetch(f"/commits?per_page={_NEARBY_COMMITS}")
+        recent = list(map(self._decode, reply.data)) if reply else []
+        self._tip = recent[0].sha if recent else None
+        return self._tip
 
     def history(self, commit: str, path: str | None, limit: int | None) -> list[Commit]:
         found: list[Commit] = []
@@ -54,9 +62,10 @@ class Commits:
     def descends(self, commit: str, ancestor: str) -> bool:
         if self._is_known_ancestor(commit, ancestor):
             return True
-        _, has_more = self._page(commit, _NEARBY_COMMITS)
-        if (is_near := self._is_known_ancestor(commit, ancestor)) or not has_more:
-            return is_near
+        if commit != self._tip:
+            _, has_more = self._page(commit, _NEARBY_COMMITS)
+            if (is_near := self._is_known_ancestor(commit, ancestor)) or not has_more:
+                return is_near
         # Only the first page of a comparison carries the files.
         pair = f"{checked_revision(ancestor)}...{checked_revision(commit)}"
         reply = self._repository.fetch(f"/compare/{pair}?per_page=1&page=2")

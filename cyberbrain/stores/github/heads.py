@@ -30,6 +30,13 @@ class Heads:
         """What GitHub reports, unless this machine has just seen that commit superseded."""
         return self._newest(branch, self._reported(branch))
 
+    def observed(self, branch: str, sha: str) -> str | None:
+        """`current`, for a head that another kind of request reported."""
+        etags = self._etags.load()
+        if branch not in etags or etags[branch][0] != sha:
+            self._etags.save(etags | {branch: [sha, ""]})
+        return self._newest(branch, sha)
+
     def settled(self, branch: str) -> str | None:
         """What GitHub reports once lag cannot explain it. This is what shows a rewind."""
         pause = _POLL_SECONDS

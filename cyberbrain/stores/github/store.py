@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,6 +38,7 @@ class GitHubStore:
         self._heads = Heads(self._repository, state_folder)
         self._commits = Commits(self._repository)
         self._turn = Turn(state_folder / "write.lock")
+        self._write_begins = False
 
     def prepare(self, *, create: bool) -> None:
         """A repository that this makes is left empty, so that a history can be pushed to it."""
@@ -49,8 +50,11 @@ class GitHubStore:
     def head(self, branch: str | None = None) -> str | None:
         repository = self._repository
         name = branch or repository.default_branch
-        path = repository.path
-        if not (sha := self._heads.current(name)):
+        path, sha = repository.path, None
+        if self._write_begins and not branch:
+            self._write_begins = False
+            sha = (tip := self._commits.tip()) and self._heads.observed(name, tip)
+        if not (sha := sha or self._heads.current(name)):
             # The repository may be out of sight, or it or its default branch renamed.
             if branch:
                 repository.confirm()
@@ -116,8 +120,15 @@ class GitHubStore:
         Landing(repository, self._heads, self._commits, name, expected, sha).run()
         return sha
 
-    def writing(self) -> AbstractContextManager[object]:
-        return self._turn.take()
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """The block's first head comes with its ancestry, which saves a request if it moved."""
+        with self._turn.take():
+            self._write_begins = True
+            try:
+                yield
+            finally:
+                self._write_begins = False
 
     def git_access(self) -> tuple[str, dict[str, str]]:
         """The clone URL, and the environment variables with which Git may use it.
