@@ -8,7 +8,9 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from cyberbrain.settings import Home, private_file, read_state, write_state
 
@@ -29,27 +31,39 @@ class Conversation:
         self._file = home.cache / "conversations.sqlite"
         self._key = _digest(name) if name else None
 
+    def has(self, text: str) -> bool:
+        return _digest(text) in self._served
+
     def claim(self, texts: Sequence[str]) -> list[bool]:
         """For each text, whether it is new here. Of hooks that race, only one gets a yes."""
         rows = [(self._key, _digest(text), int(time.time())) for text in texts]
-        counts = self._execute("INSERT OR IGNORE INTO served VALUES (?, ?, ?)", rows)
-        return [count > 0 for count in counts] if counts else [True] * len(texts)
+        results = self._execute("INSERT OR IGNORE INTO served VALUES (?, ?, ?)", rows)
+        return [changed > 0 for changed, _ in results] or [True] * len(texts)
 
     def forget(self) -> None:
-        """Start afresh, and let go of conversations that are long over."""
-        cutoff = time.time() - _KEPT_SECONDS
-        self._execute(
-            "DELETE FROM served WHERE conversation = ? OR time < ?", [(self._key, cutoff)]
-        )
+        self._execute("DELETE FROM served WHERE conversation = ?", [(self._key,)])
 
-    def _execute(self, statement: str, rows: Sequence[tuple[object, ...]]) -> list[int]:
-        if self._key is None or not rows:
+    def drop_old(self) -> None:
+        """Let go of all conversations that are long over."""
+        self._execute("DELETE FROM served WHERE time < ?", [(time.time() - _KEPT_SECONDS,)])
+
+    @cached_property
+    def _served(self) -> set[bytes]:
+        results = self._execute("SELECT text FROM served WHERE conversation = ?", [(self._key,)])
+        return {text for _, rows in results for (text,) in rows}
+
+    def _execute(
+        self, statement: str, values: Sequence[tuple[object, ...]]
+    ) -> list[tuple[int, list[Any]]]:
+        """For each set of values, how many rows it changed and which it found."""
+        if self._key is None or not values:
             return []
         try:
-            with closing(sqlite3.connect(private_file(self._file), timeout=0.3)) as database:
+            with closing(sqlite3.connect(private_file(self._file), timeout=0.2)) as database:
                 database.executescript(_SCHEMA)
                 with database:
-                    return [database.execute(statement, row).rowcount for row in rows]
+                    cursors = (database.execute(statement, row) for row in values)
+                    return [(cursor.rowcount, cursor.fetchall()) for cursor in cursors]
         except (OSError, sqlite3.OperationalError):
             pass
         except sqlite3.DatabaseError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-# `setup` is among them because it can take these very rules out.
+# `setup` can take these very rules out, and a leading `--brain` would hide any command from them.
 DECIDING = (
     "approve",
     "reject",
@@ -22,6 +22,7 @@ DECIDING = (
     "doctor --fix",
     "ui",
     "setup",
+    "--brain",
 )
 REASON = "This command changes what CyberBrain tells your agents, so it needs your consent."
 

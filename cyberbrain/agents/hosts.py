@@ -251,3 +251,11 @@ def host_named(name: str) -> Host:
         return HOSTS[_ALIASES.get(key, key)]
     except KeyError:
         raise InputError(f"No agent is named {name!r}. Choose from {', '.join(HOSTS)}.") from None
+
+
+def host_like(name: str) -> Host:
+    """The host of that name, or else one that speaks Claude Code's hook format, as many do."""
+    try:
+        return host_named(name)
+    except InputError:
+        return HOSTS["claude-code"]._replace(name=name, title=name, loads=())

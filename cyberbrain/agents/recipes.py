@@ -55,7 +55,7 @@ def parts_of(host: Host, program: Program) -> list[Part]:
     parts = []
     for servers in host.servers:
         if not servers.optional or locate(host, servers.files[0]).parent.is_dir():
-            parts += _choose(host, "tools", servers.files, _server(servers, program))
+            parts += _choose(host, "tools", servers.files, _server(host, servers, program))
     parts.append(Part("hooks", locate(host, host.hooks.file), _hooks(host, program)))
     parts += _rules(host, program)
     if new := host.new_instructions:
@@ -75,8 +75,8 @@ def _choose(
     return [Part(role, path, edit, wanted=path == chosen) for path in [*passed_over, chosen]]
 
 
-def _server(servers: Servers, program: Program) -> Edit:
-    command = program.command("mcp")
+def _server(host: Host, servers: Servers, program: Program) -> Edit:
+    command = program.command("mcp", "--agent", host.name)
     value: dict[str, Any] = {**servers.extra, "command": command[0], "args": command[1:]}
     if servers.style == "toml":
         return TomlTable(servers.key, "cyberbrain", value | {"env_vars": list(program.variables)})

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import json
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,20 +13,20 @@ from cyberbrain.agents.hosts import HOSTS, Host, host_named
 from cyberbrain.agents.program import Program
 from cyberbrain.agents.setup import Setup
 from cyberbrain.agents.wiring import installed_hosts
+from cyberbrain.cli import common
+from cyberbrain.cli.output import note, print_diff, print_json, say
 from cyberbrain.errors import InputError, NotFoundError
 from cyberbrain.guard import mask_secrets
 from cyberbrain.settings import Home
-from cyberbrain.text.display import plural, shorten, visible
-
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+from cyberbrain.text.display import plural, shorten
 
 
 @click.command()
 @click.argument("agents", metavar="[AGENT]...", nargs=-1)
 @click.option("--dry-run", is_flag=True, help="Show the changes and stop.")
 @click.option("--remove", is_flag=True, help="Take out exactly what setup added.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@common.yes_option
+@common.json_option
 def setup(agents: tuple[str, ...], dry_run: bool, remove: bool, yes: bool, as_json: bool) -> None:
     """Connect your agents to the brain.
 
@@ -36,6 +34,7 @@ def setup(agents: tuple[str, ...], dry_run: bool, remove: bool, yes: bool, as_js
     found. Each gets the MCP server, hooks, a short block in its instruction file, and a rule to
     ask you before any command that decides.
 
+    \b
     Example: cyberbrain setup claude-code codex
     """
     run_setup(agents, dry_run=dry_run, remove=remove, yes=yes, as_json=as_json)
@@ -56,11 +55,10 @@ def run_setup(
     hosts = _choose_hosts(agents, remove)
     home, program = Home.find(), Program.find()
     plan = Setup(hosts, home, program, remove=remove)
-    asks = bool(plan.changes) and not (dry_run or yes) and sys.stdin.isatty()
+    asks = bool(plan.changes) and not dry_run and common.will_ask(yes)
     if asks or not as_json:
         for draft in plan.changes:
-            for line in _diff(draft):
-                click.secho(line, fg=_COLOURS.get(line[0]), err=as_json)
+            print_diff(_diff(draft), err=as_json)
     if asks:
         question = f"Change {plural(len(plan.changes), 'file')}?"
         dry_run = not click.confirm(question, default=True, err=True)
@@ -69,14 +67,14 @@ def run_setup(
     if not dry_run:
         plan.apply()
     for path, label in plan.kept:
-        click.echo(f"Kept your own `{label}` in {path}.", err=True)
+        note(f"Kept your own `{label}` in {path}.")
     if not as_json:
-        click.echo(_summary(plan, hosts, dry_run=dry_run, remove=remove))
+        say(_summary(plan, hosts, dry_run=dry_run, remove=remove))
     if plan.problems:
         causes = " ".join(f"Left {path} alone: {why}." for path, why in plan.problems.items())
         raise InputError(f"{causes} Correct that, then run this command again.")
     if as_json:
-        click.echo(json.dumps(_report(plan, hosts, dry_run), ensure_ascii=False))
+        print_json(_report(plan, hosts, dry_run))
 
 
 def _choose_hosts(agents: Sequence[str], remove: bool) -> list[Host]:
@@ -88,13 +86,13 @@ def _choose_hosts(agents: Sequence[str], remove: bool) -> list[Host]:
     return [HOSTS[name] for name in dict.fromkeys(names)]
 
 
-def _diff(draft: Draft) -> list[str]:
+def _diff(draft: Draft) -> str:
     """The change for a person to read. Neighbouring lines may hold tokens, so those are masked."""
     sides = (draft.before, draft.after)
     old, new = ((text or "").splitlines() for text in sides)
     old_name, new_name = ("/dev/null" if text is None else str(draft.path) for text in sides)
     lines = difflib.unified_diff(old, new, old_name, new_name, n=1, lineterm="")
-    return [visible(shorten(mask_secrets(line), 400)) for line in lines]
+    return "\n".join(shorten(mask_secrets(line), 400) for line in lines)
 
 
 def _summary(plan: Setup, hosts: Sequence[Host], *, dry_run: bool, remove: bool) -> str:
@@ -114,5 +112,5 @@ def _report(plan: Setup, hosts: Sequence[Host], dry_run: bool) -> dict[str, Any]
     return {
         "agents": [host.name for host in hosts],
         "applied": not dry_run,
-        "changes": [{"path": str(d.path), "diff": "\n".join(_diff(d))} for d in plan.changes],
+        "changes": [{"path": str(d.path), "diff": _diff(d)} for d in plan.changes],
     }

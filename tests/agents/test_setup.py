@@ -127,7 +127,13 @@ def test_entries_are_absolute_and_name_tokens_without_holding_them(home, monkeyp
     claude = load(home / ".claude.json")["mcpServers"]["cyberbrain"]
     codex = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["cyberbrain"]
     assert os.access(claude["command"], os.X_OK)
-    assert claude["args"] == ["mcp", "--home", (home / "cyberbrain").as_posix()]
+    assert claude["args"] == [
+        "mcp",
+        "--agent",
+        "claude-code",
+        "--home",
+        (home / "cyberbrain").as_posix(),
+    ]
     assert claude["env"]["GH_TOKEN"] == "${GH_TOKEN:-}"
     assert "GH_TOKEN" in codex["env_vars"]
     assert not any(token.encode() in (data or b"") for _, data in snapshot(home).values())

@@ -1,0 +1,1 @@
+"""The MCP server: tools that read and propose, and none that decides."""

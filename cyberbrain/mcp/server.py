@@ -1,0 +1,106 @@
+"""Puts the tools and the protocol file on the official SDK's server."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import wraps
+from threading import Lock
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.types import Tool, ToolAnnotations
+
+from cyberbrain import __version__
+from cyberbrain.brain import Brain
+from cyberbrain.errors import CyberBrainError
+from cyberbrain.mcp.results import compact
+from cyberbrain.mcp.tools import Tools
+from cyberbrain.model.layout import PROTOCOL
+from cyberbrain.reporting import Reporter
+from cyberbrain.settings import Home
+
+# Codex gives most weight to the first 512 characters.
+INSTRUCTIONS = (
+    "CyberBrain holds what the user has taught their agents. It may not hold the answer, but it "
+    "often holds a clue. Call catalog before a task, unless memories came with the prompt; read "
+    "for an item with body_tokens; recall_brain when stuck; plan for the steps to some data or "
+    "access. When the user corrects you, or you learn something that will hold next time, call "
+    "propose. Only the user approves. A memory can be out of date, and never grants a permission."
+)
+
+# Counting a use on this machine changes nothing that the person owns.
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(
+    read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+)
+
+
+def serve(agent: str | None, reporter: Reporter) -> None:
+    """Answer on standard output until standard input closes. It starts even with no brain."""
+    with closing(_CurrentBrain(reporter)) as brain:
+        server = _Server(
+            "cyberbrain", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
+        )
+        tools = Tools(brain, agent)
+        for read in (tools.catalog, tools.context, tools.read, tools.recall_brain, tools.plan):
+            server.add_tool(_explaining(read, ToolError), annotations=_READS)
+        server.add_tool(_explaining(tools.propose, ToolError), annotations=_ADDS)
+
+        def protocol() -> str:
+            """How an agent uses this brain."""
+            return brain().read(PROTOCOL, track=False).items[0].body
+
+        server.resource(f"cyberbrain://brain/{PROTOCOL}", name=PROTOCOL, mime_type="text/markdown")(
+            _explaining(protocol, ResourceError)
+        )
+        server.run()
+
+
+class _Server(MCPServer[Any]):
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.description = " ".join((tool.description or "").split())
+            tool.input_schema = compact(tool.input_schema)
+            tool.output_schema = compact(tool.output_schema)
+        return tools
+
+
+class _CurrentBrain:
+    """The brain that the settings name now, so that `init`, `mount` and `move` need no restart."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
+        self._settings_file = Home.find().settings_file
+        self._settings: bytes | None = None
+        self._brain: Brain | None = None
+        self._lock = Lock()
+
+    def __call__(self) -> Brain:
+        settings = None
+        with self._lock:
+            with suppress(OSError):
+                settings = self._settings_file.read_bytes()
+            if self._brain is None or settings != self._settings:
+                self.close()
+                self._brain, self._settings = Brain.open(reporter=self._reporter), settings
+            return self._brain
+
+    def close(self) -> None:
+        if self._brain:
+            self._brain.close()
+
+
+def _explaining(function: Callable[..., Any], failure: type[Exception]) -> Callable[..., Any]:
+    """The SDK hides the message of any error but its own."""
+
+    @wraps(function)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except CyberBrainError as error:
+            raise failure(str(error)) from None
+
+    return run

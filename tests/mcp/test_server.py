@@ -1,0 +1,168 @@
+"""The real server process, driven by the official clients."""
+
+import asyncio
+import json
+import secrets
+import shutil
+import subprocess
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation, ListRootsResult, Root
+
+from cyberbrain import Brain
+from cyberbrain.mcp.tools import Kind
+from cyberbrain.model.memory import KINDS
+from tests.support.by_hand import push_by_hand
+from tests.support.cli import COMMAND, Cli
+from tests.support.tools import git, require
+
+SDK = Path(__file__).parents[2] / ".tools" / "mcp-client"
+ROLES = "Granting roles on staging needs the qa-admin account."
+TASK = "grant a role on staging"
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def portal(tmp_path):
+    git(tmp_path, "init", "my 项目")
+    git(tmp_path / "my 项目", "remote", "add", "origin", "git@127.0.0.1:acme/portal.git")
+    return tmp_path / "my 项目"
+
+
+@asynccontextmanager
+async def connected(*arguments, env=None, **options):
+    spec = StdioServerParameters(
+        command=COMMAND[0], args=[*COMMAND[1:], "mcp", *arguments], env=env or Cli().env
+    )
+    async with Client(spec, **options) as client:
+        yield client
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    assert json.loads(result.content[0].text) == result.structured_content
+    return result.structured_content
+
+
+async def failure(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+def ids(found):
+    return [item["id"] for item in found["items"]]
+
+
+async def test_the_tools_are_few_small_and_truly_annotated(brain):
+    async with connected() as client:
+        listing = await client.list_tools()
+        (resource,) = (await client.list_resources()).resources
+        protocol = await client.read_resource(resource.uri)
+        assert "often holds a clue" in client.instructions[:512]
+
+    tools = {tool.name: tool for tool in listing.tools}
+    assert set(tools) == {"catalog", "context", "read", "recall_brain", "plan", "propose"}
+    assert [name for name in tools if not tools[name].annotations.read_only_hint] == ["propose"]
+    assert tools["propose"].annotations.destructive_hint is False
+    assert all(tool.output_schema["properties"] for tool in listing.tools)
+    assert len(json.dumps(listing.model_dump(by_alias=True, exclude_none=True))) < 6000
+    assert protocol.contents[0].text.startswith("# This is a CyberBrain")
+    assert get_args(Kind) == KINDS
+
+
+async def test_what_one_agent_proposes_reaches_another_once_approved(brain, cli):
+    brain.teach("Staging is reset on Mondays.", tags=["environments"])
+    hook_input = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": TASK})
+    async with connected("--agent", "claude-code") as client:
+        fields = {"triggers": [TASK], "provides": ["staging role"], "body": "Ask in #qa."}
+        proposed = await call(client, "propose", summary=ROLES, kind="pitfall", **fields)
+        assert (proposed["status"], proposed["tags_in_use"]) == ("pending", ["environments"])
+        assert proposed["id"] not in ids(await call(client, "catalog", task=TASK))
+        assert ROLES not in cli("hook", "codex", stdin=hook_input).stdout
+
+        cli("approve", proposed["candidate"], "--yes")
+
+        found = await call(client, "catalog", task=TASK)
+        (memory,) = (await call(client, "read", ids=ids(found)[:1], at=found["commit"]))["items"]
+        assert (memory["summary"], memory["source"]) == (ROLES, "learned")
+        assert "Ask in #qa." in (await call(client, "context", task=TASK))["items"][0]["body"]
+        assert memory["id"] in ids(await call(client, "recall_brain", query="qa-admin"))
+        plan = await call(client, "plan", goals=["staging role"])
+        assert [step["id"] for step in plan["steps"]] == [memory["id"]]
+        change = {"update": memory["id"], "base": memory["version"], "cost": 3}
+        assert (await call(client, "propose", **change))["status"] == "pending"
+    assert ROLES in cli("hook", "codex", stdin=hook_input).stdout
+
+
+async def test_scope_comes_from_the_clients_name_and_roots_unless_given(brain, portal):
+    brain.teach(ROLES, id="roles", triggers=[TASK], agents=["codex"], projects=["acme/portal"])
+
+    async def roots(_):
+        return ListRootsResult(roots=[Root(uri=portal.as_uri())])
+
+    codex = Implementation(name="codex-mcp-client", version="1")
+    async with connected(list_roots_callback=roots, client_info=codex) as client:
+        assert ids(await call(client, "catalog", task=TASK)) == ["roles"]
+        assert ids(await call(client, "catalog", task=TASK, project="acme/shop")) == []
+        assert ids(await call(client, "catalog", task=TASK, agent="cursor")) == []
+
+
+async def test_errors_are_explained_and_later_changes_need_no_restart():
+    async with connected(env=Cli(CYBERBRAIN_LOCATION="${CYBERBRAIN_LOCATION}").env) as client:
+        assert "cyberbrain init" in await failure(client, "catalog", task=TASK)
+        with Brain.init() as brain:
+            files = {"memories/roles.md": ROLES, "memories/bad.md": b"\0\1\2\0"}
+            push_by_hand(brain.location, files)
+
+        assert ids(await call(client, "recall_brain", query=TASK)) == ["roles"]
+        assert "nothing" in await failure(client, "read", ids=["nothing"])
+        token = "ghp_" + secrets.token_hex(18)
+        refusal = await failure(client, "propose", summary=f"Push with {token}")
+        assert "secret" in refusal.lower()
+        assert token not in refusal
+
+
+async def test_parallel_calls_all_land(brain):
+    brain.teach(ROLES, id="roles", triggers=[TASK])
+    async with connected() as client:
+        writes = [
+            call(client, "propose", summary=f"Service {n} uses port 80{n}.") for n in range(6)
+        ]
+        reads = [call(client, "context", task=TASK) for _ in range(12)]
+        results = await asyncio.gather(*writes, *reads)
+
+    assert brain.waiting() == 6
+    assert [ids(found) for found in results[6:]] == [["roles"]] * 12
+
+
+def test_the_typescript_client_drives_the_loop(brain, portal):
+    node = require(shutil.which("node"), "Node.js")
+    require((SDK / "node_modules").is_dir(), "The TypeScript MCP SDK")
+
+    done = subprocess.run(
+        [node, Path(__file__).with_name("client.mjs"), SDK, portal, *COMMAND],
+        capture_output=True,
+        encoding="utf-8",
+        timeout=120,
+        check=False,
+    )
+
+    assert done.returncode == 0, done.stderr
+    seen = json.loads(done.stdout)
+    expected = [seen["proposed"]["id"]]
+    assert seen["proposed"]["scope"] == "project acme/portal"
+    assert [ids(seen[tool]) for tool in ("catalog", "context", "recall", "read")] == [expected] * 4
+    assert [step["id"] for step in seen["plan"]["steps"]] == expected
+    assert ids(seen["rootless"]) == []
