@@ -80,7 +80,9 @@ def _memory_saying(index: Index, signal: Signal) -> Memory | None:
 
 def _missed_trigger(signal: Signal, memory: Memory) -> str | None:
     """The start of the task that failed to call the memory up, or else of the correction."""
-    trigger = signal.trigger or opening_phrase(gist(signal.text).removeprefix("don't"))
+    trigger = signal.trigger
+    if not trigger and signal.memory != memory.id:
+        trigger = opening_phrase(gist(signal.text).removeprefix("don't"))
     if not trigger or memory.always or phrase(trigger) in map(phrase, memory.triggers):
         return None
     return trigger

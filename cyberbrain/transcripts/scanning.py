@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cyberbrain.catalog.repository import Repository
+from cyberbrain.catalog.repository import IndexResetError, Repository
 from cyberbrain.errors import CyberBrainError, InputError, NoBrainError, StoreError
 from cyberbrain.guard import mask_secrets
 from cyberbrain.reporting import Reporter
@@ -105,6 +105,8 @@ def _compared(
     if repository and signals:
         try:
             return with_memories(repository, signals)
+        except IndexResetError:
+            raise
         except (StoreError, NoBrainError) as error:
             reporter.warn(f"Did not check which of these the brain already knows. {error}")
     return [replace(signal, trigger=None) for signal in signals]

@@ -1,0 +1,162 @@
+"""`scan`: list the corrections in local transcripts, and at a terminal pick some to propose."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cyberbrain.cli import common, writing
+from cyberbrain.cli.output import note, print_json, say, warn
+from cyberbrain.errors import InputError, NoBrainError, SecretError
+from cyberbrain.text.display import one_line, plural
+
+if TYPE_CHECKING:
+    from cyberbrain.brain import Brain
+    from cyberbrain.review.proposals import Proposal
+    from cyberbrain.transcripts import ScanReport, Signal
+
+_LISTED = 20
+_SPAN = re.compile(r"(\d{1,4}) ?([dw])(?:ays?|eeks?)?")
+_RANGE = re.compile(r"(\d{1,6})(?:-(\d{1,6}))?")
+
+
+def _parse_since(_: click.Context, __: click.Parameter, text: str | None) -> date | None:
+    if text is None:
+        return None
+    if span := _SPAN.fullmatch(text.lower()):
+        return date.today() - timedelta(days=int(span[1]) * (7 if span[2] == "w" else 1))
+    try:
+        return date.fromisoformat(text.partition("T")[0])
+    except ValueError:
+        raise click.BadParameter("Give a date such as 2026-08-01, or a span such as 14d.") from None
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--agent", metavar="NAME", help="Only this agent's transcripts.")
+@click.option("--since", metavar="WHEN", callback=_parse_since, help="A date, or a span like 14d.")
+@click.option("--all", "list_all", is_flag=True, help=f"List more than the first {_LISTED}.")
+@click.option("--propose", is_flag=True, help="Propose every lasting correction.")
+@click.option("--distill", is_flag=True, help="Have your model reword the lasting ones.")
+@common.yes_option
+@common.json_option
+def scan(list_all: bool, yes: bool, as_json: bool, **options: Any) -> None:
+    """Find where you corrected your agents, in their transcripts.
+
+    It reads Claude Code, Codex, Gemini CLI, Cursor, Copilot and OpenCode in their usual places, or
+    the files and folders given, such as a ChatGPT export. Nothing is written unless you propose it.
+
+    \b
+    Example: cyberbrain scan --since 14d
+    """
+    brain = common.open_brain(required=False)
+    report = brain.scan(**options)
+    if as_json:
+        print_json(report)
+    elif options["propose"]:
+        _show(report, list_all=list_all)
+        _summarise(report)
+    elif common.will_ask(yes):
+        offer_signals(brain, report, list_all=list_all)
+    elif _show(report, list_all=list_all):
+        note("Nothing was saved. Add --propose to propose the lasting ones, or pick at a terminal.")
+
+
+def offer_signals(brain: Brain, report: ScanReport, *, list_all: bool = False) -> list[Proposal]:
+    """List a scan's signals, and let the person at the terminal pick and reword some."""
+    if not (listed := _show(report, list_all=list_all)):
+        return []
+    try:
+        _ = brain.location
+    except NoBrainError:
+        note("To keep any of these, run `cyberbrain init` and scan again.")
+        return []
+    return [proposal for signal in _pick(listed) if (proposal := _offer(brain, signal))]
+
+
+def _show(report: ScanReport, *, list_all: bool) -> list[Signal]:
+    """Returns the signals that were listed."""
+    if not report.files:
+        say("Found no transcripts. If they are elsewhere, give their file or folder.")
+        return []
+    say(f"Read {plural(report.messages, 'message')} in {plural(report.files, 'transcript')}.")
+    if report.skipped_records:
+        note(f"Skipped {plural(report.skipped_records, 'unknown or cut-off record')}.")
+    say("" if report.signals else "Found no corrections.")
+    listed = report.signals if list_all else report.signals[:_LISTED]
+    for number, signal in enumerate(listed, 1):
+        label = f"{number}. "
+        say(label + one_line(signal.text), bold=signal.lasting)
+        for line in _details(signal):
+            say(" " * len(label) + one_line(line), dim=True)
+    if more := len(report.signals) - len(listed):
+        note(f"And {more:,} more, which `cyberbrain scan --all` lists.")
+    return listed
+
+
+def _details(signal: Signal) -> list[str]:
+    about = [signal.telling, "lasting" if signal.lasting else "one-off"]
+    lines = [" · ".join([*about, signal.project or "everywhere"])]
+    if signal.memory:
+        lines.append(f"Your brain already says: {signal.memory_summary} ({signal.memory})")
+    if signal.trigger:
+        lines.append(f'Proposing it adds the trigger "{signal.trigger}" to that memory.')
+    if signal.secret:
+        lines.append("It held a secret, so it can be proposed only in other words.")
+    return lines
+
+
+def _pick(listed: list[Signal]) -> list[Signal]:
+    def chosen(answer: str) -> list[Signal]:
+        if (answer := answer.strip().lower()) in ("a", "all"):
+            return [signal for signal in listed if signal.lasting]
+        if answer in ("n", "no", "none", "q", "quit"):
+            return []
+        parts = re.findall(r"[^\s,，]+", answer)
+        numbers = dict.fromkeys(n for part in parts for n in _numbers(part, len(listed)))
+        return [listed[number - 1] for number in numbers]
+
+    question = "\nPropose which? Numbers such as 1 3-5, `all` for the lasting ones, Enter for none"
+    picked: list[Signal] = click.prompt(
+        question, "", show_default=False, value_proc=chosen, err=True
+    )
+    return picked
+
+
+def _numbers(part: str, highest: int) -> range:
+    if found := _RANGE.fullmatch(part):
+        first, last = int(found[1]), int(found[2] or found[1])
+        if 1 <= first <= last <= highest:
+            return range(first, last + 1)
+    raise click.UsageError(f"Give numbers from 1 to {highest}.")
+
+
+def _offer(brain: Brain, signal: Signal) -> Proposal | None:
+    say(f"\n{one_line(signal.text)}", bold=True, err=True)
+    question = "Enter keeps it, `-` skips it, or type it in other words"
+    while (text := click.prompt(question, "", show_default=False, err=True).strip()) != "-":
+        try:
+            proposal = brain.propose_signal(signal, text=text or None)
+        except (InputError, SecretError) as error:
+            warn(str(error), label="Not proposed", colour="red")
+        else:
+            writing.report(proposal, as_json=False)
+            return proposal
+    return None
+
+
+def _summarise(report: ScanReport) -> None:
+    if not report.signals:
+        return
+    new = sum(proposal.changed for proposal in report.proposed)
+    say(f"\nProposed {plural(new, 'candidate')}.")
+    for proposal in report.proposed:
+        if proposal.note:
+            note(proposal.note)
+    if held := sum(signal.lasting and signal.secret for signal in report.signals):
+        note(f"Held back {held:,} with a secret.")
+    if waiting := sum(proposal.status == "pending" for proposal in report.proposed):
+        note(f"{plural(waiting, 'candidate')} awaiting review: run `cyberbrain review`.")
