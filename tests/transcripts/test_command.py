@@ -1,5 +1,6 @@
 import secrets
 import subprocess
+import sys
 
 import pytest
 
@@ -151,3 +152,11 @@ def test_at_a_terminal_enter_proposes_nothing(cli, brain, home):
         terminal.sendline("")
 
     assert brain.review().candidates == []
+
+
+def test_distill_rewords_with_the_configured_model(cli, home):
+    claude(home, "a", [RULE])
+    model = "import sys; sys.stdin.read(); print('Install with uv, never pip.')"
+    cli("config", "model-command", "--", sys.executable, "-c", model)
+
+    assert cli.json("scan", "--distill")["signals"][0]["text"] == "Install with uv, never pip."
