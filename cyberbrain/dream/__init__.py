@@ -1,0 +1,24 @@
+"""Dreams fade, fuse and flag memories; `learn` draws new ones from a run's report.
+
+Hooks import `schedule` from this package, so the rest loads only when it is asked for.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cyberbrain.dream.dreaming import dream
+    from cyberbrain.dream.learning import learn
+    from cyberbrain.dream.report import DreamReport
+
+__all__ = ["DreamReport", "dream", "learn"]
+
+_MODULES = {"DreamReport": "report", "dream": "dreaming", "learn": "learning"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,85 @@
+"""When a dream starts by itself. Hooks load this, so it imports little and contacts no store."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cyberbrain.processes import start_detached
+from cyberbrain.settings import read_state, write_state
+
+if TYPE_CHECKING:
+    from cyberbrain.catalog.repository import Repository
+
+ENOUGH_MEMORIES = 10
+PAUSE_SECONDS = 15 * 60
+# With nothing new here, memories still age, and other machines still add some.
+IDLE_PAUSE_SECONDS = 6 * 3600
+
+_FILE = "dream.json"
+
+
+@dataclass
+class _State:
+    started: float = 0
+    approved: int = 0
+    failures: int = 0
+    retry: bool = False
+
+    @classmethod
+    def load(cls, folder: Path) -> _State:
+        stored, state = read_state(folder / _FILE), cls()
+        for key in vars(state):
+            if isinstance(stored.get(key), int | float):
+                setattr(state, key, stored[key])
+        return state
+
+    def save(self, folder: Path) -> bool:
+        return write_state(folder / _FILE, asdict(self))
+
+    def is_due(self, run_ended: bool) -> bool:
+        waited = abs(time.time() - self.started)  # A clock that was set back must not stop dreams.
+        if self.retry:
+            return waited >= min(60 * (self.failures - 1) ** 2, PAUSE_SECONDS)
+        if self.approved >= (1 if run_ended else ENOUGH_MEMORIES):
+            return waited >= PAUSE_SECONDS
+        return run_ended and waited >= IDLE_PAUSE_SECONDS
+
+
+def start_if_due(repository: Repository, *, run_ended: bool, approved: int = 1) -> bool:
+    """Take note of the end of a run, or else of `approved` memories. True if a dream started.
+
+    It never waits or raises. Where nothing can be saved no dream starts, as nothing would limit
+    their rate.
+    """
+    folder = repository.local_folder
+    state = _State.load(folder)
+    if not run_ended:
+        state.approved += approved
+    if not state.is_due(run_ended):
+        if not run_ended:
+            state.save(folder)
+        return False
+    claimed = _State(time.time(), failures=state.failures).save(folder)
+    return claimed and start_detached(["dream"], _same_brain(repository))
+
+
+def note_outcome(folder: Path, *, failed: bool) -> None:
+    """A dream that failed is tried again at the next chance; less eagerly if it keeps failing."""
+    state = _State.load(folder)
+    state.started, state.retry = time.time(), failed
+    state.failures = state.failures + 1 if failed else 0
+    state.save(folder)
+
+
+def _same_brain(repository: Repository) -> dict[str, str]:
+    home, location = repository.home, repository.location
+    is_one_folder = home.config == home.data == home.cache.parent
+    return {
+        "CYBERBRAIN_HOME": str(home.data) if is_one_folder else "",
+        "CYBERBRAIN_LOCATION": location.address,
+        "CYBERBRAIN_GITHUB_API": location.api_url or "",
+        "CYBERBRAIN_ASSUME_PRIVATE": "1" if location.assume_private else "",
+    }

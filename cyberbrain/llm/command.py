@@ -1,0 +1,90 @@
+"""Asks a program, such as the person's own agent, with the prompt on its standard input."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
+
+from cyberbrain.llm.failure import MAX_REPLY_BYTES, ModelError, timed_out, too_long
+
+_ADVICE = "Try it by hand, and correct it with `cyberbrain config model-command`."
+
+
+def ask_command(command: Sequence[str], prompt: str, timeout: float) -> str:
+    """It runs in an empty folder, so that no project's files or agent settings can steer it."""
+    name, *arguments = map(str, command)
+    if not (program := shutil.which(os.path.expanduser(name))):  # noqa: PTH111
+        raise ModelError(f"The model command {name} was not found", _ADVICE)
+    try:
+        status, reply, complaint = _run(
+            [str(Path(program).absolute()), *arguments], prompt, timeout
+        )
+    except OSError as error:
+        raise ModelError(f"The model command cannot run: {error.strerror}", _ADVICE) from None
+    if status:
+        last_line = (complaint.strip() or reply.strip()).rpartition("\n")[2]
+        raise ModelError(f"The model command ended with status {status}", _ADVICE, last_line)
+    return reply
+
+
+def _run(command: list[str], prompt: str, timeout: float) -> tuple[int, str, str]:
+    # Files rather than pipes, which any child of the program could hold open for ever.
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        TemporaryFile() as given,
+        TemporaryFile() as reply,
+        TemporaryFile() as complaint,
+    ):
+        given.write(prompt.encode(errors="replace"))
+        given.seek(0)
+        process = subprocess.Popen(
+            command,
+            stdin=given,
+            stdout=reply,
+            stderr=complaint,
+            cwd=folder,
+            # An agent that is wired to this brain must not start a dream from inside one.
+            env={**os.environ, "CYBERBRAIN_AUTO_DREAM": "0"},
+            start_new_session=True,
+        )
+        try:
+            status = _wait(process, (reply, complaint), timeout)
+        finally:
+            _stop(process)
+        return status, _text(reply), _text(complaint)
+
+
+def _wait(process: subprocess.Popen[bytes], outputs: Sequence[IO[bytes]], timeout: float) -> int:
+    deadline = time.monotonic() + timeout
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.05)
+        if any(os.fstat(output.fileno()).st_size > MAX_REPLY_BYTES for output in outputs):
+            raise too_long()
+        if process.returncode is not None:
+            return process.returncode
+        if time.monotonic() > deadline:
+            raise timed_out(timeout)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.wait()
+
+
+def _text(output: IO[bytes]) -> str:
+    output.seek(0)
+    return output.read().decode("utf-8-sig", errors="replace")
