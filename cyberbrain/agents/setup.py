@@ -49,20 +49,19 @@ class Setup:
 
     def apply(self) -> None:
         """Write the changes. Raises `StoreError`, having written none, if they cannot be noted."""
-        for draft in self.changes:
-            if draft.after is not None:
-                self._folders.update(p for p in draft.path.parents if not p.exists())
+        written = [draft.path for draft in self.changes if draft.after is not None]
+        for path in [*written, self._ledger_file]:
+            self._folders.update(folder for folder in path.parents if not folder.exists())
         # Whichever way, the notes on a file exist for as long as its entries do.
         if not self._remove:
             self._save_ledger()
         for draft in self.changes:
             with self._reporting(draft.path):
                 draft.write()
+        self._save_ledger()
         for folder in sorted(self._folders, reverse=True):
             with suppress(OSError):
                 folder.rmdir()  # Only an empty one goes.
-        self._folders = set(filter(Path.exists, self._folders))
-        self._save_ledger()
 
     def _plan(self, host: Host, parts: list[Part]) -> None:
         # With no notes, a host that is wired throughout was set up elsewhere: synced dotfiles.
@@ -126,7 +125,7 @@ class Setup:
         files = {str(path): asdict(memo) for path, memo in memos.items() if memo.hosts}
         ledger = {"files": files, "folders": sorted(map(str, self._folders))}
         try:
-            if not files and not self._folders:
+            if not files:
                 self._ledger_file.unlink(missing_ok=True)
             elif ledger != read_state(self._ledger_file):
                 write_private(self._ledger_file, json.dumps(ledger, indent=2))

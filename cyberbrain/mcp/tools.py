@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from mcp.types import CallToolResult
 
-from cyberbrain.agents.conversations import note_served
+from cyberbrain.agents.conversations import ServedNotes
 from cyberbrain.brain import Brain
 from cyberbrain.mcp.caller import Caller, Calling
 from cyberbrain.mcp.results import Found, Planned, Proposed, Read, result
@@ -20,6 +20,7 @@ Text = str | None
 class Tools:
     def __init__(self, brain: Callable[[], Brain], agent: str | None) -> None:
         self._brain, self._agent = brain, agent
+        self._served = ServedNotes()
 
     def catalog(
         self,
@@ -149,7 +150,7 @@ class Tools:
         given = {name: value for name, value in options.items() if value not in (None, "")}
         answer = verb(brain, task, **scope, **given)
         if scope["agent"]:
-            note_served(brain.home, scope["agent"], [item.id for item in answer.items])
+            self._served.add(brain.home, scope["agent"], [item.id for item in answer.items])
         bodies = verb is Brain.context
         if_any = {
             "too_long": [_item(item, bodies=False) for item in answer.too_long],

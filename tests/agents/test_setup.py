@@ -96,7 +96,8 @@ def test_setup_twice_then_remove_gives_back_every_byte(home, saved_as):
 
 
 @pytest.mark.parametrize("agent", HOSTS)
-def test_remove_takes_away_the_files_and_folders_that_setup_made(home, agent):
+def test_remove_takes_away_the_files_and_folders_that_setup_made(home, agent, monkeypatch):
+    monkeypatch.delenv("CYBERBRAIN_HOME")
     run_setup([agent])
     assert installed_hosts() == [agent]
 

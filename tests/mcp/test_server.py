@@ -14,6 +14,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation, ListRootsResult, Root
 
 from cyberbrain import Brain
+from cyberbrain.agents.conversations import last_served
 from cyberbrain.mcp.tools import Kind
 from cyberbrain.model.memory import KINDS
 from tests.support.by_hand import push_by_hand
@@ -117,6 +118,7 @@ async def test_scope_comes_from_the_clients_name_and_roots_unless_given(brain, p
         assert ids(await call(client, "catalog", task=TASK)) == ["roles"]
         assert ids(await call(client, "catalog", task=TASK, project="acme/shop")) == []
         assert ids(await call(client, "catalog", task=TASK, agent="cursor")) == []
+    assert last_served(brain.home, "codex") == ("roles",)
 
 
 async def test_errors_are_explained_and_later_changes_need_no_restart():
