@@ -1,0 +1,103 @@
+"""Memories as the files of another format."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cyberbrain.catalog.repository import Repository
+from cyberbrain.errors import InputError
+from cyberbrain.importers.jsonl import render_line
+from cyberbrain.model.codec import render_memory
+from cyberbrain.model.memory import KINDS, Memory
+from cyberbrain.recall.reading import Filter
+from cyberbrain.recall.scope import Scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exported:
+    """`files` maps each relative name to its text. `count` is the number of memories."""
+
+    commit: str
+    format: str
+    count: int
+    files: dict[str, str]
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether the format has a file for each memory, rather than one for all."""
+        return self.format in ("markdown", "cursor")
+
+
+def export(repository: Repository, format: str, wanted: Filter, at: str | None) -> Exported:
+    """`jsonl` has memories of every status. The formats that agents load have only served ones."""
+    if format not in _WRITERS:
+        raise InputError(f"The format must be one of {', '.join(_WRITERS)}.")
+    if format == "jsonl":
+        wanted = wanted._replace(status=None)
+    with repository.snapshot(at) as snapshot:
+        memories = snapshot.with_bodies(list(wanted.select(snapshot.index)))
+    if format in ("agents-md", "cursor"):
+        scope = Scope(any_scope=True)
+        memories = [memory for memory in memories if not scope.has_expired(memory)]
+    files = _WRITERS[format](memories, wanted)
+    return Exported(commit=snapshot.commit, format=format, count=len(memories), files=files)
+
+
+def _jsonl(memories: list[Memory], _: Filter) -> dict[str, str]:
+    return {"memories.jsonl": "".join(map(render_line, memories))}
+
+
+def _markdown(memories: list[Memory], _: Filter) -> dict[str, str]:
+    return {f"{memory.kind}/{memory.id}.md": render_memory(memory) for memory in memories}
+
+
+def _agents_md(memories: list[Memory], wanted: Filter) -> dict[str, str]:
+    by_kind = defaultdict[str, list[str]](list)
+    for memory in sorted(memories, key=lambda memory: not memory.always):
+        limits = _limits(memory, wanted, paths=memory.paths)
+        body = [f"  {line}".rstrip() for line in f"\n{memory.body}\n".split("\n")]
+        by_kind[memory.kind] += [f"- {memory.summary}{limits}", *(body if memory.body else ())]
+    sections = (
+        "\n".join([f"\n## {kind.capitalize()}s\n", *by_kind[kind]]).rstrip() + "\n"
+        for kind in KINDS
+        if kind in by_kind
+    )
+    return {"AGENTS.md": "# AGENTS.md\n" + "".join(sections)}
+
+
+def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
+    """Cursor takes each value as it stands, so none is quoted as YAML would have it."""
+    files = {}
+    for memory in memories:
+        statement = memory.summary + _limits(memory, wanted, paths=[])
+        lines = [
+            "---",
+            f"description: {statement}",
+            f"globs: {','.join(memory.paths)}".rstrip(),
+            f"alwaysApply: {str(memory.always).lower()}",
+            "---",
+            f"{statement}\n\n{memory.body}".rstrip(),
+        ]
+        files[f"{memory.id}.mdc"] = "\n".join(lines) + "\n"
+    return files
+
+
+def _limits(memory: Memory, wanted: Filter, paths: list[str]) -> str:
+    """The scope that neither the filter nor the format expresses, in words."""
+    limits = (
+        ("only in project", [] if wanted.project else memory.projects),
+        ("only for agent", [] if wanted.agent else memory.agents),
+        ("for files", [f"`{glob}`" for glob in paths]),
+    )
+    stated = "; ".join(f"{words} {', '.join(names)}" for words, names in limits if names)
+    return f" ({stated})" if stated else ""
+
+
+_WRITERS: dict[str, Callable[[list[Memory], Filter], dict[str, str]]] = {
+    "jsonl": _jsonl,
+    "markdown": _markdown,
+    "agents-md": _agents_md,
+    "cursor": _cursor,
+}

@@ -1,0 +1,74 @@
+"""A memory as a file states it, and the stamp by which it is known the next time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from cyberbrain.model.identity import digest
+from cyberbrain.model.memory import AUTHORED_KEYS, DEFAULTS, Fields, Memory
+
+STATED_KEYS = (*(key for key in AUTHORED_KEYS if key != "id"), "status", "merged_into")
+
+
+@dataclass(slots=True)
+class Item:
+    """`fields` are clean and hold no defaults. An `id` among them is one that the file chose."""
+
+    fields: Fields
+    line: int = 0
+    # The heading or id that follows `#` in the origin.
+    anchor: str = ""
+    # Whether its origin alone identifies it, however much its text changes.
+    keyed: bool = False
+    # An id to try, such as the file's name. It gives way if it is taken.
+    name: str = ""
+    # The file is in our own memory format, so its author has already shaped it.
+    is_memory: bool = False
+    # From our own export: stored as it is, with its own source and origin.
+    restored: bool = False
+    # The hash of what was read, and of `fields` where those have come to differ from it.
+    read: str = ""
+    written: str = ""
+
+    def __post_init__(self) -> None:
+        self.fields = {
+            key: value
+            for key, value in self.fields.items()
+            if (value != DEFAULTS[key] or key == "source")
+            and (self.restored or key not in ("source", "origin", "origin_hash"))
+        }
+
+
+class Stamp(NamedTuple):
+    """The three parts of an `origin_hash`. Stored brains depend on their form.
+
+    `place` tells files of one name apart. `read` changes when the source does, and `written`
+    stops matching the memory when a person edits it.
+    """
+
+    place: str
+    read: str
+    written: str
+
+    @classmethod
+    def of(cls, memory: Memory) -> Stamp:
+        parts = (memory.origin_hash or "").split("-")
+        return cls(*parts) if len(parts) == len(cls._fields) else cls("", "", "")
+
+    @classmethod
+    def for_item(cls, item: Item, place: str) -> Stamp:
+        return cls(place, item.read, (item.written or item.read)[:6])
+
+    def describes(self, memory: Memory) -> bool:
+        """Whether the memory, with its body, is still as it was imported."""
+        return stated_hash(vars(memory)).startswith(self.written)
+
+    def __str__(self) -> str:
+        return "-".join(self)
+
+
+def stated_hash(fields: Mapping[str, Any]) -> str:
+    stated = {k: fields[k] for k in STATED_KEYS if k in fields and fields[k] != DEFAULTS[k]}
+    return digest(stated, 10)

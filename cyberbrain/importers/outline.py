@@ -1,0 +1,115 @@
+"""Markdown as sections of blocks, each with the text that its author typed."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from textwrap import dedent
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_STEP = re.compile(r"(?i)\W*(?:(?:step|phase|stage|步骤)\s*[\d一二三四五六七八九]|第.{1,3}步)")
+_NUMBERED = re.compile(r"\W*\d+[.)、]")
+_PROCEDURE = re.compile(
+    r"(?i)\b(?:steps?|procedure|runbook|playbook|how to|in (?:this )?order)\b|步骤|流程|依次"
+)
+# Bullets and numbers that people type, but Markdown does not know.
+_TYPED_BULLET = re.compile(r"^([ \t]*)[•·●▪◦–][ \t\u00a0]+|^([ \t]*)[•●]")
+_TYPED_NUMBER = re.compile(r"^([ \t]*\d{1,3})[、．）][ \t]*")
+_MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]?")
+_EMPHASIS = re.compile(
+    r"(`[^`\n]*`)|(?<![/*.A-Za-z0-9])\*\*(?![\s/*.])([^*\n]{1,300})(?<![\s/])\*\*"
+)
+
+
+@dataclass
+class Block:
+    """`kind` is `paragraph`, `bullet_list`, `ordered_list`, `fence`, `table` and so on."""
+
+    kind: str
+    line: int
+    text: str
+    items: list[Block] = field(default_factory=list)
+
+
+@dataclass
+class Section:
+    """`headings` lead from the title down to this section's own, which `heading` is as typed."""
+
+    headings: list[str]
+    heading: Block | None = None
+    blocks: list[Block] = field(default_factory=list)
+    is_leaf: bool = True
+
+    @property
+    def title(self) -> str:
+        return self.headings[-1] if self.headings else ""
+
+    @property
+    def has_step_headings(self) -> bool:
+        return any(block.kind == "heading" for block in self.blocks)
+
+
+def outline(markdown: str, first_line: int = 1) -> list[Section]:
+    """Headings such as `Step 2` do not start a section, so a procedure stays in one piece."""
+    lines = markdown.split("\n")
+    tokens = _parser().parse("\n".join(map(_standard_marker, lines)))
+    sections, levels = [Section([])], list[int]()
+    step_level = 7
+    for index, token in enumerate(tokens):
+        if not token.map or token.nesting < 0 or token.type in ("inline", "hr"):
+            continue
+        start, end = token.map
+        section, kind = sections[-1], token.type.removesuffix("_open")
+        if token.level == 1 and kind == "list_item":
+            text = _item_text([_standard_marker(lines[start]), *lines[start + 1 : end]])
+            section.blocks[-1].items.append(Block(kind, first_line + start, text))
+        if token.level:
+            continue
+        block = Block(kind, first_line + start, "\n".join(lines[start:end]).rstrip())
+        if kind != "heading":
+            section.blocks.append(block)
+            continue
+        level, title = int(token.tag[1]), plain(tokens[index + 1].content)
+        if level > step_level or _is_step(title, section):
+            step_level = min(level, step_level)
+            section.blocks.append(block)
+            continue
+        step_level, depth = 7, sum(above < level for above in levels)
+        section.is_leaf = depth < len(levels)
+        levels = [*levels[:depth], level]
+        sections.append(Section([*section.headings[:depth], title], block))
+    return sections
+
+
+def names_procedure(text: str) -> bool:
+    return _PROCEDURE.search(text) is not None
+
+
+def plain(text: str) -> str:
+    """On one line, without bold marks. Code and globs keep their stars."""
+    return _EMPHASIS.sub(lambda match: match[1] or match[2], " ".join(text.split()))
+
+
+def _is_step(title: str, section: Section) -> bool:
+    return bool(_STEP.match(title) or (_NUMBERED.match(title) and names_procedure(section.title)))
+
+
+def _standard_marker(line: str) -> str:
+    return _TYPED_NUMBER.sub(r"\1. ", _TYPED_BULLET.sub(r"\1\2- ", line))
+
+
+def _item_text(lines: list[str]) -> str:
+    first = _MARKER.sub("", lines[0], count=1) if _MARKER.match(lines[0]) else lines[0]
+    return "\n".join([first, dedent("\n".join(lines[1:]))]).strip()
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    # Without `reference`, a link's definition stays in the text.
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])

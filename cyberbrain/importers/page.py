@@ -1,0 +1,122 @@
+"""One Markdown file, taken either whole or in pieces."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from cyberbrain.importers.item import Item
+from cyberbrain.importers.origins import Source
+from cyberbrain.importers.outline import Section, outline
+from cyberbrain.importers.splitting import Piece, split
+from cyberbrain.model.codec import fields_from
+from cyberbrain.model.document import Document
+from cyberbrain.model.fields import clean_field
+from cyberbrain.model.memory import Fields
+from cyberbrain.text.display import shorten
+from cyberbrain.text.markers import BLOCK_BEGIN, BLOCK_END, WRAPPER
+
+_MAX_ANCHOR = 80
+_MAX_TOPIC = 40
+_MANAGED = (
+    (BLOCK_BEGIN, BLOCK_END),
+    ("<!-- BEGIN brain.md -->", "<!-- END brain.md -->"),
+    (f"<{WRAPPER}", f"</{WRAPPER}>"),
+)
+_FILE_NAME = re.compile(r"(?i)[\w.-]*\.(?:mdc?|cursorrules)")
+_NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*[.)、]\s*|[^\w.`(\[\"']+)")
+
+
+@dataclass(frozen=True)
+class Page:
+    """`shared`, in the methods, holds the fields that every memory of the file gets."""
+
+    source: Source
+    header: Fields
+    body: str
+    first_line: int
+
+    @classmethod
+    def parse(cls, source: Source, text: str) -> Page:
+        kept = _without_managed(text)
+        document = Document.parse(kept)
+        first_line = kept.count("\n") - document.body.count("\n") + 1
+        # A file that is wholly ours has a header of ours too.
+        is_ours = kept != text and not document.body.strip()
+        return cls(source, {} if is_ours else document.fields, document.body, first_line)
+
+    @property
+    def name(self) -> str:
+        return self.source.path.stem
+
+    def stated(self, key: str) -> str:
+        value = self.header.get(key)
+        return str(clean_field("origin", value) or "") if isinstance(value, str) else ""
+
+    def whole(self, shared: Fields, name: str = "") -> list[Item]:
+        """One memory, or none if the file says nothing."""
+        title, description = self.stated("title"), self.stated("description")
+        body = self.body
+        if title and description and title not in body + description:
+            body = f"# {title}\n\n{body}"
+        fields = fields_from(shared | {"description": description, "title": title}, body)
+        return [Item(fields, keyed=True, name=name or self.name)] if "summary" in fields else []
+
+    def in_pieces(self, shared: Fields) -> list[Item]:
+        """A memory for each rule. What is left stays under the file's description, if any."""
+        sections = outline(self.body, self.first_line)
+        pieces = [(section, piece) for section in sections for piece in split(section)]
+        topic = self.stated("description") or self.stated("title")
+        if not topic:
+            return [_item(section, piece, shared) for section, piece in pieces]
+        rules = [(section, piece) for section, piece in pieces if piece.role == "rule"]
+        rest = [(section, piece) for section, piece in pieces if piece.role != "rule"]
+        kind = {"kind": "workflow"} if any(p.role == "procedure" for _, p in rest) else {}
+        if len(rules) < 2:
+            return self.whole(shared | kind)
+        tags = (topic,) if len(topic) <= _MAX_TOPIC else ()
+        items = [_item(section, piece, shared, *tags) for section, piece in rules]
+        if rest or not tags:
+            items += replace(self, body=_rejoined(rest)).whole(shared | kind)
+        return items
+
+
+def _item(section: Section, piece: Piece, shared: Fields, *topics: str) -> Item:
+    headings = [heading for heading in section.headings if not _FILE_NAME.fullmatch(heading)]
+    labels = [_NUMBERING.sub("", label).rstrip(":：. ") for label in (*headings, *piece.tags)]
+    given = clean_field("tags", shared.get("tags") or shared.get("tag"))
+    raw = shared | {"summary": piece.summary}
+    raw["tags"] = [*given, *(label.lower() for label in (*topics, *labels))]
+    if piece.role == "procedure":
+        raw["kind"] = "workflow"
+    fields = fields_from(raw, piece.body)
+    anchor = shorten(section.title, _MAX_ANCHOR)
+    return Item(fields, piece.line, anchor, keyed=piece.role != "rule" and bool(piece.body))
+
+
+def _rejoined(pieces: list[tuple[Section, Piece]]) -> str:
+    parts, last = list[str](), None
+    for section, piece in pieces:
+        if section is not last and section.heading:
+            parts.append(section.heading.text)
+        parts.append(piece.text)
+        last = section
+    return "\n\n".join(filter(None, parts))
+
+
+def _without_managed(text: str) -> str:
+    """Blank lines take a block's place, so that the others keep their numbers."""
+    for begin, end in _MANAGED:
+        opening = re.compile(rf"(?im)^[ \t]*{re.escape(begin)}")
+        closing = re.compile(rf"(?i){re.escape(end)}")
+        kept, position = [], 0
+        while (start := opening.search(text, position)) and (
+            stop := closing.search(text, start.end())
+        ):
+            kept += [
+                text[position : start.start()],
+                "\n" * text.count("\n", start.start(), stop.end()),
+            ]
+            position = stop.end()
+        text = "".join([*kept, text[position:]])
+    return text

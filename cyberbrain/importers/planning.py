@@ -1,0 +1,174 @@
+"""Decides, against one snapshot, which items are new, which are updates and which are known."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import copy
+from pathlib import Path
+from typing import NamedTuple
+
+from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.errors import RefusedError
+from cyberbrain.importers.item import STATED_KEYS, Item, Stamp, stated_hash
+from cyberbrain.importers.matching import match
+from cyberbrain.importers.origins import Source
+from cyberbrain.importers.reading import Batch
+from cyberbrain.importers.report import Skipped
+from cyberbrain.model import stamps
+from cyberbrain.model.candidate import FINGERPRINT_PREFIX, Candidate, Change
+from cyberbrain.model.fields import clean_field
+from cyberbrain.model.identity import content_hash, id_from_name, id_from_summary
+from cyberbrain.model.memory import DEFAULTS, Fields, Memory
+from cyberbrain.review.inbox import Inbox
+from cyberbrain.text.terms import normalise
+
+_HELD = "Its source has changed, but a person has edited or retired it since it was imported."
+
+
+class Planned(NamedTuple):
+    candidate: Candidate
+    path: Path
+    line: int
+
+
+class Plan:
+    """`ready` may be approved at once. `held` would undo a person's work, so it needs review."""
+
+    def __init__(self, snapshot: Snapshot, batches: list[Batch], *, again: bool) -> None:
+        self.ready: list[Planned] = []
+        self.held: list[Planned] = []
+        self.known = 0
+        self.orphaned: list[str] = []
+        self.skipped: list[Skipped] = []
+        self._proposer, self._now = stamps.person(), stamps.now()
+        settled: set[str] = set()
+        new: list[tuple[Source, Item]] = []
+        for source, items in batches:
+            matches = match(snapshot.index, source, items)
+            for item, memory in matches.unchanged:
+                if again and memory.status == "retired" and "status" not in item.fields:
+                    self.ready.append(self._update(source, item, memory, {"status": "active"}))
+                else:
+                    self.known += 1
+            memories = snapshot.with_bodies([memory for _, memory in matches.changed])
+            for (item, _), memory in zip(matches.changed, memories, strict=True):
+                self._revise(source, item, memory)
+            settled.update(_gist(item.fields) for item, _ in matches.unchanged + matches.changed)
+            new += ((source, item) for item in matches.new)
+            self.orphaned += (memory.id for memory in matches.gone)
+        self._add(self._distinct(new, settled, snapshot))
+
+    def reuse_waiting(self, inbox: Inbox) -> None:
+        """A rule that waits in the inbox already, from another file, is not raised twice."""
+        alike = defaultdict[str, list[str]](list)
+        for cid in inbox.pending:
+            alike[cid[:FINGERPRINT_PREFIX]].append(cid)
+        for n, planned in enumerate(self.ready if alike else ()):
+            ours = planned.candidate
+            if ours.changes[0].action != "add" or ours.id in inbox.pending:
+                continue
+            for cid in alike.get(ours.id[:FINGERPRINT_PREFIX], ()):
+                with suppress(RefusedError):
+                    if _added(theirs := inbox.load(cid)) == _added(ours):
+                        self.ready[n] = planned._replace(candidate=theirs)
+
+    def _revise(self, source: Source, item: Item, memory: Memory) -> None:
+        fields = {key: item.fields.get(key, copy(DEFAULTS[key])) for key in STATED_KEYS}
+        if Stamp.of(memory).describes(memory):
+            self.ready.append(self._update(source, item, memory, fields))
+        elif memory.status != "active" and _gist(item.fields) == _gist(vars(memory)):
+            self.known += 1
+        else:
+            # The person's own scope and routing stay, so that approving changes only the text.
+            text = {key: fields[key] for key in ("summary", "body", "status")}
+            self.held.append(self._update(source, item, memory, text, _HELD))
+
+    def _update(
+        self, source: Source, item: Item, memory: Memory, fields: Fields, reason: str = ""
+    ) -> Planned:
+        fields = fields | _provenance(source, item)
+        differing = {key: value for key, value in fields.items() if value != getattr(memory, key)}
+        return self._planned(
+            source, item, Change.update(memory.id, differing, memory.version), reason
+        )
+
+    def _distinct(
+        self, new: list[tuple[Source, Item]], settled: set[str], snapshot: Snapshot
+    ) -> list[tuple[Source, Item]]:
+        """Each statement once. A global one covers a project's."""
+        first: dict[str, Item] = {}
+        kept = []
+        for source, item in sorted(new, key=lambda pair: "projects" in pair[1].fields):
+            if item.restored or "status" in item.fields:
+                kept.append((source, item))
+                continue
+            gist = _gist(item.fields)
+            if gist in settled or (source.project and _is_global(item, first, settled, snapshot)):
+                self.known += 1
+            elif (twin := first.setdefault(gist, item)) is item:
+                kept.append((source, item))
+            else:
+                _merge_routing(twin.fields, item.fields)
+                twin.written = stated_hash(twin.fields)
+                self.known += 1
+        return kept
+
+    def _add(self, new: Iterable[tuple[Source, Item]]) -> None:
+        chosen_ids: set[str] = set()
+        # A retired memory must precede an active twin, and a chosen id any generated one.
+        for source, item in sorted(
+            new, key=lambda n: ("status" not in n[1].fields, "id" not in n[1].fields)
+        ):
+            fields = item.fields
+            if (chosen := fields.pop("id", None)) in chosen_ids:
+                reason = "its id is that of another memory in this import; give it its own"
+                self.skipped.append(Skipped.at(source.path, reason, item.line))
+                continue
+            if chosen:
+                chosen_ids.add(chosen)
+            if not item.restored:
+                fields |= _provenance(source, item)
+            made = chosen or (
+                id_from_name(item.name) if item.name else id_from_summary(fields["summary"])
+            )
+            self.ready.append(
+                self._planned(source, item, Change("add", made, fields, generated=not chosen))
+            )
+
+    def _planned(self, source: Source, item: Item, change: Change, reason: str = "") -> Planned:
+        candidate = Candidate([change], "document", reason, self._proposer, proposed_at=self._now)
+        return Planned(candidate, source.path, item.line)
+
+
+def _provenance(source: Source, item: Item) -> Fields:
+    stamp = Stamp.for_item(item, source.place)
+    return {"origin": source.origin_of(item.anchor).rstrip(), "origin_hash": str(stamp)}
+
+
+def _gist(fields: Fields) -> str:
+    """What `content_hash` covers, at a fraction of its cost."""
+    lists = (",".join(fields.get(key, ())) for key in ("projects", "agents", "needs", "provides"))
+    return "\0".join((normalise(fields["summary"]), fields.get("body", ""), *lists))
+
+
+def _is_global(item: Item, first: dict[str, Item], settled: set[str], snapshot: Snapshot) -> bool:
+    unscoped = item.fields | {"id": "", "projects": []}
+    if (gist := _gist(unscoped)) in first or gist in settled:
+        return True
+    twins = snapshot.index.with_digest(content_hash(Memory(**unscoped)))
+    return any(twin.status == "active" for twin in twins)
+
+
+def _merge_routing(kept: Fields, other: Fields) -> None:
+    for key in ("tags", "triggers", "paths"):
+        if key in other:
+            kept[key] = clean_field(key, [*kept.get(key, ()), *other[key]])
+    if other.get("always"):
+        kept["always"] = True
+
+
+def _added(candidate: Candidate) -> str | None:
+    change, *others = candidate.changes
+    return _gist(change.fields) if change.action == "add" and not others else None

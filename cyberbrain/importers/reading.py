@@ -1,0 +1,114 @@
+"""Reads the named files and folders. What cannot be read is noted, and the rest goes on."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from cyberbrain.errors import InputError, SecretError
+from cyberbrain.importers.finding import distinct, find_files
+from cyberbrain.importers.item import Item
+from cyberbrain.importers.jsonl import read_lines
+from cyberbrain.importers.markdown import read_markdown
+from cyberbrain.importers.origins import Source, locate
+from cyberbrain.importers.report import Skipped
+from cyberbrain.model.codec import read_text
+from cyberbrain.reporting import Reporter
+from cyberbrain.text.display import plural
+
+MAX_IMPORT_BYTES = 100 * 1024 * 1024
+_TOO_LARGE = "over the limit of 100 MB for an import"
+_NOT_TEXT = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".xls", ".xlsx", ".csv", ".tsv", ".zip")
+
+
+class Batch(NamedTuple):
+    source: Source
+    items: list[Item]
+
+
+class Reader:
+    """`project`, unless empty, is the scope for every memory that names none."""
+
+    def __init__(self, project: str, reporter: Reporter) -> None:
+        self._project, self._reporter = project, reporter
+        self.skipped: list[Skipped] = []
+
+    def read(self, paths: Iterable[Path]) -> list[Batch]:
+        """Raises `InputError` if the files together are over the limit."""
+        files = self._within_limit(distinct([file for p in paths for file in self._files(p)]))
+        batches = []
+        for path in self._reporter.track(files, "Reading", len(files)):
+            try:
+                batches.append(self._batch(locate(path, self._project)))
+            except InputError as error:
+                self.skipped.append(Skipped.at(path, error))
+            except OSError as error:
+                self.skipped.append(Skipped.at(path, f"{error.strerror}; check the path"))
+        if strays := [
+            batch.source.origin for batch in batches if batch.source.stray and batch.items
+        ]:
+            more = f" and {plural(len(strays) - 1, 'more file')}" if len(strays) > 1 else ""
+            self._reporter.warn(
+                f"No Git project was found for {Skipped.at(Path(strays[0]), '').path}{more}, so "
+                "those memories apply everywhere. --project NAME limits an import to one project."
+            )
+        return batches
+
+    def _files(self, path: Path) -> list[Path]:
+        if not os.path.isdir(path):  # noqa: PTH112 (this one never raises)
+            return [path]
+        found = find_files(path)
+        self.skipped += (Skipped.at(*problem) for problem in found.problems)
+        hint = "name a document, or a folder of them, to import it"
+        if not found.files:
+            sought = f"agents' files; {hint}" if found.passed_over else "files that can be imported"
+            self.skipped.append(Skipped.at(path, f"it holds no {sought}"))
+        elif found.passed_over:
+            others = plural(found.passed_over, "other document")
+            self._reporter.warn(
+                f"Only agents' files are taken from a project, not its {others}; {hint}."
+            )
+        return found.files
+
+    def _within_limit(self, files: list[Path]) -> list[Path]:
+        sizes = {}
+        for path in files:
+            try:
+                size = path.stat().st_size
+            except OSError as error:
+                self.skipped.append(Skipped.at(path, f"{error.strerror}; check the path"))
+                continue
+            if size > MAX_IMPORT_BYTES:
+                self.skipped.append(Skipped.at(path, f"it is {_TOO_LARGE}; split it up"))
+            else:
+                sizes[path] = size
+        if sum(sizes.values()) > MAX_IMPORT_BYTES:
+            raise InputError(f"These files together are {_TOO_LARGE}. Import them in parts.")
+        return list(sizes)
+
+    def _batch(self, source: Source) -> Batch:
+        if source.path.suffix.lower() in _NOT_TEXT:
+            raise InputError("this format is not read; save it as Markdown, text or JSON Lines")
+        with source.path.open("rb") as file:
+            # A pipe has no size to check beforehand.
+            data = file.read() if source.path.is_file() else file.read(MAX_IMPORT_BYTES + 1)
+        if len(data) > MAX_IMPORT_BYTES:
+            raise InputError(f"it is {_TOO_LARGE}; split it up")
+        items = self._items(source, data)
+        for item in items:
+            if source.project and not item.restored:
+                item.fields.setdefault("projects", [source.project])
+        return Batch(source, items)
+
+    def _items(self, source: Source, data: bytes) -> list[Item]:
+        def on_bad_line(line: int, error: InputError | SecretError) -> None:
+            secret = isinstance(error, SecretError)
+            self.skipped.append(Skipped.at(source.path, error, line, secret=secret))
+
+        if not data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+            raise InputError("it is empty")
+        if source.format == "jsonl" or (not source.path.suffix and data.startswith(b'{"')):
+            return list(read_lines(data, on_bad_line))
+        return read_markdown(source, read_text(data).replace("\r\n", "\n").replace("\r", "\n"))

@@ -1,0 +1,63 @@
+"""What became of an import."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cyberbrain.errors import CyberBrainError, InputError, SecretError
+from cyberbrain.guard import mask_secrets
+from cyberbrain.text.display import one_line
+
+_MAX_LISTED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file, or one memory of it, that was left out. `reason` starts with any line number."""
+
+    path: str
+    reason: str
+    secret: bool = False
+
+    @classmethod
+    def at(cls, path: Path, reason: object, line: int = 0, *, secret: bool = False) -> Skipped:
+        where = f"line {line}: " if line else ""
+        name = str(path).encode(errors="replace").decode()
+        return cls(mask_secrets(name), f"{where}{reason}", secret)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportReport:
+    """Counts of memories.
+
+    `proposed` went to the inbox and `approved` to the main branch; `updated` of those two change
+    an earlier import. `waiting` were in the inbox already, `known` need no change, and `rejected`
+    were declined before. `held` names the memories whose update waits because a person has changed
+    them, and `orphaned` those that their file no longer states.
+    """
+
+    commit: str
+    files: int = 0
+    proposed: int = 0
+    approved: int = 0
+    updated: int = 0
+    waiting: int = 0
+    known: int = 0
+    rejected: int = 0
+    held: list[str] = field(default_factory=list)
+    orphaned: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def describe_skipped(skipped: list[Skipped]) -> list[str]:
+    """A line for each, up to a screenful."""
+    lines = [one_line(f"{entry.path}: {entry.reason}") for entry in skipped[:_MAX_LISTED]]
+    if len(skipped) > _MAX_LISTED:
+        lines.append(f"{len(skipped) - _MAX_LISTED:,} more")
+    return lines
+
+
+def nothing_usable(skipped: list[Skipped]) -> CyberBrainError:
+    error = SecretError if all(entry.secret for entry in skipped) else InputError
+    return error("\n  ".join(["Nothing could be imported.", *describe_skipped(skipped)]))

@@ -1,0 +1,183 @@
+"""Cuts a section into rules that stand alone, and passages that must stay together."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cyberbrain.importers.outline import Block, Section, names_procedure, plain
+from cyberbrain.model.codec import first_sentence
+from cyberbrain.model.memory import MAX_SUMMARY_LENGTH
+from cyberbrain.text.terms import is_cjk, words
+
+_MAX_LEAD_IN = 120
+_COLONS = (":", "：")
+_STOPS = (".", "!", "?", "。", "！", "？", ";", "；")
+_LISTS = ("bullet_list", "ordered_list")
+_NAMES_RULES = re.compile(
+    r"(?i)\b(?:rules?|guidelines?|principles?|conventions?|standards?|practices|preferences"
+    r"|style|constraints?)\b|规则|规范|原则|约定|准则|注意"
+)
+_STATES_RULE = re.compile(
+    r"(?i)\b(?:always|never|do not|don['’]t|prefer|avoid|must|should)\b|^(?:use|keep|no)\b"
+    r"|不要|禁止|必须|总是|始终|一律|优先|避免"
+)
+_IN_SEQUENCE = re.compile(
+    r"(?i)(?:first|then|next|finally|after that|lastly)\b|首先|然后|接着|最后"
+)
+# Words without which the items below them would mean something else.
+_GOVERNS = re.compile(
+    r"(?i)\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|deprecated|bad|wrong"
+    r"|anti-?patterns?|mistakes|when|if|unless|before|after)\b|不要|禁止|避免|严禁|不得|❌|🚫"
+)
+_BOTH_WAYS = re.compile(r"(?i)\bdo['’]?s?\s*(?:and|&|/)\s*do")
+_BREAK = re.compile(r"\n(?=[ \t]*(?:\n|[-*+>|] |\d+[.)] |```|~~~))")
+_BULLET = re.compile(r"[ \t]*[-*+•][ \t]+(.*)")
+_CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
+_COMMENT = re.compile(r"(?s)\s*<!--(?:(?!-->).)*+-->\s*")
+
+
+class Piece(NamedTuple):
+    """`role` is `rule`, `prose` or `procedure`. `text` is the passage as it was typed."""
+
+    role: str
+    line: int
+    text: str
+    summary: str
+    body: str = ""
+    tags: tuple[str, ...] = ()
+
+
+def split(section: Section) -> list[Piece]:
+    blocks = [block for block in section.blocks if not _COMMENT.fullmatch(block.text)]
+    if not blocks:
+        is_statement = section.is_leaf and _length(section.title) > 3
+        heading = section.heading
+        return [Piece("prose", heading.line, "", section.title)] if heading and is_statement else []
+    has_list = any(block.kind in _LISTS for block in blocks)
+    if section.has_step_headings or (has_list and _is_titled_procedure(section.title)):
+        return [_passage("procedure", blocks, section)]
+    pieces, rest, role = list[Piece](), list[Block](), "prose"
+    for lead_in, block, is_illustrated in _with_lead_ins(blocks):
+        if block.kind in _LISTS and _is_procedure(block, lead_in, section):
+            role = "procedure"
+        elif block.kind in _LISTS and (listed := _listed(block, lead_in, section, is_illustrated)):
+            pieces += listed
+            continue
+        rest += filter(None, (lead_in, block))
+    if any(block.kind != "paragraph" for block in rest):
+        pieces.append(_passage(role, rest, section))
+    else:
+        pieces += (piece for block in rest for piece in _sentences(block, section))
+    return sorted(pieces, key=lambda piece: piece.line)
+
+
+def _with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, bool]]:
+    """Each block, the line that introduces it if it is a list, and whether code completes it."""
+    lead_in = None
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        is_label = block.text.startswith("**") and block.text.endswith("**")
+        is_open = plain(block.text).endswith(_COLONS)
+        coming = following.kind if following else ""
+        if block.kind == "paragraph" and coming in _LISTS and (is_open or is_label):
+            lead_in = block
+        else:
+            yield lead_in, block, is_open and coming in ("fence", "code_block", "table")
+            lead_in = None
+
+
+def _is_titled_procedure(title: str) -> bool:
+    return names_procedure(title) and not _NAMES_RULES.search(title)
+
+
+def _is_procedure(block: Block, lead_in: Block | None, section: Section) -> bool:
+    """A numbered list is one, unless its heading or most of its items say that they are rules."""
+    label = lead_in.text if lead_in else section.title
+    items = [plain(item.text) for item in block.items]
+    if _is_titled_procedure(label) or sum(bool(_IN_SEQUENCE.match(item)) for item in items) > 1:
+        return True
+    if block.kind == "bullet_list" or _NAMES_RULES.search(label):
+        return False
+    return 2 * sum(bool(_STATES_RULE.search(item)) for item in items) <= len(items)
+
+
+def _listed(
+    block: Block, lead_in: Block | None, section: Section, is_illustrated: bool
+) -> list[Piece]:
+    """A piece for each item; one for a list of names; none if the list must stay as it is."""
+    label = plain(lead_in.text).rstrip(":： ") if lead_in else ""
+    items = [item for item in block.items if item.text]
+    if is_illustrated or not items or len(label) > _MAX_LEAD_IN:
+        return []
+    if all(_is_name(item.text) for item in items):
+        names = "; ".join(plain(item.text) for item in items)
+        summary = _led_by(label or section.title, names)
+        typed = f"{lead_in.text}\n{block.text}" if lead_in else block.text
+        fits = len(summary) <= MAX_SUMMARY_LENGTH
+        return [Piece("prose", block.line, typed, summary)] if fits else []
+    # "Follow these rules:" adds nothing to each one, but "In tests, never:" does.
+    is_topic = bool(_NAMES_RULES.search(label)) and not _GOVERNS.search(label)
+    tags = (label,) if is_topic else ()
+    prefix = label if label and not is_topic else _governing(section)
+    return [_rule(item, prefix)._replace(tags=tags) for item in items]
+
+
+def _is_name(text: str) -> bool:
+    return "\n" not in text and _length(text) < 3 and not _is_rule_like(text)
+
+
+def _is_rule_like(text: str) -> bool:
+    return text.endswith(_STOPS) or bool(_STATES_RULE.search(text))
+
+
+def _rule(item: Block, prefix: str) -> Piece:
+    head, *below = _BREAK.split(_CHECKBOX.sub("", item.text), maxsplit=1)
+    summary, body = plain(head), "".join(below).strip("\n")
+    if head.startswith(("```", "~~~")):
+        summary, body = first_sentence(item.text), item.text
+    elif body and (summary.endswith(_COLONS) or _is_name(summary)):
+        # A bare label says nothing, so what it introduces joins it where that fits.
+        bullets = [_BULLET.fullmatch(line) for line in body.split("\n") if line.strip()]
+        joined = _led_by(summary, "; ".join(plain(found[1]) for found in bullets if found))
+        if all(bullets) and len(prefix + joined) < MAX_SUMMARY_LENGTH - 2:
+            summary, body = joined, ""
+    return Piece("rule", item.line, item.text, _led_by(prefix, summary), body)
+
+
+def _sentences(block: Block, section: Section) -> list[Piece]:
+    """A paragraph; or its lines, where each is a rule of its own with no bullet."""
+    lines = [plain(line) for line in block.text.split("\n")]
+    prefix = _governing(section)
+    is_list = len(lines) > 1 and all(
+        _is_rule_like(line) and not line[:1].islower() and not line.endswith((",", "，", *_COLONS))
+        for line in lines
+    )
+    if is_list:
+        numbered = enumerate(lines, block.line)
+        return [Piece("rule", n, line, _led_by(prefix, line)) for n, line in numbered]
+    if len(summary := _led_by(prefix, plain(block.text))) > MAX_SUMMARY_LENGTH:
+        return [_passage("prose", [block], section)]
+    return [Piece("prose", block.line, block.text, summary)]
+
+
+def _passage(role: str, blocks: list[Block], section: Section) -> Piece:
+    text = "\n\n".join(block.text for block in blocks)
+    is_bare = section.title and blocks[0].kind != "paragraph"
+    opening = "" if is_bare else plain(first_sentence(text)).rstrip(":：")
+    summary = _led_by(section.title, opening) if opening else " / ".join(section.headings[-2:])
+    return Piece(role, blocks[0].line, text, summary or plain(text), text)
+
+
+def _governing(section: Section) -> str:
+    title = section.title
+    return title if _GOVERNS.search(title) and not _BOTH_WAYS.search(title) else ""
+
+
+def _led_by(label: str, text: str) -> str:
+    return f"{label.rstrip(':： ')}: {text}" if label else text
+
+
+def _length(text: str) -> float:
+    """In words, of which Chinese has about one to two characters."""
+    return sum(len(word) / 2 if is_cjk(word) else 1 for word in words(text))
