@@ -1,0 +1,94 @@
+"""The routes, and the one place where a failure becomes a page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from cyberbrain.errors import CyberBrainError, InputError, NotFoundError, StoreError
+from cyberbrain.web import history, inbox, memories, net, trial
+from cyberbrain.web.launch import Launch
+from cyberbrain.web.visit import Visit
+
+_View = Callable[[Visit], Response]
+
+_READING: dict[str, _View] = {
+    "/": inbox.show,
+    "/inbox": inbox.show,
+    "/inbox/all": inbox.show_all,
+    "/inbox/{candidate}": inbox.show_candidate,
+    "/memories": memories.browse,
+    "/memories/{id}": memories.show,
+    "/history": history.show,
+    "/history/{commit}": history.show_commit,
+    "/try": trial.show,
+    "/net": net.show,
+}
+_DECIDING: dict[str, _View] = {
+    "/inbox/approve": inbox.approve,
+    "/inbox/revise": inbox.revise,
+    "/inbox/reject": inbox.reject,
+    "/memories/{id}/edit": memories.edit,
+    "/memories/{id}/retire": memories.retire,
+    "/history/{commit}/undo": history.undo,
+}
+# Room for the largest memory twice over, as it was and as edited, in percent-encoding.
+_MAX_FORM_BYTES = 16 * 1024 * 1024
+
+
+def application(launch: Launch) -> Starlette:
+    def failure(_: Request, error: Exception) -> Response:
+        visit = Visit(launch, QueryParams(), {})
+        return visit.fragment("error.html", _explained(error))
+
+    routes = [
+        *(_route(launch, "POST", path, view) for path, view in _DECIDING.items()),
+        *(_route(launch, "GET", path, view) for path, view in _READING.items()),
+        Mount("/static", StaticFiles(packages=[(__package__, "static")])),
+    ]
+    handled = (CyberBrainError, HTTPException, OSError, Exception)
+    return Starlette(
+        routes=[Mount(launch.root, routes=routes)],
+        exception_handlers=dict.fromkeys(handled, failure),
+    )
+
+
+def _route(launch: Launch, method: str, path: str, view: _View) -> Route:
+    async def endpoint(request: Request) -> Response:
+        given = request.query_params
+        if method == "POST":
+            given = await _form(request)
+            await run_in_threadpool(launch.check_gate)
+        return await run_in_threadpool(view, Visit(launch, given, request.path_params))
+
+    return Route(path, endpoint, methods=[method])
+
+
+async def _form(request: Request) -> QueryParams:
+    """Starlette's own parser stops at 1,000 fields, and one decision may name more candidates."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MAX_FORM_BYTES:
+            raise InputError("That is far over the limit of 1 MB for a memory. Split it up.")
+    return QueryParams(body.decode(errors="replace"))
+
+
+def _explained(error: Exception) -> CyberBrainError:
+    if isinstance(error, CyberBrainError):
+        return error
+    if isinstance(error, HTTPException):
+        return NotFoundError("There is no such page. The links above lead to all that there are.")
+    if isinstance(error, OSError):
+        return StoreError(f"{error.strerror}. Check that the disk has room, and the permissions.")
+    return CyberBrainError(
+        f"This is a bug ({type(error).__name__}). Please report what the terminal shows."
+    )

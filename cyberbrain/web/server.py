@@ -1,0 +1,77 @@
+"""Serves the page on loopback."""
+
+from __future__ import annotations
+
+import socket
+import threading
+import webbrowser
+from typing import Self
+
+import uvicorn
+
+from cyberbrain.brain import Brain
+from cyberbrain.errors import InputError
+from cyberbrain.review.gate import Via
+from cyberbrain.web.app import application
+from cyberbrain.web.launch import Launch
+from cyberbrain.web.safeguards import LOOPBACK, Safeguards
+
+# A task to try travels in the address, and may be a whole prompt.
+_MAX_HEAD_BYTES = 1024 * 1024
+
+
+class Server:
+    """Listens from the moment it is made, so `url` can be handed out before `run`.
+
+    `via` is how the person agreed to start it. Raises `RefusedError` if the policy does not accept
+    that, and `InputError` if the port cannot be used.
+    """
+
+    def __init__(self, brain: Brain, via: Via, port: int = 0) -> None:
+        launch = Launch(brain, via)
+        launch.check_gate()
+        self._socket = _listen(port)
+        port = self._socket.getsockname()[1]
+        self._origin = f"http://{LOOPBACK}:{port}"
+        self._guarded = Safeguards(application(launch), launch.root, port)
+        self.url = f"{self._origin}{launch.root}/"
+        config = uvicorn.Config(
+            self._guarded,
+            http="h11",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            h11_max_incomplete_event_size=_MAX_HEAD_BYTES,
+        )
+        self._uvicorn = uvicorn.Server(config)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+
+    def open_browser(self) -> None:
+        """Other users can read a browser's command line, so it gets an address that works once."""
+        address = self._origin + self._guarded.issue_ticket()
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    def run(self) -> None:
+        """Until `stop` or Ctrl-C. A decision under way is finished first."""
+        self._uvicorn.run([self._socket])
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError:
+        raise InputError(
+            f"Port {port} is in use or not allowed. Choose another, or leave out --port."
+        ) from None
