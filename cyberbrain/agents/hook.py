@@ -116,7 +116,7 @@ class _Serving:
         # Matches that were served keep their places, so that weaker ones do not move up.
         if memory.always and self._conversation.has(f"{memory_id} {memory.version}"):
             return True
-        return memory.origin is not None and self._loaded.state(memory.summary)
+        return self._loaded.state(memory)
 
     def _hand_over(self, items: list[Item], brains: dict[str, Repository]) -> list[Item]:
         """The items that are new to this conversation, which count as used."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from cyberbrain.agents.hosts import Host
 from cyberbrain.agents.places import locate
 from cyberbrain.errors import InputError
+from cyberbrain.model.memory import Memory
 from cyberbrain.text.decoding import decode
 
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
@@ -19,25 +20,34 @@ _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 class LoadedRules:
     """The rule files that a host loads in a folder. They are read only if asked about.
 
-    The files' text counts, not their names: a rule may since have left its file, the file may be
-    on another machine, and one import may stand for the same rule in several hosts' files.
+    An origin alone proves nothing: a rule may since have left its file, the file may be on
+    another machine, and one import may stand for the same rule in several hosts' files.
     """
 
     def __init__(self, host: Host, folder: Path) -> None:
         self._host, self._folder = host, folder
 
-    def state(self, summary: str) -> bool:
-        """Whether they say this, apart from markup and a heading put in front of it."""
-        forms = (_letters(summary), _letters(summary.partition(": ")[2]))
-        return any(len(form) > len(forms[0]) / 3 and form in self._text for form in forms)
+    def state(self, memory: Memory) -> bool:
+        """Whether one of them says what this imported memory does, apart from markup."""
+        if memory.origin is None:
+            return False
+        # An import puts the headings above a rule in front of it.
+        pieces = [_letters(piece) for piece in re.split(r": | / ", memory.summary)]
+        name = Path(memory.origin.partition("#")[0]).name
+        return any(pieces) and any(
+            all(piece in text for piece in pieces)
+            for path, text in self._texts.items()
+            # A module's summary may be a mere heading, which unrelated files share.
+            if memory.is_fragment or name in (path.name, path.resolve().name)
+        )
 
     @cached_property
-    def _text(self) -> str:
-        texts = []
+    def _texts(self) -> dict[Path, str]:
+        texts = {}
         for path in self._files():
             with suppress(OSError, InputError):
-                texts.append(_letters(decode(path.read_bytes())))
-        return "\n".join(texts)
+                texts[path] = _letters(decode(path.read_bytes()))
+        return texts
 
     def _files(self) -> Iterator[Path]:
         for entry in self._host.loads:

@@ -158,19 +158,22 @@ def test_two_hooks_for_one_prompt_inject_once(taught):
 
 
 @pytest.mark.parametrize(
-    ("origin", "agent"),
-    [("~/.claude/CLAUDE.md#Staging", "claude-code"), (".cursor/rules/ops/x.mdc", "cursor")],
+    ("name", "agent"),
+    [("home/.claude/CLAUDE.md", "claude-code"), ("work/.cursor/rules/ops/x.mdc", "cursor")],
 )
-def test_a_rule_is_not_sent_to_the_host_whose_file_still_says_it(brain, home, origin, agent):
-    header = f"id: roles\nsummary: {ROLES}\ntriggers: [{TASK}]\norigin: {origin}"
-    push_by_hand(brain.location, {"memories/roles.md": f"---\n{header}\n---\n"})
-    file = (home if agent == "claude-code" else home.parent / "work") / origin.lstrip("~/")
-    file = file.with_name(file.name.partition("#")[0])
+def test_an_import_is_not_sent_to_the_host_whose_file_still_says_it(brain, tmp_path, name, agent):
+    git(".", "init")
+    file = tmp_path / name
     file.parent.mkdir(parents=True)
-    file.write_text("# Staging\n- Granting roles on **staging** needs the\n  `qa-admin` account\n")
+    file.write_text(
+        "# Ops\n## Staging\n- Granting roles on **staging** needs the\n  qa-admin account.\n"
+        "## Release procedure\n1. Bump the version.\n2. Tag the commit.\n3. Push the tag.\n"
+    )
+    brain.import_(file, approve=True)
 
-    assert reply(prompt(), agent) is None
-    assert ROLES in told(prompt(session="two"), "codex")
+    for task in (TASK, "release procedure"):
+        assert reply(prompt(task), agent) is None
+        assert told(prompt(task, session=task), "codex")
     file.write_text("# Moved to CyberBrain\n")
     assert ROLES in str(reply(prompt(), agent))
 
