@@ -97,7 +97,9 @@ def _show_flags(report: DreamReport) -> None:
             for mark, memory_id, said in zip(("-", " "), pair.ids, pair.statements, strict=True):
                 say(f"  {mark} {shorten(one_line(said), 200)} ({memory_id})")
         _show_rest(contradictions)
-        note(f"Both are served until you drop the wrong one: {common.command_line('retire ID')}")
+        note(
+            f"Both are served until you edit the wrong one, or: {common.command_line('retire ID')}"
+        )
     if expired := report.expired:
         say(f"Found {plural(len(expired), 'expired memory')}, no longer served:", bold=True)
         _show_ids(expired)

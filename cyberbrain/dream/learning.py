@@ -5,8 +5,7 @@ from __future__ import annotations
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import InputError
 from cyberbrain.llm import Model, draw_lessons
-from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.recall.scope import Scope
+from cyberbrain.review.authoring import authored
 from cyberbrain.review.proposals import Proposal, submit_many
 
 MAX_REPORT_CHARACTERS = 300_000
@@ -31,9 +30,8 @@ def learn(
             "the model. Give the part that matters, such as its closing summary."
         )
     repository.head()  # A store that is out of reach should fail before the model is paid for.
-    project = Scope(agent, project).project or ""
     candidates = [
-        Candidate([Change.add(lesson)], "learned", _REASON, agent=agent or "", project=project)
+        authored("learned", lesson, _REASON, agent, project, update=None, retire=None, base=None)
         for lesson in draw_lessons(model, report)
     ]
     return submit_many(repository, candidates, compare=True)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.model.candidate import Candidate
+from cyberbrain.model.identity import content_hash
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.similar import Similar
 from cyberbrain.review.history import decisions_of
+from cyberbrain.review.records import Records
 
 
 class Verdict(NamedTuple):
@@ -28,6 +30,8 @@ def judge(snapshot: Snapshot, candidate: Candidate, similar: Sequence[Similar]) 
         return Verdict(held=f"the policy does not include `{rule}`")
     if rivals := [other.id for other in similar if other.relation == "conflict"]:
         return Verdict(held=f"it conflicts with {', '.join(rivals)}")
+    if _was_turned_down(snapshot, candidate):
+        return Verdict(held="it was turned down before, so raising it again needs a person")
     for change in candidate.changes:
         before = None if change.action == "add" else snapshot.index.get(change.id)
         if objection := _objection(snapshot, rule, before, change.applied_to(before)):
@@ -45,22 +49,38 @@ def _rule_for(candidate: Candidate) -> str | None:
     return "dream" if candidate.source == "dream" and is_fusion else None
 
 
+def _was_turned_down(snapshot: Snapshot, candidate: Candidate) -> bool:
+    """Such a candidate comes here only with `--again`, which any agent can add."""
+    if Records(snapshot).declined(candidate):
+        return True
+    if len(candidate.changes) > 1 or candidate.changes[0].action != "add":
+        return False
+    twins = snapshot.index.with_digest(content_hash(candidate.changes[0].applied_to(None)))
+    return any(not _is_untouched_by_people(snapshot, twin) for twin in twins)
+
+
 def _objection(snapshot: Snapshot, rule: str, before: Memory | None, after: Memory) -> str:
     if after.always or (before and before.always):
         return "an always-on memory needs a person"
-    is_the_fusion = rule == "dream" and before is None
-    if not is_the_fusion and not (after.is_fragment and (before is None or before.is_fragment)):
+    # A fusion may list its originals in its body, and a later one may take it in.
+    is_fusion = rule == "dream" and (before is None or before.source == "dream")
+    if not is_fusion and not (after.is_fragment and (before is None or before.is_fragment)):
         return "a memory with a body needs a person"
-    if rule == "corrections" and before and not _was_let_in_by_policy(snapshot, before):
-        return f"a person approved or edited {before.id}, so changing it needs a person"
+    if rule == "corrections" and before and not _is_untouched_by_people(snapshot, before):
+        return f"a person approved or edited what {before.id} says, so changing it needs a person"
     return ""
 
 
-def _was_let_in_by_policy(snapshot: Snapshot, memory: Memory) -> bool:
-    last = snapshot.store.history(snapshot.commit, memory.path, limit=1)
-    about_it = [
-        record
-        for record in (decisions_of(snapshot, last)[0] if last else [])
-        if any(memory_id == memory.id for _, memory_id in record.changes)
-    ]
-    return bool(about_it) and all(record.via == "policy" for record in about_it)
+def _is_untouched_by_people(snapshot: Snapshot, memory: Memory) -> bool:
+    """Whether policy made every change to it, and to any memories that were fused into it."""
+    commits = snapshot.store.history(snapshot.commit, memory.path)
+    originals: set[str] = set()
+    for records in decisions_of(snapshot, commits):
+        about_it = [r for r in records if any(named == memory.id for _, named in r.changes)]
+        if not about_it or any(record.via != "policy" for record in about_it):
+            return False
+        for record in about_it:
+            if ("add", memory.id) in record.changes:
+                originals.update(named for done, named in record.changes if done == "consolidate")
+    found = map(snapshot.index.get, originals)
+    return bool(commits) and all(one and _is_untouched_by_people(snapshot, one) for one in found)

@@ -1,0 +1,83 @@
+"""What a dream compares: each thing that the brain says, in the words it was first said in."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cyberbrain.catalog.index import Index
+from cyberbrain.model.memory import Memory
+from cyberbrain.text.terms import fold
+
+
+class Statement(NamedTuple):
+    """`holder` is the active memory that says it: the `original` itself, or a fusion of it.
+
+    Looking through fusions lets a later fragment join one, and means that approving a fusion
+    changes nothing that the next dream sees.
+    """
+
+    original: Memory
+    holder: Memory
+
+    @property
+    def text(self) -> str:
+        return self.original.summary
+
+    @property
+    def is_fusable(self) -> bool:
+        return not self.holder.always and (self.holder.is_fragment or self.is_fused)
+
+    @property
+    def is_fused(self) -> bool:
+        return self.holder is not self.original
+
+
+class Contents:
+    """The memories of one commit, usable after its snapshot has closed."""
+
+    def __init__(self, index: Index, today: str) -> None:
+        self.active: list[Memory] = []
+        self.expired: list[Memory] = []
+        # The memories that were consolidated, by the id of the one that took their place.
+        self.merged = defaultdict[str, list[Memory]](list)
+        for memory in index.memories(None):
+            if memory.status == "active":
+                (self.expired if (memory.expires or today) < today else self.active).append(memory)
+            elif memory.status == "consolidated" and memory.merged_into:
+                self.merged[memory.merged_into].append(memory)
+        self._unedited = {
+            memory.id
+            for memory in self._heirs()
+            if any(twin.id == memory.id for twin in index.with_digest(memory.origin_hash or ""))
+        }
+
+    def by_scope(self) -> list[list[Statement]]:
+        """Steps are left out: two ways to one result neither repeat nor contradict each other."""
+        scopes = defaultdict[object, list[Statement]](list)
+        for memory in self.active:
+            if not (memory.needs or memory.provides):
+                scope = frozenset(map(fold, memory.agents)), frozenset(map(fold, memory.projects))
+                scopes[scope] += (Statement(each, memory) for each in self._originals(memory))
+        return [sorted(found, key=lambda each: each.original.id) for found in scopes.values()]
+
+    def lineages(self) -> Iterator[tuple[str, list[str]]]:
+        """Each heir with the ids that it replaced, before any heir that replaced it in turn."""
+        for heir in reversed(list(self._heirs())):
+            yield heir.id, [memory.id for memory in self.merged[heir.id]]
+
+    def _heirs(self) -> Iterator[Memory]:
+        found = [*self.active, *self.expired]
+        for memory in found:  # The list grows as the generations are walked.
+            if memory.id in self.merged:
+                yield memory
+                found += self.merged[memory.id]
+
+    def _originals(self, memory: Memory) -> Iterator[Memory]:
+        """Once a person has reworded a fusion, its originals no longer speak for it."""
+        if memory.id in self._unedited:
+            for member in self.merged[memory.id]:
+                yield from self._originals(member)
+        else:
+            yield memory
