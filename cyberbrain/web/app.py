@@ -45,8 +45,8 @@ _MAX_FORM_BYTES = 16 * 1024 * 1024
 
 
 def application(launch: Launch) -> Starlette:
-    def failure(_: Request, error: Exception) -> Response:
-        visit = Visit(launch, QueryParams(), {})
+    def failure(request: Request, error: Exception) -> Response:
+        visit = Visit(launch, getattr(request.state, "posted", QueryParams()), {})
         return visit.fragment("error.html", _explained(error))
 
     routes = [
@@ -65,7 +65,7 @@ def _route(launch: Launch, method: str, path: str, view: _View) -> Route:
     async def endpoint(request: Request) -> Response:
         given = request.query_params
         if method == "POST":
-            given = await _form(request)
+            given = request.state.posted = await _form(request)
             await run_in_threadpool(launch.check_gate)
         return await run_in_threadpool(view, Visit(launch, given, request.path_params))
 

@@ -13,6 +13,7 @@ class Place(NamedTuple):
     """Where a candidate stands. `group` is the file it came from, or else who proposed it."""
 
     candidate: str
+    summary: str
     group: str
     proposed_at: str
 
@@ -40,4 +41,5 @@ class Backlog:
 def _place(pending: Pending) -> Place:
     # An update keeps the origin of the memory that it changes, whoever proposes it.
     file = (pending.origin or "").partition("#")[0] if pending.source == "document" else ""
-    return Place(pending.candidate, file or pending.agent or pending.source, pending.proposed_at)
+    group = file or pending.agent or pending.source
+    return Place(pending.candidate, pending.summary, group, pending.proposed_at)

@@ -17,7 +17,7 @@ from cyberbrain.web.layout import Canvas, spread
 _DOT = 22
 _LABEL_SIZE = 12
 _LABEL_EMS = 14
-_MAX_LABELLED = 16
+_MAX_LABELLED = 20
 _TIES_A_TAG = 2
 
 

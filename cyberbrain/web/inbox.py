@@ -106,16 +106,18 @@ def _decide(visit: Visit, verb: str, decide: Callable[[list[str]], Decided]) -> 
         decided = decide(cids)
     except (ConflictError, InputError, NotFoundError, RefusedError) as error:
         return show(visit, error)
-    notice = Notice(_told(verb, decided), decided.commit if decided.changes else "")
+    notice = Notice(_told(verb, decided, before), decided.commit if decided.changes else "")
     return visit.done(notice, "inbox", **{"from": group, "at": _next(before, set(cids))})
 
 
-def _told(verb: str, decided: Decided) -> str:
+def _told(verb: str, decided: Decided, places: list[Place]) -> str:
     if not decided.candidates:
         return "That had already been decided."
-    if len(decided.candidates) > 1 or not 0 < len(decided.changes) < 3:
-        return f"{verb}: {plural(len(decided.candidates), 'candidate')}."
-    return f"{verb}: " + ", ".join(f"{c.action} {c.id} ({c.scope})" for c in decided.changes) + "."
+    if len(decided.candidates) == 1 and 0 < len(decided.changes) < 3:
+        changes = (f"{change.action} {change.id} ({change.scope})" for change in decided.changes)
+        return f"{verb}: {', '.join(changes)}."
+    alone = (place.summary for place in places if [place.candidate] == decided.candidates)
+    return f"{verb}: " + next(alone, f"{plural(len(decided.candidates), 'candidate')}.")
 
 
 def _next(places: list[Place], decided: set[str]) -> str:

@@ -52,9 +52,10 @@ class Canvas:
 
     @property
     def outskirts(self) -> complex:
-        """One spot below all that was placed before it was first asked for."""
+        """One spot below the middle of what was placed before it was first asked for."""
         if self._outskirts is None:
-            self._outskirts = 1j * max((at.imag + 70 for at, _ in self._taken), default=0)
+            middle = (at for at, _ in self._taken if abs(at.real) < _REACH.real / 2)
+            self._outskirts = 1j * max((at.imag + 70 for at in middle), default=0)
         return self._outskirts
 
     @property

@@ -14,7 +14,8 @@ from cyberbrain.web.visit import Visit
 
 # More than this no longer reads as a picture.
 _MAX_MEMORIES = 120
-_MAX_NEIGHBOURS = 48
+_MAX_OF_A_TAG = 48
+_MAX_NEIGHBOURS = 18
 _MAX_TAGS = 40
 
 
@@ -38,7 +39,7 @@ def show(visit: Visit) -> Response:
         listed = _neighbours([focus], everything, tags_of, counts)
         drawn = [focus, *listed]
     elif tag:
-        drawn = listed = [m for m in everything if tag in tags_of[m.id]][:_MAX_NEIGHBOURS]
+        drawn = listed = [m for m in everything if tag in tags_of[m.id]][:_MAX_OF_A_TAG]
     else:
         drawn, listed = everything if small else [], []
     tags = _tags_to_draw(drawn, counts, [memory for memory in drawn if memory.id in lit])
@@ -78,4 +79,5 @@ def _tags_to_draw(drawn: list[Memory], counts: Counter[str], lit: list[Memory]) 
     among = Counter(fold(tag) for memory in drawn for tag in memory.tags) if drawn else counts
     first = (fold(tag) for memory in lit for tag in memory.tags)
     chosen = list(dict.fromkeys([*first, *(tag for tag, _ in among.most_common(_MAX_TAGS))]))
-    return {tag: counts[tag] for tag in chosen[:_MAX_TAGS]}
+    # In an order that no recall changes, so that the picture keeps its shape.
+    return {tag: counts[tag] for tag in sorted(chosen[:_MAX_TAGS], key=lambda t: (-counts[t], t))}
