@@ -126,6 +126,8 @@ def is_faithful(summary: str, texts: Sequence[str]) -> bool:
     known = frozenset[str]().union(*(claim.keys for claim in claims))
     return (
         is_grounded(source, summary)
+        and _subjects(source) <= fused.keys
+        and _subjects(summary) <= known
         and {key for claim in claims for key in claim.values} <= fused.keys
         and set(fused.values) <= known
         and len(fused.keys & known) >= _KEPT * len(fused.keys)
@@ -136,10 +138,16 @@ def is_faithful(summary: str, texts: Sequence[str]) -> bool:
     )
 
 
+def _subjects(text: str) -> set[str]:
+    """A word that opens a sentence may be a name, and its capital letter cannot tell."""
+    claims = map(read_claim, re.split(r"[.!?]\s|\n", text))
+    return {part.key for claim in claims for part in claim.parts[:1] if part.in_topic}
+
+
 def _verdict_in(reply: str) -> str:
-    """The one verdict in capitals, or else the first word. "Not the same" is no verdict."""
+    """The one verdict in capitals, or else the first word. An echo of the question is none."""
     shouted = set(re.findall(r"(?<!NOT )(?<!not )\b(?:SAME|CONFLICT|DIFFERENT)\b", reply))
-    if len(shouted) > 1:
+    if len(shouted) > 1 or " if they " in reply:
         return ""
     first = re.match(r"\W*(\w*)", shouted.pop() if shouted else reply)
     return word if first and (word := first[1].lower()) in _VERDICTS else ""

@@ -78,7 +78,7 @@ def _offered(reply: str) -> list[dict[str, Any]]:
     """JSON wherever it stands in the reply, even in an array that was cut off; else a list."""
     decoder, position = json.JSONDecoder(strict=False), 0
     found: list[Any] = []
-    for opening in re.finditer(r'\{\s*"|\[\s*["{]', reply):
+    for opening in re.finditer(r'\{(?=\s*")|\[(?=\s*["{])', reply):
         if opening.start() >= position:
             try:
                 value, position = decoder.raw_decode(reply, opening.start())
