@@ -2,65 +2,57 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
 
 from cyberbrain.recall.hit import Hit, best_first
-from cyberbrain.recall.relevance import Relevance
+from cyberbrain.recall.query import Query
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
 from cyberbrain.text.terms import fold
 
-_SEEDS = 5
-# The most that shared tags can add to a hit, as a share of the best score.
-_LIFT = 0.2
-_LIFTED = 30
+_VOTERS, _LIFTED, _SEEDS = 8, 30, 3
+# The most that a shared tag can add to a match, as a share of the best score.
+_LIFT = 0.5
 # A neighbour scores at most this share of the hit that brought it.
-_PULL = 0.5
+PULL = 0.4
 
 
-def lift_by_tags(hits: list[Hit], relevance: Relevance) -> list[Hit]:
-    """Favour matches on the subject that the best matches agree on."""
-    seeds = hits[:_SEEDS]
-    if not (votes := _votes(seeds, relevance)):
+def lift_by_tags(hits: list[Hit], query: Query) -> list[Hit]:
+    """Favour matches on the subject that the best matches agree on, if it is a rare one."""
+    votes = defaultdict[str, float](float)
+    total = sum(hit.score for hit in hits[:_VOTERS])
+    for hit in hits[:_VOTERS]:
+        for tag in hit.memory.tags:
+            votes[fold(tag)] += hit.score / total
+    if not votes:
         return hits
-    total, best = sum(seed.score for seed in seeds), hits[0].score
+    for tag, count in query.pooled("tag", votes).items():
+        votes[tag] *= _LIFT * hits[0].score * query.rarity(count) / query.rarity(1)
     for hit in hits[:_LIFTED]:
-        shared = max((votes[fold(tag)] for tag in hit.memory.tags), default=0)
-        hit.score += _LIFT * best * shared / total
+        # Never by more than its own score, so that a tag cannot make a stray word a good match.
+        hit.score += min(hit.score, max((votes[fold(tag)] for tag in hit.memory.tags), default=0))
     return best_first(hits)
 
 
 def neighbours(
-    seeds: list[Hit], sources: Sequence[Source], scope: Scope, relevance: Relevance, widest: int
+    seeds: list[Hit], sources: Sequence[Source], scope: Scope, query: Query, widest: int
 ) -> list[Hit]:
     """Memories that share a tag with a seed. A tag on over `widest` memories links none."""
-    seeds = seeds[:_SEEDS]
-    counts = relevance.counts("tag", [fold(tag) for seed in seeds for tag in seed.memory.tags])
-    found: dict[str, Hit] = {}
-    for seed in seeds:
-        for tag in seed.memory.tags:
-            if not 1 < (count := counts[fold(tag)]) <= widest:
-                continue
-            pull = _PULL * seed.score * (2 / count) ** 0.25
-            for source in sources:
-                linked = filter(scope.admits, source.snapshot.index.labelled("tag", [fold(tag)]))
-                for entry in islice(linked, widest):
-                    hit = Hit(source, entry, pull, f"shares the tag {tag}")
-                    if hit.id != seed.id and (known := found.setdefault(hit.id, hit)) is not hit:
-                        # Each further link counts, but can never lift it above its best seed.
-                        if pull > known.score:
-                            known.score, pull_left, known.why = pull, known.score, hit.why
-                        else:
-                            pull_left = pull
-                        known.score = min(known.score + pull_left / 10, _PULL * seeds[0].score)
-    return best_first(list(found.values()))
-
-
-def _votes(seeds: list[Hit], relevance: Relevance) -> Counter[str]:
-    votes = Counter[str]()
-    for seed in seeds:
-        for tag in seed.memory.tags:
-            votes[fold(tag)] += seed.score  # type: ignore[assignment]
-    return votes
+    tagged = [(seed, tag) for seed in seeds[:_SEEDS] for tag in seed.memory.tags]
+    counts = query.pooled("tag", {fold(tag) for _, tag in tagged})
+    links = defaultdict[str, list[Hit]](list)
+    for seed, tag in tagged:
+        if not 1 < (count := counts[fold(tag)]) <= widest:
+            continue
+        pull = PULL * seed.score * (2 / count) ** 0.25
+        for source in sources:
+            for entry in filter(scope.admits, source.snapshot.index.labelled("tag", [fold(tag)])):
+                hit = Hit(source, entry, pull, f"shares the tag {tag}")
+                links[hit.id].append(hit)
+    found = []
+    for strongest, *others in map(best_first, links.values()):
+        more = sum(other.score for other in others) / 10
+        strongest.score = min(strongest.score + more, PULL * seeds[0].score)
+        found.append(strongest)
+    return best_first(found)

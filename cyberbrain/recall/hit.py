@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from cyberbrain.catalog.index import Entry
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.sources import Source
 
 
-class Hit:
-    """`score` orders hits. `strength` says whether one is worth showing at all."""
+class Match(NamedTuple):
+    """What one of the task's terms added to a score, and the memory's term that it was found as."""
 
-    __slots__ = ("_memory", "entry", "matched", "score", "source", "strength", "why")
+    score: float
+    found: str
+
+
+class Hit:
+    """`matched` is by the task's terms."""
+
+    __slots__ = ("_memory", "entry", "matched", "score", "source", "why")
 
     def __init__(self, source: Source, entry: Entry, score: float = 0, why: str = "") -> None:
         self.source = source
         self.entry = entry
         self.score = score
         self.why = why
-        self.strength = 0.0
-        self.matched: dict[str, float] = {}
+        self.matched: dict[str, Match] = {}
         self._memory: Memory | None = None
 
     @property

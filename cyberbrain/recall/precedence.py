@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.scope import Scope
-from cyberbrain.recall.similar import closest_entries
+from cyberbrain.recall.similar import closest_entries, relation_to
 from cyberbrain.recall.sources import OWN, Source
-from cyberbrain.text.likeness import relation
 from cyberbrain.text.terms import normalise
 
 # Each check is a search, so matches past any likely limit are left out instead.
@@ -28,6 +27,6 @@ def prefer_own(hits: list[Hit], own: Source, scope: Scope, wanted: int) -> list[
 
 def _overriding(hit: Hit, own: Source, scope: Scope) -> Hit | None:
     for entry in filter(scope.admits, closest_entries(own.snapshot.index, hit.memory, frozenset())):
-        if relation(hit.memory.summary, entry.memory.summary) in ("duplicate", "conflict"):
+        if relation_to(hit.memory, entry.memory) in ("duplicate", "conflict"):
             return Hit(own, entry, hit.score, f"overrides {hit.id}")
     return None

@@ -17,13 +17,16 @@ def find_project(folder: str | os.PathLike[str] | None = None) -> str | None:
     The answer is the same in every subfolder and worktree.
     """
     with suppress(OSError, ValueError):
-        start = Path(folder or Path.cwd()).absolute()
-        for root in (start, *start.parents):
-            if (root / ".git").exists():
-                git_dir = _common_dir(root / ".git")
-                name = git_dir.parent.name if git_dir.name == ".git" else root.name
-                return _remote_of(git_dir) or name
+        if root := find_root(folder):
+            git_dir = _common_dir(root / ".git")
+            return _remote_of(git_dir) or (git_dir.parent if git_dir.name == ".git" else root).name
     return None
+
+
+def find_root(folder: str | os.PathLike[str] | None = None) -> Path | None:
+    """The top of the checkout that holds the folder, by default the working one."""
+    start = Path(folder or Path.cwd()).absolute()
+    return next((root for root in (start, *start.parents) if (root / ".git").exists()), None)
 
 
 def canonical_project(text: str) -> str:

@@ -1,98 +1,89 @@
-"""Scores memories against a task's words with BM25.
-
-FTS5 only finds the shortlist. The scores are worked out here, from counts pooled over every
-source, so that they can be compared between brains and stay meaningful in a brain of three.
-"""
+"""Scores memories against a query with BM25. FTS5 only finds the shortlist."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from cyberbrain.catalog.index import Entry
-from cyberbrain.recall.hit import Hit, best_first
+from cyberbrain.recall.hit import Hit, Match, best_first
+from cyberbrain.recall.query import Query
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
-from cyberbrain.text.terms import is_cjk, stem, terms, words
+from cyberbrain.text.terms import is_cjk
 
 _K1, _B = 1.2, 0.75
-_SHORTLIST = 80
-# FTS5 scores every memory that has a required term, and only counts those with an optional one.
-_MAX_REQUIRED_TERMS, _MAX_REQUIRED_POSTINGS = 48, 4000
+_PASTED = 0.6
+_SHORTLIST, _FURTHER_SHORTLIST, _OUT_OF_SCOPE_KEPT = 60, 30, 10
+# FTS5 scores every memory that has a required term, but only counts those with an optional one.
+_MAX_REQUIRED_TERMS, _MAX_REQUIRED_POSTINGS = 48, 3000
 _MAX_OPTIONAL_TERMS, _MAX_OPTIONAL_POSTINGS = 12, 40_000
+_MAX_PASTED_TERMS, _MAX_FURTHER_POSTINGS = 150, 1000
 
 
-class Relevance:
-    """One task, weighed against the sources."""
-
-    def __init__(self, sources: Sequence[Source], task: str) -> None:
-        self._sources = sources
-        self._task = task
-        self._terms = dict.fromkeys(terms(task))
-        sizes = [source.snapshot.index.size() for source in sources]
-        self.size = sum(size[0] for size in sizes)
-        self._mean_length = sum(size[1] for size in sizes) / max(self.size, 1) or 1
-        self._counts = self.counts("term", list(self._terms))
-        self._weights = {term: self.rarity(count) for term, count in self._counts.items()}
-        self.out_of_scope: list[Hit] = []
-
-    def counts(self, kind: str, keys: list[str]) -> Counter[str]:
-        pooled = Counter[str]()
-        for source in self._sources:
-            pooled.update(source.snapshot.index.counts(kind, keys))
-        return pooled
-
-    def rarity(self, count: int) -> float:
-        return math.log(1 + (self.size - count + 0.5) / (count + 0.5))
-
-    def hits(self, scope: Scope, wanted: int = 0) -> list[Hit]:
-        """The best matches in scope. The best of those outside it go to `out_of_scope`."""
-        found = [
-            self.scored(Hit(source, entry))
-            for source in self._sources
-            for entry in islice(self._in_scope(source, scope), max(_SHORTLIST, wanted))
-        ]
-        return best_first(found)
-
-    def scored(self, hit: Hit) -> Hit:
-        own = hit.entry.terms.split()
-        damping = _K1 * (1 - _B + _B * len(own) / self._mean_length)
-        for term in sorted(self._weights.keys() & own):
-            repeats = own.count(term)
-            hit.matched[term] = self._weights[term] * repeats * (_K1 + 1) / (repeats + damping)
-        hit.score = sum(hit.matched.values())
-        hit.strength = hit.score / self.rarity(1)
-        return hit
-
-    def explain(self, hit: Hit) -> str:
-        """The task's own words that counted most."""
-        telling = sorted(hit.matched, key=lambda t: (is_cjk(t) and len(t) < 2, -hit.matched[t]))
-        shown: list[str] = []
-        for term in telling:
-            if not (is_cjk(term) and set(term) & set("".join(shown))):
-                shown.append(term)
-        return "matches " + ", ".join(map(self._spelling, shown[:3]))
-
-    def _spelling(self, term: str) -> str:
-        if not hasattr(self, "_spellings"):
-            self._spellings = {stem(word): word for word in words(self._task) if not is_cjk(word)}
-        return self._spellings.get(term, term)
-
-    def _in_scope(self, source: Source, scope: Scope) -> Iterator[Entry]:
-        index, passed_over = source.snapshot.index, 0
-        counts = index.counts("term", self._counts) if len(self._sources) > 1 else self._counts
-        for entry in index.search(*search_terms(counts)):
-            if scope.admits(entry):
-                yield entry
-                continue
-            if passed_over < 10 and not scope.has_expired(entry):
-                self.out_of_scope.append(self.scored(Hit(source, entry)))
-            passed_over += 1
+def text_matches(
+    sources: Sequence[Source], query: Query, scope: Scope, wanted: int
+) -> tuple[list[Hit], list[Hit]]:
+    """The best matches in scope, and a few of the best that scope kept out."""
+    inside: dict[str, Hit] = {}
+    outside: list[Hit] = []
+    for source in sources:
+        index = source.snapshot.index
+        counts = query.counts if len(sources) == 1 else index.counts("term", query.counts)
+        for required, optional, most in _searches(query, counts, wanted):
+            entries = index.search(required, optional)
+            for hit in islice(_in_scope(source, entries, scope, outside), most):
+                inside.setdefault(hit.id, hit)
+    return best_first([scored(h, query) for h in inside.values()]), [
+        scored(h, query) for h in outside
+    ]
 
 
-def search_terms(counts: dict[str, int]) -> tuple[list[str], list[str]]:
+def scored(hit: Hit, query: Query) -> Hit:
+    """Each of the task's terms counts once, by its best match; the best passage gives the score."""
+    own = hit.entry.terms.split()
+    damping = _K1 * (1 - _B + _B * len(own) / query.mean_length)
+    for found in sorted(query.stands_for.keys() & own):
+        repeats = own.count(found)
+        for term in query.stands_for[found]:
+            score = query.worth(term, found) * repeats * (_K1 + 1) / (repeats + damping)
+            if term not in hit.matched or score > hit.matched[term].score:
+                hit.matched[term] = Match(score, found)
+    scores = defaultdict[int, float](float)
+    for term, match in hit.matched.items():
+        for number in query.passages_of[term]:
+            scores[number] += match.score * (1 if query.passages[number].is_request else _PASTED)
+    hit.score = max(scores.values(), default=0)
+    return hit
+
+
+def explain(hit: Hit, query: Query) -> str:
+    """The task's own words that counted most. `~` marks one that matched a word close to it."""
+    shown: list[str] = []
+    for term in sorted(hit.matched, key=lambda t: (len(t) < 2, -hit.matched[t].score, t)):
+        if not (is_cjk(term) and set(term) & set("".join(shown))):
+            shown.append("~" * (hit.matched[term].found != term) + query.spelling(term))
+    return "matches " + ", ".join(shown[:3])
+
+
+def _searches(
+    query: Query, counts: Mapping[str, int], wanted: int
+) -> Iterator[tuple[list[str], list[str], int]]:
+    """By the request's terms, by their stand-ins, and by the rest of a long task."""
+    required, optional = search_terms({t: counts[t] for t in query.request_terms if t in counts})
+    yield required, optional, max(_SHORTLIST, wanted)
+    near = {term: max(query.stands_for[term].values()) for term in counts.keys() - query.own_terms}
+    closest = sorted(near, key=lambda term: (-near[term], term))
+    stand_ins = _affordable(closest, counts, _MAX_REQUIRED_TERMS, _MAX_FURTHER_POSTINGS)
+    yield stand_ins, required[:_MAX_OPTIONAL_TERMS], _FURTHER_SHORTLIST
+    if len(query.passages) > 1:
+        rarest = sorted(counts.keys() & query.own_terms, key=lambda term: (counts[term], term))
+        rest = _affordable(rarest, counts, _MAX_PASTED_TERMS, _MAX_FURTHER_POSTINGS)
+        yield rest, [], _FURTHER_SHORTLIST
+
+
+def search_terms(counts: Mapping[str, int]) -> tuple[list[str], list[str]]:
     """The rarest terms, as many as can be searched for quickly, and then the next rarest."""
     rarest = sorted(counts, key=lambda term: (counts[term], term))
     required = _affordable(rarest, counts, _MAX_REQUIRED_TERMS, _MAX_REQUIRED_POSTINGS)
@@ -101,10 +92,20 @@ def search_terms(counts: dict[str, int]) -> tuple[list[str], list[str]]:
     return required, _affordable(rest, counts, _MAX_OPTIONAL_TERMS, _MAX_OPTIONAL_POSTINGS)
 
 
-def _affordable(terms: list[str], counts: dict[str, int], most: int, postings: int) -> list[str]:
+def _affordable(terms: list[str], counts: Mapping[str, int], most: int, postings: int) -> list[str]:
     chosen = []
     for term in terms[:most]:
         if (postings := postings - counts[term]) < 0:
             break
         chosen.append(term)
     return chosen
+
+
+def _in_scope(
+    source: Source, entries: Iterator[Entry], scope: Scope, outside: list[Hit]
+) -> Iterator[Hit]:
+    for entry in entries:
+        if scope.admits(entry):
+            yield Hit(source, entry)
+        elif len(outside) < _OUT_OF_SCOPE_KEPT and not scope.has_expired(entry):
+            outside.append(Hit(source, entry))

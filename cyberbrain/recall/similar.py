@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -17,6 +18,7 @@ from cyberbrain.text.terms import terms
 _COMPARED = 20
 _UNINDEXED = 200
 _SHOWN = 5
+_STATEMENT_BREAK = r"(?<=[.!?;]) (?=[^a-z])| — |(?<=[。！？；])(?=.)"
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,20 @@ def find_similar(
     found = [
         Similar(other.id, verdict, other.summary, other.version)
         for other in others
-        if (verdict := relation(memory.summary, other.summary))
+        if (verdict := relation_to(memory, other))
     ]
     found.sort(key=lambda s: (s.relation == "related", -similarity(memory.summary, s.summary)))
     return found[:_SHOWN]
+
+
+def relation_to(memory: Memory, other: Memory) -> str | None:
+    """A fusion says several things, and a clash with any one of them counts."""
+    ours, theirs = (re.split(_STATEMENT_BREAK, one.summary) for one in (memory, other))
+    found = {relation(a, b) for a in ours for b in theirs}
+    if "conflict" in found:
+        return "conflict"
+    is_repeat = len(ours) == 1 and "duplicate" in found
+    return "duplicate" if is_repeat else relation(memory.summary, other.summary)
 
 
 def closest_entries(index: Index, memory: Memory, ignoring: frozenset[str]) -> list[Entry]:

@@ -16,6 +16,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_TWO_ACCENTS = re.compile(rb"(?<=[a-z])[\xc0-\xff]{2}(?=[a-z])")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 
 
@@ -65,8 +66,9 @@ def _legacy_encodings(data: bytes) -> list[str]:
     wide = [char for char in data.decode("utf-8", "replace") if not char.isascii()]
     if wide.count("\ufffd") * 3 < len(wide):
         return []  # Damaged UTF-8, which any other encoding would garble.
-    # Accents stand alone among ASCII letters; a Chinese character takes two high bytes.
+    # Accents come in ones and twos among ASCII letters; Chinese takes two high bytes a character.
     runs = [len(run) for run in _HIGH_RUN.findall(data)]
-    if sum(run for run in runs if run > 1) <= 2 * runs.count(1):
+    accents = runs.count(1) + 2 * len(_TWO_ACCENTS.findall(data))
+    if sum(runs) <= 3 * accents:
         return ["cp1252"]
     return ["gb18030"] if max(runs) > 3 else ["gb2312", "cp1252"]

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from cyberbrain.text.claims import NAME, NUMBER, ORDER, SCOPE, WORD, Claim, Part, read_claim
-from cyberbrain.text.terms import normalise, terms
+from cyberbrain.text.terms import normalise, terms, units
 
 Relation = Literal["duplicate", "conflict", "related"]
 
@@ -45,7 +45,15 @@ def relation(a: str, b: str) -> Relation | None:
     weight = sum(map(left.weights.__getitem__, shared))
     if not shared or 2 * weight < _RELATED * (left.weight + right.weight):
         return None
-    return _Comparison(left, right, shared, weight).relation()
+    verdict = _Comparison(left, right, shared, weight).relation()
+    is_doubtful = verdict == "duplicate" and left.keys != right.keys and _swap_one_word(a, b)
+    return "related" if is_doubtful else verdict
+
+
+def _swap_one_word(a: str, b: str) -> bool:
+    """In the very place of another word, even a light one such as `generated` names something."""
+    ours, theirs = units(a), units(b)
+    return len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1
 
 
 @lru_cache(maxsize=16384)

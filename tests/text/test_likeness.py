@@ -96,3 +96,7 @@ def test_any_text_compares_alike_in_either_order(opening, one, other):
     assert relation(a, b) == relation(b, a)
     assert 0 <= similarity(a, b) == similarity(b, a) <= 1
     assert (relation(a, a), similarity(a, a)) == ("duplicate", 1)
+
+
+def test_a_light_word_in_the_place_of_another_names_something_else():
+    assert relation("Never edit generated files.", "Never edit migration files.") == "related"
