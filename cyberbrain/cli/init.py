@@ -9,6 +9,7 @@ import click
 from cyberbrain.brain import Brain
 from cyberbrain.cli import common
 from cyberbrain.cli.output import TerminalReporter, note, print_json, say
+from cyberbrain.settings import Home, Settings
 from cyberbrain.text.display import plural
 
 
@@ -29,6 +30,7 @@ def init(yes: bool, as_json: bool, **options: Any) -> None:
     \b
     Example: cyberbrain init github:you/brain --create
     """
+    is_first_run = Settings.load(Home.find()).location is None
     with Brain.init(**options, reporter=TerminalReporter()) as brain:
         found = brain.status()
         if as_json:
@@ -36,6 +38,11 @@ def init(yes: bool, as_json: bool, **options: Any) -> None:
             return
         size = plural(found.memories, "memory")
         say(f"Your brain is at {found.location} ({size}, commit {found.commit[:12]}).", fg="green")
+        if is_first_run and common.will_ask(yes):
+            from cyberbrain.cli.first_run import welcome
+
+            welcome(brain)
+            found = brain.status()
         if found.pending:
             note(f"{plural(found.pending, 'candidate')} awaiting review: run `cyberbrain review`.")
         elif not found.memories:

@@ -40,7 +40,7 @@ def review(only_list: bool, as_json: bool) -> None:
     elif only_list or not common.at_terminal():
         _list(found.candidates)
     else:
-        _go_through(brain, found.candidates)
+        go_through(brain, found.candidates)
 
 
 def _list(candidates: list[Pending]) -> None:
@@ -53,7 +53,8 @@ def _list(candidates: list[Pending]) -> None:
     note(f"{plural(len(candidates), 'candidate')}. Decide with `cyberbrain approve` or `reject`.")
 
 
-def _go_through(brain: Brain, candidates: list[Pending]) -> None:
+def go_through(brain: Brain, candidates: list[Pending]) -> None:
+    """Ask about each candidate in turn. Every decision is a commit, so quitting loses none."""
     queue = deque(candidates)
     while queue:
         # Read afresh, as the decisions so far may have changed what it resembles or conflicts with.

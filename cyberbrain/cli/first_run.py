@@ -1,0 +1,62 @@
+"""What `init` offers a person the first time: wire up agents, import, scan, review and recall."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from cyberbrain.agents.wiring import installed_hosts
+from cyberbrain.brain import Brain
+from cyberbrain.cli.output import say, warn
+from cyberbrain.cli.review import go_through
+from cyberbrain.cli.scan import offer_signals
+from cyberbrain.cli.setup import run_setup
+from cyberbrain.cli.transfer import print_report
+from cyberbrain.errors import CyberBrainError
+from cyberbrain.importers import find_agent_files
+from cyberbrain.recall.project import find_root
+from cyberbrain.text.display import one_line, plural
+from cyberbrain.text.terms import STOP_WORDS, words
+
+_MAX_LISTED = 10
+
+
+def welcome(brain: Brain) -> None:
+    """Each step is offered only if there is something for it, and one that fails stops no other."""
+    if hosts := installed_hosts():
+        _offer(f"Found {', '.join(hosts)}. Wire them up to this brain?", lambda: run_setup(hosts))
+    folders = dict.fromkeys(filter(None, [Path.home(), find_root()]))
+    if files := [file for folder in folders for file in find_agent_files(folder)]:
+        say(f"\nFound {plural(len(files), 'file')} of rules that you gave your agents:")
+        for file in files[:_MAX_LISTED]:
+            say(f"  {file}")
+        _offer("Bring them into the inbox?", lambda: print_report(brain.import_(files)))
+    if hosts:
+        question = "Look for your corrections in their transcripts? Only what you pick is kept."
+        _offer(question, lambda: offer_signals(brain, brain.scan()))
+    if candidates := brain.review().candidates:
+        question = f"Review {plural(len(candidates), 'candidate')} now?"
+        _offer(question, lambda: go_through(brain, candidates))
+    _show_a_recall(brain)
+
+
+def _offer(question: str, step: Callable[[], object]) -> None:
+    if click.confirm(f"\n{question}", default=True, err=True):
+        try:
+            step()
+        except CyberBrainError as error:
+            warn(str(error))
+
+
+def _show_a_recall(brain: Brain) -> None:
+    if not (memories := brain.list(limit=50).items):
+        return
+    # One that applies everywhere, so that the command shown works as it stands.
+    memory = min(memories, key=lambda m: (bool(m.agents or m.projects), m.always, len(m.summary)))
+    query = " ".join([word for word in words(memory.summary) if word not in STOP_WORDS][:3])[:30]
+    is_scoped = bool(memory.agents or memory.projects)
+    say("\nThis is what your agents can now recall:", bold=True)
+    say(one_line(f'$ cyberbrain recall "{query}"' + " --any-scope" * is_scoped))
+    say(brain.recall(query, any_scope=is_scoped, limit=3, track=False).text, nl=False)
