@@ -279,7 +279,7 @@ class Brain:
             project=project,
             model=self._model() if distill else None,
         )
-        return self._dream_after(report, approved=report.approved > 0)
+        return self._dream_after(report, approved=report.approved)
 
     @_verb
     def export(
@@ -315,7 +315,10 @@ class Brain:
         own = self._connection.own if self._connection.location or propose else None
         model = self._model() if distill else None
         named = [os.fspath(path) for path in paths]
-        return scan(own, named, agent=agent, since=since, propose=propose, model=model)
+        reporter = self._connection.reporter
+        return scan(
+            own, named, agent=agent, since=since, propose=propose, model=model, reporter=reporter
+        )
 
     @_verb
     def propose_signal(self, signal: Signal, *, text: str | None = None) -> Proposal:
@@ -332,7 +335,7 @@ class Brain:
         from cyberbrain.dream import learn
 
         lessons = learn(self._connection.own, self._model(), report, agent=agent, project=project)
-        return self._dream_after(lessons, approved=any(p.status == "approved" for p in lessons))
+        return self._dream_after(lessons, approved=sum(p.status == "approved" for p in lessons))
 
     @_verb
     def dream(self, *, dry_run: bool = False) -> DreamReport:
@@ -357,12 +360,12 @@ class Brain:
         return review(self._connection.own, None if candidates is None else _listed(candidates))
 
     @_verb
-    def approve(self, candidates: _Names, *, via: Via = "flag") -> Decided:
-        """Land these candidates in one commit, or none of them."""
+    def approve(self, candidates: _Names = (), *, all: bool = False, via: Via = "flag") -> Decided:
+        """Land these candidates, or `all` that are pending, in one commit or not at all."""
         from cyberbrain.review.decisions import approve
 
-        decided = approve(self._connection.own, _listed(candidates), via)
-        return self._dream_after(decided, approved=bool(decided.candidates))
+        decided = approve(self._connection.own, None if all else _listed(candidates), via)
+        return self._dream_after(decided, approved=len(decided.candidates))
 
     @_verb
     def revise(
@@ -380,17 +383,18 @@ class Brain:
         from cyberbrain.review.decisions import revise
 
         named, own = named_fields(summary, fields), self._connection.own
-        return revise(own, candidate, via, fields=named, base=base, replacing=_listed(replacing))
+        decided = revise(own, candidate, via, fields=named, base=base, replacing=_listed(replacing))
+        return self._dream_after(decided, approved=1)
 
     @_verb
     def reject(
-        self, candidates: _Names, *, reason: str = "", for_now: bool = False, via: Via = "flag"
+        self, candidates: _Names = (), *, all: bool = False, reason: str = "", for_now: bool = False, via: Via = "flag"
     ) -> Decided:
         """Unless `for_now`, the same thing is not raised again."""
         from cyberbrain.review.decisions import reject
 
-        own = self._connection.own
-        return reject(own, _listed(candidates), via, reason=reason, for_now=for_now)
+        named = None if all else _listed(candidates)
+        return reject(self._connection.own, named, via, reason=reason, for_now=for_now)
 
     @_verb
     def teach(
@@ -551,7 +555,7 @@ class Brain:
 
         return required_model(self._connection.settings)
 
-    def _dream_after(self, result: _T, *, approved: bool) -> _T:
+    def _dream_after(self, result: _T, *, approved: int) -> _T:
         if approved:
-            self._connection.start_dream_if_due(run_ended=False)
+            self._connection.start_dream_if_due(approved=approved)
         return result

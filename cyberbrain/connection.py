@@ -51,9 +51,7 @@ class Connection:
         saved = self.settings
         if not (text := self._given or os.environ.get(_VARIABLE) or saved.location):
             return None
-        # Whoever names a location for one process has no `init` to say this to.
-        trusted = saved.assume_private or os.environ.get("CYBERBRAIN_ASSUME_PRIVATE") == "1"
-        return Location.parse(text, api_url=saved.api_url, assume_private=trusted)
+        return Location.parse(text, api_url=saved.api_url, assume_private=saved.assume_private)
 
     @property
     def own(self) -> Repository:
@@ -151,7 +149,7 @@ class Connection:
         self.settings.save(self.home)
         shutil.rmtree(repository.index_file.parent, ignore_errors=True)
 
-    def start_dream_if_due(self, *, run_ended: bool) -> bool:
+    def start_dream_if_due(self, *, run_ended: bool = False, approved: int = 0) -> bool:
         """Only the person's own brain dreams unasked. This never waits, and never fails."""
         is_on = self.settings.auto_dream and os.environ.get("CYBERBRAIN_AUTO_DREAM") != "0"
         if not is_on or self._name:
@@ -159,7 +157,7 @@ class Connection:
         from cyberbrain.dream.schedule import start_if_due
 
         with suppress(CyberBrainError):
-            return start_if_due(self.own, run_ended=run_ended)
+            return start_if_due(self.own, run_ended=run_ended, approved=approved)
         return False
 
     def rest(self) -> None:

@@ -162,6 +162,8 @@ def _fail(error: CyberBrainError, arguments: list[str]) -> NoReturn:
     message = str(error)
     message = message[:1].upper() + message[1:] if message.startswith(("it ", "its ")) else message
     message += "" if message.endswith((".", "?", "`", '"')) else "."
+    if isinstance(error, StoreError) and "MCP" not in message and not sys.stderr.isatty():
+        message += " An agent in a sandbox can use the MCP tools instead."
     if "--json" in arguments:
         print_json({"error": {"code": error.exit_code, "kind": error.kind, "message": message}})
     else:

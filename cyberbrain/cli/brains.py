@@ -104,7 +104,9 @@ def move(location: str, yes: bool, as_json: bool, **options: Any) -> None:
     else:
         say(
             f"{moved.location} already holds a brain, so this machine joined it and proposed "
-            f"{plural(moved.proposed, 'memory')} there ({moved.known:,} were known). "
-            "Run `cyberbrain review`."
+            f"{plural(moved.proposed, 'memory')} there. Already known: {moved.known:,}."
         )
-    note(f"The old copy at {moved.previous} is no longer used. Delete it when you are sure.")
+    if moved.proposed:
+        note("Run `cyberbrain review` to approve them.")
+    advice = "Keep it: it has what was left behind" if moved.left_behind else "You may delete it"
+    note(f"The old copy at {moved.previous} is no longer used. {advice}.")

@@ -14,6 +14,7 @@ from cyberbrain.text.display import one_line, plural
 if TYPE_CHECKING:
     from cyberbrain.brain import Brain
     from cyberbrain.review.decisions import Decided
+    from cyberbrain.review.gate import Via
     from cyberbrain.review.pending import Pending
 
 _MAX_LISTED = 20
@@ -55,11 +56,11 @@ def approve(
         raise InputError("--base, --id and --replace apply to exactly one candidate.")
     brain = common.open_brain()
     chosen = _chosen(brain, candidates, everything, yes)
-    via = common.confirm(f"Approve {plural(len(chosen), 'candidate')}?", yes or not chosen)
+    via = _confirm("Approve", chosen, yes)
     if is_revision:
         decided = brain.revise(chosen[0], id=new_id, base=base, replacing=replace, via=via)
     else:
-        decided = brain.approve(chosen, via=via)
+        decided = brain.approve(chosen, all=everything and yes, via=via)
     report(decided, "Approved", as_json)
 
 
@@ -85,8 +86,9 @@ def reject(
     """
     brain = common.open_brain()
     chosen = _chosen(brain, candidates, everything, yes)
-    via = common.confirm(f"Reject {plural(len(chosen), 'candidate')}?", yes or not chosen)
-    report(brain.reject(chosen, reason=reason, for_now=for_now, via=via), "Rejected", as_json)
+    via = _confirm("Reject", chosen, yes)
+    decided = brain.reject(chosen, all=everything and yes, reason=reason, for_now=for_now, via=via)
+    report(decided, "Rejected", as_json)
 
 
 def report(decided: Decided, verb: str, as_json: bool = False) -> None:
@@ -123,12 +125,18 @@ def show(pending: Pending, heading: str = "") -> None:
         say(line, fg=None if other.relation == "related" else "yellow", err=True)
 
 
+def _confirm(verb: str, chosen: list[str], yes: bool) -> Via:
+    if common.will_ask(yes) and not chosen:
+        return "terminal"
+    return common.confirm(f"{verb} {plural(len(chosen), 'candidate')}?", yes)
+
+
 def _chosen(brain: Brain, named: tuple[str, ...], everything: bool, yes: bool) -> list[str]:
-    """`--all` means the candidates that are there now, and never one that arrives while asking."""
+    """For a person, `--all` means those that are shown, and never one that arrives meanwhile."""
     if bool(named) == everything:
         raise InputError("Name the candidates, or give --all. `cyberbrain review` lists them.")
     if not common.will_ask(yes):
-        return list(named) or brain.status().items
+        return list(named)
     shown = brain.review(named or None).candidates
     for pending in shown:
         if len(shown) <= _MAX_LISTED:

@@ -76,9 +76,7 @@ def doctor(fix: bool, yes: bool, as_json: bool) -> None:
     via = common.confirm("Rewrite the catalog where it is untrue?", yes) if fix else "flag"
     health = brain.doctor(fix=fix, via=via)
     wiring = [
-        Finding(
-            "wiring", problem, f"`cyberbrain setup {host.agent} --dry-run` shows what it needs."
-        )
+        Finding("wiring", problem, "")
         for host in wiring_status(brain.home)
         for problem in host.problems
     ]
@@ -100,4 +98,4 @@ def doctor(fix: bool, yes: bool, as_json: bool) -> None:
 def _print_findings(findings: list[Finding], label: str, colour: str) -> None:
     for finding in findings:
         say(f"{label}: ", fg=colour, bold=True, nl=False)
-        say(f"{finding.message}\n  {finding.next_step}")
+        say(f"{finding.message}\n  {finding.next_step}".rstrip())

@@ -7,7 +7,9 @@ import time
 
 
 def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    """In UTC, and precise enough to keep the candidates of one import in their order."""
+    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+    return time.strftime(f"%Y-%m-%dT%H:%M:%S.{nanoseconds // 1000:06}Z", time.gmtime(seconds))
 
 
 def today() -> str:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
+from cyberbrain.catalog.repository import Repository
 from cyberbrain.model.candidate import Candidate
 from cyberbrain.model.decision import Decision
 from cyberbrain.model.identity import digest
+from cyberbrain.recall.usage import Usage
 from cyberbrain.review.draft import Draft
 from cyberbrain.review.records import Records
 from cyberbrain.text.display import plural
@@ -33,7 +35,8 @@ def record_of(candidate: Candidate, decision: str, via: str, reason: str = "") -
 class Approval:
     """Candidates that never went through the inbox share one record, if they came together."""
 
-    def __init__(self, draft: Draft, records: Records) -> None:
+    def __init__(self, draft: Draft, records: Records, repository: Repository) -> None:
+        self._usage = Usage(repository.local_folder)
         self._draft = draft
         self._records = records
         self._batches = defaultdict[tuple[str, ...], list[tuple[Candidate, _Done]]](list)
@@ -75,7 +78,11 @@ class Approval:
                 record = replace(record, candidate=cid)
             self._draft.put_record(record)
         self._draft.subject = describe(self.done)
-        return self._draft.commit_to_main(), covered
+        commit = self._draft.commit_to_main()
+        for _, done in (approved for batch in self._batches.values() for approved in batch):
+            if originals := [memory_id for action, memory_id in done if action == "consolidate"]:
+                self._usage.inherit(done[0][1], originals)
+        return commit, covered
 
 
 def describe(done: _Done) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from cyberbrain.catalog.repository import Repository
@@ -28,6 +29,7 @@ class Moved:
     history: bool
     proposed: int = 0
     known: int = 0
+    left_behind: int = 0
 
 
 def share(
@@ -57,23 +59,23 @@ def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Move
     with own.snapshot() as snapshot:
         check_gate(snapshot.policy, via)
     target.store.prepare(create=create)
-    places = {"location": target.store.location, "previous": own.store.location}
+    statuses = None
     with own.store.writing():
         try:
             transfer(own.store, target.store, [layout.INBOX_BRANCH])
         except ConflictError:
             if not holds_brain(target.store):
                 raise
-        else:
-            return Moved(**places, commit=target.head(), history=True, proposed=0, known=0)
-        statuses = [proposal.status for proposal in _propose_all(own, target)]
-    proposed = statuses.count("pending") + statuses.count("approved")
+            statuses = Counter(proposal.status for proposal in _propose_all(own, target))
+    counts = statuses or Counter()
     return Moved(
-        **places,
+        location=target.store.location,
+        previous=own.store.location,
         commit=target.head(),
-        history=False,
-        proposed=proposed,
-        known=statuses.count("known"),
+        history=statuses is None,
+        proposed=counts["pending"] + counts["approved"],
+        known=counts["known"],
+        left_behind=counts["skipped"] + counts["rejected"],
     )
 
 
@@ -88,7 +90,8 @@ def _propose_all(own: Repository, target: Repository) -> list[Proposal]:
     proposals = submit_many(target, candidates + waiting)
     for proposal in proposals:
         if proposal.status in ("skipped", "rejected"):
-            own.reporter.warn(f"Left {proposal.id} behind in {own.store.location}. {proposal.note}")
+            why = proposal.note if proposal.status == "skipped" else "It was declined there before."
+            own.reporter.warn(f"Left {proposal.id} behind in {own.store.location}. {why}")
     return proposals
 
 

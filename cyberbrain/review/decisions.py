@@ -40,17 +40,17 @@ class Decided:
     changes: list[Applied]
 
 
-def approve(repository: Repository, prefixes: Sequence[str], via: Via) -> Decided:
-    """All land together or none does. Raises `ConflictError` if one no longer applies."""
+def approve(repository: Repository, prefixes: Sequence[str] | None, via: Via) -> Decided:
+    """None means all that are pending. If one no longer applies, none lands: `ConflictError`."""
 
     def attempt(draft: Draft) -> Decided:
         inbox = _open(draft, via)
         cids = _undecided(inbox, prefixes, "approved")
-        candidates = sorted(map(inbox.load, cids), key=lambda c: c.proposed_at)
+        candidates = sorted(map(inbox.load, cids), key=lambda c: (c.proposed_at, c.id))
         tracked = repository.reporter.track(candidates, "Approving", len(candidates))
         applier = Applier(draft)
         applier.read_ahead(candidates)
-        approval = Approval(draft, inbox.records)
+        approval = Approval(draft, inbox.records, repository)
         for candidate in tracked:
             approval.approve(candidate, _apply(applier, candidate, candidate.id), via)
         return _landed(draft, approval, cids)
@@ -59,7 +59,7 @@ def approve(repository: Repository, prefixes: Sequence[str], via: Via) -> Decide
 
 
 def reject(
-    repository: Repository, prefixes: Sequence[str], via: Via, *, reason: str, for_now: bool
+    repository: Repository, prefixes: Sequence[str] | None, via: Via, *, reason: str, for_now: bool
 ) -> Decided:
     """Unless `for_now`, the same thing is not raised again."""
     refuse_secrets(reason, "the reason")
@@ -116,7 +116,7 @@ def revise(
             draft.put_record(
                 replace(record_of(original, "superseded", via), superseded_by=edited.id)
             )
-        approval = Approval(draft, inbox.records)
+        approval = Approval(draft, inbox.records, repository)
         approval.approve(edited, _apply(Applier(draft), edited, original.id), via)
         return _landed(draft, approval, [edited.id])
 
@@ -128,9 +128,9 @@ def _open(draft: Draft, via: Via) -> Inbox:
     return Inbox(draft.snapshot)
 
 
-def _undecided(inbox: Inbox, prefixes: Sequence[str], agreeing: str | None) -> list[str]:
+def _undecided(inbox: Inbox, prefixes: Sequence[str] | None, agreeing: str | None) -> list[str]:
     """The pending ones. Repeating a decision is harmless; contradicting one is a conflict."""
-    cids = list(dict.fromkeys(map(inbox.resolve, prefixes)))
+    cids = list(inbox.pending if prefixes is None else dict.fromkeys(map(inbox.resolve, prefixes)))
     decided = inbox.records.existing(cid for cid in cids if cid not in inbox.pending)
     for record in inbox.records.load(decided):
         if record.decision != agreeing:

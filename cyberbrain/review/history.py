@@ -11,6 +11,7 @@ from cyberbrain.errors import InputError, NotFoundError
 from cyberbrain.guard import mask_secrets
 from cyberbrain.model import layout
 from cyberbrain.model.decision import Decision
+from cyberbrain.model.memory import Memory
 from cyberbrain.review.draft import RECORD_TRAILER
 from cyberbrain.review.pending import text_diff
 from cyberbrain.review.records import Records
@@ -94,9 +95,7 @@ def diff(repository: Repository, old: str | None, new: str | None, memory_id: st
         except NotFoundError:
             if not (old and (new := new or (memory.version if memory else None))):
                 raise
-            name = (memory.path, memory.id) if memory else ("", "")
-            versions = (checked_revision(old), checked_revision(new))
-            return Diff(*versions, _file_diffs(snapshot, [(*name, *versions)]))
+            return _between_versions(snapshot, old, new, memory)
         new = new or snapshot.commit
         if not old:
             last = store.history(new, memory.path if memory else None, limit=1)[0]
@@ -121,6 +120,29 @@ def changed_files(
         for path in sorted(after)
         if layout.is_memory(path) or path in (layout.POLICY, layout.PROTOCOL)
     }
+
+
+def _between_versions(snapshot: Snapshot, old: str, new: str, memory: Memory | None) -> Diff:
+    old, new = checked_revision(old), checked_revision(new)
+    current = (m for m in snapshot.index.memories(None) if m.version.startswith((old, new)))
+    memory = memory or next(current, None)
+    name = (memory.path, memory.id) if memory else ("", "")
+    old, new = (_full_version(snapshot, version, name[0]) for version in (old, new))
+    return Diff(old, new, _file_diffs(snapshot, [(*name, old, new)]))
+
+
+def _full_version(snapshot: Snapshot, start: str, path: str) -> str:
+    """A store reads only whole SHAs, so a short one is looked for in the file's history."""
+    if len(start) == 40:
+        return start
+    store, folder = snapshot.store, path.rpartition("/")[0]
+    for commit in store.history(snapshot.commit, path) if path else ():
+        if (version := store.tree(commit.sha, folder).get(path, "")).startswith(start):
+            return version
+    raise NotFoundError(
+        f"{start} is no commit, and no version of {path or 'a current memory'}. Name the memory "
+        "first, or give the whole version. `cyberbrain log` lists the commits."
+    )
 
 
 def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:

@@ -79,7 +79,9 @@ def review(repository: Repository, prefixes: Sequence[str] | None = None) -> Rev
 
 def text_diff(before: str, after: str) -> str:
     """A unified diff without file headers."""
-    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=20)
+    # Not `splitlines`, which would hide U+2028 and its like from the reviewer.
+    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (before, after))
+    lines = difflib.unified_diff(old, new, lineterm="", n=20)
     return "\n".join(line for n, line in enumerate(lines) if n > 2)
 
 
@@ -91,9 +93,7 @@ def load_pending(repository: Repository, inbox: Inbox, cids: list[str]) -> list[
             candidates.append(inbox.load(cid))
         except RefusedError as error:
             repository.reporter.warn(str(error))
-    return sorted(
-        candidates, key=lambda c: (c.proposed_at, c.changes[0].fields.get("origin") or "")
-    )
+    return sorted(candidates, key=lambda candidate: (candidate.proposed_at, candidate.id))
 
 
 def _laid_out(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pending:

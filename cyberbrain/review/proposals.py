@@ -105,7 +105,7 @@ class _Round:
         self._snapshot = draft.snapshot
         self._inbox = Inbox(draft.snapshot)
         self._applier = Applier(draft)
-        self._approval = Approval(draft, self._inbox.records)
+        self._approval = Approval(draft, self._inbox.records, submission.repository)
         self._inbox_draft = Draft(draft.snapshot)
         self._staged: dict[str, None] = {}
         self._has_policy = bool(draft.snapshot.policy.auto_approve) and not submission.via

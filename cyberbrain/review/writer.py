@@ -13,9 +13,10 @@ from cyberbrain.review.draft import Draft
 from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
 
 _T = TypeVar("_T")
-_ATTEMPTS = 30
+# Each lost race costs three of the 80 writes that GitHub allows in a minute.
+_ATTEMPTS, _REMOTE_ATTEMPTS = 40, 24
 _NOT_SAVED = "Nothing was saved."
-_LONGEST_PAUSE_SECONDS = 2.0
+_LONGEST_PAUSE_SECONDS = 6.0
 
 
 def write(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
@@ -35,7 +36,7 @@ def write(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
 def _until_it_lands(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
     with repository.store.writing():
         repository.store.check_private()
-        for tries in range(_ATTEMPTS):
+        for tries in range(_REMOTE_ATTEMPTS if repository.store.remote else _ATTEMPTS):
             try:
                 with repository.snapshot_for_writing() as snapshot:
                     return attempt(Draft(snapshot))

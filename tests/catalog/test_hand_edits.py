@@ -1,0 +1,101 @@
+"""Clone, change, push: the next read is right."""
+
+import pytest
+
+from cyberbrain import InputError, NotFoundError, RefusedError
+from tests.support.by_hand import push_by_hand
+from tests.support.making import ids, token
+from tests.support.tools import git
+
+
+def test_adding_changing_renaming_and_deleting(brain, warned):
+    push_by_hand(brain.location, {"memories/ops/deploy.md": "Deploy on Fridays."})
+    assert ids(brain.recall("fridays")) == ["deploy"]
+    push_by_hand(brain.location, {"memories/ops/deploy.md": "Deploy on Mondays."})
+    assert (ids(brain.recall("fridays")), ids(brain.recall("mondays"))) == ([], ["deploy"])
+    moved = {"memories/ops/deploy.md": None, "memories/release.MD": "Deploy on Mondays."}
+    push_by_hand(brain.location, moved)
+    assert ids(brain.recall("mondays")) == ["release"]
+    push_by_hand(brain.location, {"memories/release.MD": None, "memories/.trash/a.md": "Mondays."})
+    assert (ids(brain.recall("mondays")), warned.said) == ([], [])
+
+
+def test_the_next_commit_mends_the_catalog(brain):
+    brain.teach("Old words.", id="a")
+    brain.teach("Gone soon.", id="b")
+    edits = {
+        "memories/fact/a.md": "New words.",
+        "memories/fact/b.md": None,
+        "catalog/00.jsonl": "{x",
+    }
+    push_by_hand(brain.location, edits)
+    brain.teach("Unrelated.")
+    generated = git(brain.location, "grep", "-h", "", "main", "--", "catalog", "CATALOG.md")
+    assert generated.count("New words.") == 2
+    assert not any(text in generated for text in ("Old words", "Gone soon", "{x"))
+
+
+def test_a_bad_file_is_named_hides_nothing_and_is_never_written_over(brain, warned):
+    broken = "---\nsummary: Mine\nnever closed"
+    push_by_hand(brain.location, {"memories/fact/a.md": broken, "memories/z.md": "Use zebras."})
+    assert ids(brain.recall("zebras")) == ["z"]
+    assert "memories/fact/a.md" in warned.said[0]
+    assert "closing" in warned.said[0]
+    with pytest.raises(InputError, match="closing"):
+        brain.edit("a", tags=["t"])
+    brain.teach("Another.", id="a")
+    assert git(brain.location, "show", "main:memories/fact/a.md") == broken
+
+
+def test_files_that_claim_one_id_are_all_served(brain, warned):
+    push_by_hand(brain.location, {f"memories/{n}/notes.md": f"Zebra number {n}." for n in "ab"})
+    first, second = ids(brain.list())
+    assert (first, second[:6]) == ("notes", "notes-")
+    assert "memories/b/notes.md" in warned.said[0]
+    brain.edit(second, tags=["t"])
+    assert brain.read(second).items[0].summary == "Zebra number b."
+    assert "duplicate-id" not in [finding.check for finding in brain.doctor().problems]
+
+
+def test_a_secret_is_withheld_reported_and_kept_out_of_generated_files(brain, warned, home):
+    secret = token()
+    push_by_hand(brain.location, {"memories/leak.md": f"Zebras log in with {secret}."})
+    assert ids(brain.recall("zebras")) == []
+    assert "Withheld memories/leak.md" in warned.said[0]
+    with pytest.raises(RefusedError):
+        brain.read("leak")
+    brain.teach("Unrelated.")
+    assert git(brain.location, "grep", "-il", "zebra", "main") == "main:memories/leak.md"
+    assert not any(secret.encode() in file.read_bytes() for file in home.rglob("*.sqlite*"))
+
+
+def test_a_rewritten_history_is_reported_once_with_the_old_commit(brain, warned):
+    kept, lost = (brain.teach(f"Fact {name}.", id=name).commit for name in "ab")
+    git(brain.location, "update-ref", "refs/heads/main", kept)
+    assert ids(brain.list()) == ids(brain.list()) == ["a"]
+    (warning,) = warned.said
+    assert lost in warning
+    with pytest.raises(NotFoundError):
+        brain.read("b", at=lost)
+
+
+def test_a_newer_format_is_refused(brain):
+    push_by_hand(brain.location, {"brain.yaml": "format: 2\n"})
+    for attempt in (brain.list, lambda: brain.teach("Use uv.")):
+        with pytest.raises(RefusedError, match="Upgrade"):
+            attempt()
+
+
+def test_a_policy_value_that_we_do_not_know_grants_nothing(brain):
+    text = (
+        "\ufeffFormat: 1\r\napproval: termnal\r\nauto_approve:\r\n  - everything\r\n  - Dream\r\n"
+    )
+    push_by_hand(brain.location, {"brain.yaml": text})
+    assert (brain.policy().approval, brain.policy().auto_approve) == ("terminal", ["dream"])
+
+
+def test_text_cannot_break_out_of_a_catalog_row(brain):
+    brain.teach("a](http://x) | <img src=x>\n# Heading \x1b[2J\u202e", id="a", projects=["p|<b>"])
+    (row,) = git(brain.location, "show", "main:CATALOG.md").splitlines()[4:]
+    assert not any(text in row for text in ("<", "a](http", " | ", "\x1b", "\u202e"))
+    assert "Heading" not in git(brain.location, "log", "--format=%B")

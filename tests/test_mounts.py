@@ -1,0 +1,130 @@
+"""A personal brain with a team's beside it."""
+
+import json
+import shutil
+
+import pytest
+
+from cyberbrain import Brain, ConflictError, InputError, NotFoundError, StoreError
+from tests.support.cli import Cli
+from tests.support.making import ids, load
+from tests.support.tools import git
+
+
+@pytest.fixture
+def team(brain, tmp_path):
+    with Brain.init(home=tmp_path / "team") as team:
+        brain.mount("team", team.location)
+        yield team
+
+
+def test_a_pitfall_that_one_person_shares_reaches_anothers_hook(brain, team, cli, tmp_path):
+    colleague = Cli(CYBERBRAIN_HOME=tmp_path / "colleague")
+    colleague("init")
+    colleague("mount", "ours", team.location)
+    brain.teach("Granting roles on staging needs the qa-admin account.", id="roles")
+    brain.teach("My salary is private.")
+    cli("share", "roles", "--to", "team", code=6)
+    cid = cli.json("share", "roles", "--to", "team", "--yes")["candidate"]
+    assert colleague.ids("recall", "grant roles") == []
+
+    colleague("approve", cid, "--brain", "ours", "--yes")
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "grant roles on staging"}
+    assert "ours:roles" in colleague("hook", "codex", stdin=json.dumps(prompt)).stdout
+    assert "salary" not in git(team.location, "log", "--all", "--patch")
+
+
+def test_an_anonymous_share_names_nobody(brain, team, monkeypatch):
+    monkeypatch.setenv("CYBERBRAIN_USER", "the-author")
+    load(brain, {"id": "z", "summary": "Zebras cross here."})
+    brain.share("z", to="team", anonymous=True)
+    stored = git(team.location, "log", "--all", "--patch", "--format=fuller")
+    assert "Zebras" in stored
+    assert "the-author" not in stored
+    assert "origin" not in stored
+
+
+def test_scores_are_comparable_and_share_one_budget(brain, team):
+    brain.teach("Zebra stripes.", id="weak")
+    load(
+        team,
+        {"id": "strong", "summary": "Zebra crossing permits.", "body": "Ask."},
+        *(f"Permit {n} is for parking." for n in range(50)),
+    )
+    answer = brain.context("zebra crossing permits", budget=100)
+    assert (answer.items[0].id, answer.items[0].brain, answer.items[0].body) == (
+        "team:strong",
+        "team",
+        "Ask.",
+    )
+    assert answer.tokens <= 100
+    assert answer.commits == {"personal": answer.commit, "team": team.status().commit}
+    assert brain.usage(["strong"]) == {}
+
+
+def test_each_brain_can_be_pinned(brain, team):
+    team.teach("Zebras cross here.", id="z")
+    pins = brain.recall("zebra").commits
+    team.edit("z", "Zebras cross there.")
+    for at in (pins, f"team={pins['team'][:8]}"):
+        assert brain.read("team:z", at=at).items[0].summary == "Zebras cross here."
+    assert ids(brain.list()) == ["team:z"]
+
+
+@pytest.mark.parametrize("theirs", ["Build the site with Astro.", "Build the site with Gatsby."])
+def test_the_personal_memory_wins_a_duplicate_or_conflict(brain, team, theirs):
+    brain.teach("Build the site with Astro.", id="mine")
+    team.teach(theirs)
+    assert ids(brain.recall(theirs)) == ["mine"]
+
+
+def test_an_unreachable_mount_is_named_and_left_out(brain, team, warned):
+    brain.teach("Zebras are mine.", id="mine")
+    team.teach("Zebras sleep standing up.", id="z")
+    assert len(brain.recall("zebra").items) == 2
+    shutil.rmtree(team.location)
+    answer = brain.recall("zebra")
+    assert (ids(answer), list(answer.unavailable), list(answer.commits)) == (
+        ["mine"],
+        ["team"],
+        ["personal"],
+    )
+    assert "team" in warned.said[0]
+    with pytest.raises(StoreError):
+        brain.read("team:z")
+
+
+def test_always_on_needs_opting_in_and_a_mount_can_be_limited_to_projects(brain, team):
+    team.teach("Zebras have right of way.", id="z", always=True)
+    assert (ids(brain.catalog("a haiku")), ids(brain.catalog("zebra"))) == ([], ["team:z"])
+    brain.mount("team", team.location, always=True, projects=["acme/*"])
+    assert ids(brain.catalog("a haiku", project="acme/portal")) == ["team:z"]
+    assert ids(brain.catalog("zebra", project="home/blog")) == []
+
+
+def test_a_plan_chains_steps_across_brains(brain, team):
+    team.teach("Register.", id="a", provides="account")
+    brain.teach("Order.", id="b", needs="account", provides="order")
+    assert [step.id for step in brain.plan("order").steps] == ["team:a", "b"]
+
+
+def test_what_cannot_be_mounted(brain, team, tmp_path):
+    for name, location, error in (
+        ("a:b", team.location, InputError),
+        ("personal", team.location, InputError),
+        ("again", team.location, ConflictError),
+        ("me", brain.location, ConflictError),
+        ("team", tmp_path / "other", ConflictError),
+        ("missing", tmp_path / "other", NotFoundError),
+    ):
+        with pytest.raises(error):
+            brain.mount(name, location)
+    assert not (tmp_path / "other").exists()
+
+
+def test_unmounting_leaves_none_of_its_text_here(brain, team, home):
+    team.teach("Zebras cross here.")
+    brain.recall("zebra")
+    brain.unmount("team")
+    assert brain.recall("zebra").items == []
+    assert not any(b"Zebras" in file.read_bytes() for file in home.rglob("*") if file.is_file())
