@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -145,7 +146,7 @@ def export(
 def _print_files(exported: Exported) -> None:
     for name, text in exported.files.items():
         text = f"==> {name} <==\n{text}\n" if exported.is_folder else text
-        if click.get_text_stream("stdout").isatty():
+        if sys.stdout.isatty():
             say(text, nl=False)
         else:
             click.echo(text.encode(), nl=False)

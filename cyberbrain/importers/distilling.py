@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import CyberBrainError, InputError
 from cyberbrain.guard import mask_secrets
-from cyberbrain.importers.item import Item, Stamp, stated_hash
+from cyberbrain.importers.item import Item, Stamp, as_distilled, stated_hash
 from cyberbrain.importers.matching import imported_from
 from cyberbrain.importers.reading import Batch
-from cyberbrain.model.identity import digest
 
 if TYPE_CHECKING:
     from cyberbrain.llm import Model
@@ -21,7 +20,10 @@ _INHERITED = ("projects", "agents", "paths", "expires")
 
 
 def distil(repository: Repository, batches: list[Batch], model: Model) -> Iterator[Batch]:
-    """Only plain documents are sent, and only those that are new or have changed."""
+    """Only plain documents are sent, and only those that are new or have changed.
+
+    `draw_lessons` masks any secret first.
+    """
     for source, items in batches:
         if source.format != "document" or not any(map(_is_document, items)):
             yield Batch(source, items)
@@ -45,11 +47,11 @@ def _lessons(item: Item, done: set[str], model: Model) -> list[Item]:
 
     if not _is_document(item):
         return [item]
-    read = digest(["distilled", stated_hash(item.fields)], 10)
+    read = as_distilled(stated_hash(item.fields))
     if read in done:
-        return [replace(item, read=read)]
+        return [item]
     summary, body = item.fields["summary"], item.fields["body"]
-    drawn = draw_lessons(model, mask_secrets(body if summary in body else f"{summary}\n\n{body}"))
+    drawn = draw_lessons(model, body if summary in body else f"{summary}\n\n{body}")
     if not drawn:
         raise InputError("The model found no lesson in it.")
     inherited = {key: item.fields[key] for key in _INHERITED if key in item.fields}

@@ -69,6 +69,11 @@ class Stamp(NamedTuple):
         return "-".join(self)
 
 
+def as_distilled(read: str) -> str:
+    """The `read` of each sentence that a model drew from a document with this one."""
+    return f"{read}d"
+
+
 def stated_hash(fields: Mapping[str, Any]) -> str:
     stated = {k: fields[k] for k in STATED_KEYS if k in fields and fields[k] != DEFAULTS[k]}
     return digest(stated, 10)

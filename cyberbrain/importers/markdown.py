@@ -101,7 +101,9 @@ def _auto_memory(page: Page) -> list[Item]:
 
 def _document(page: Page) -> list[Item]:
     header = page.header
-    shared = {key: header[key] for key in ("tags", "tag", "paths", "expires") if key in header}
+    shared: Fields = {
+        key: header[key] for key in ("tags", "tag", "paths", "expires") if key in header
+    }
     shared["triggers"] = header.get("aliases") or header.get("alias")
     if "permalink" in header and (observed := list(_observations(page, shared))):
         return observed

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from cyberbrain.catalog.index import Index
-from cyberbrain.importers.item import Item, Stamp, stated_hash
+from cyberbrain.importers.item import Item, Stamp, as_distilled, stated_hash
 from cyberbrain.importers.origins import Source
 from cyberbrain.model.memory import Memory
 from cyberbrain.text.likeness import relation, similarity
@@ -42,15 +42,12 @@ def match(index: Index, source: Source, items: list[Item]) -> Matches:
     for item in items:
         if item.restored:
             matches.new.append(item)
-        elif memory := by_hash.get(item.read):
+        elif memory := by_hash.get(item.read) or by_hash.get(as_distilled(item.read)):
             matches.unchanged.append((item, memory))
         else:
             unknown.append(item)
-    stated = {item.read for item, _ in matches.unchanged}
-    stamped = ((memory, Stamp.of(memory)) for memory in earlier)
-    left = {
-        m.id: m for m, stamp in stamped if stamp.place == source.place and stamp.read not in stated
-    }
+    stated = {Stamp.of(memory).read for _, memory in matches.unchanged}
+    left = {m.id: m for m in earlier if _may_be_updated(m, source, stated)}
     pairs = _by_origin(source, unknown, left)
     if source.format != "jsonl":  # There, lines that look alike are separate records.
         pairs |= _by_likeness(source, {n: i for n, i in enumerate(unknown) if n not in pairs}, left)
@@ -58,6 +55,12 @@ def match(index: Index, source: Source, items: list[Item]) -> Matches:
     matches.changed = [(unknown[n], memory) for n, memory in sorted(pairs.items())]
     matches.new += (item for n, item in enumerate(unknown) if n not in pairs)
     return matches
+
+
+def _may_be_updated(memory: Memory, source: Source, stated: set[str]) -> bool:
+    """A consolidated memory is never served again, so a change to its source is a new one."""
+    place, read, _ = Stamp.of(memory)
+    return place == source.place and read not in stated and memory.status != "consolidated"
 
 
 def _by_origin(source: Source, items: list[Item], left: dict[str, Memory]) -> dict[int, Memory]:

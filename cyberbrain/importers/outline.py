@@ -19,6 +19,7 @@ _PROCEDURE = re.compile(
 # Bullets and numbers that people type, but Markdown does not know.
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•·●▪◦–][ \t\u00a0]+|^([ \t]*)[•●]")
 _TYPED_NUMBER = re.compile(r"^([ \t]*\d{1,3})[、．）][ \t]*")
+_FILE_NAME = re.compile(r"(?i)[\w.-]*\.(?:mdc?|cursorrules)")
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]?")
 _EMPHASIS = re.compile(
     r"(`[^`\n]*`)|(?<![/*.A-Za-z0-9])\*\*(?![\s/*.])([^*\n]{1,300})(?<![\s/])\*\*"
@@ -37,10 +38,10 @@ class Block:
 
 @dataclass
 class Section:
-    """`headings` lead from the title down to this section's own, which `heading` is as typed."""
+    """`headings` lead from the title down to this section's own, which is on `line`."""
 
     headings: list[str]
-    heading: Block | None = None
+    line: int = 0
     blocks: list[Block] = field(default_factory=list)
     is_leaf: bool = True
 
@@ -78,10 +79,11 @@ def outline(markdown: str, first_line: int = 1) -> list[Section]:
             step_level = min(level, step_level)
             section.blocks.append(block)
             continue
+        title = "" if _FILE_NAME.fullmatch(title) else title  # `# CLAUDE.md` names no topic.
         step_level, depth = 7, sum(above < level for above in levels)
         section.is_leaf = depth < len(levels)
         levels = [*levels[:depth], level]
-        sections.append(Section([*section.headings[:depth], title], block))
+        sections.append(Section([*section.headings[:depth], title], block.line))
     return sections
 
 

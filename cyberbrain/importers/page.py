@@ -23,7 +23,6 @@ _MANAGED = (
     ("<!-- BEGIN brain.md -->", "<!-- END brain.md -->"),
     (f"<{WRAPPER}", f"</{WRAPPER}>"),
 )
-_FILE_NAME = re.compile(r"(?i)[\w.-]*\.(?:mdc?|cursorrules)")
 _NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*[.)、]\s*|[^\w.`(\[\"']+)")
 
 
@@ -82,8 +81,9 @@ class Page:
 
 
 def _item(section: Section, piece: Piece, shared: Fields, *topics: str) -> Item:
-    headings = [heading for heading in section.headings if not _FILE_NAME.fullmatch(heading)]
-    labels = [_NUMBERING.sub("", label).rstrip(":：. ") for label in (*headings, *piece.tags)]
+    labels = [
+        _NUMBERING.sub("", label).rstrip(":：. ") for label in (*section.headings, *piece.tags)
+    ]
     given = clean_field("tags", shared.get("tags") or shared.get("tag"))
     raw = shared | {"summary": piece.summary}
     raw["tags"] = [*given, *(label.lower() for label in (*topics, *labels))]
@@ -95,12 +95,13 @@ def _item(section: Section, piece: Piece, shared: Fields, *topics: str) -> Item:
 
 
 def _rejoined(pieces: list[tuple[Section, Piece]]) -> str:
-    parts, last = list[str](), None
+    parts, above = list[str](), list[str]()
     for section, piece in pieces:
-        if section is not last and section.heading:
-            parts.append(section.heading.text)
+        for depth, heading in enumerate(section.headings, 1):
+            if heading and section.headings[:depth] != above[:depth]:
+                parts.append(f"{'#' * depth} {heading}")
         parts.append(piece.text)
-        last = section
+        above = section.headings
     return "\n\n".join(filter(None, parts))
 
 

@@ -154,7 +154,7 @@ def _gist(fields: Fields) -> str:
 
 
 def _is_global(item: Item, first: dict[str, Item], settled: set[str], snapshot: Snapshot) -> bool:
-    unscoped = item.fields | {"id": "", "projects": []}
+    unscoped: Fields = item.fields | {"id": "", "projects": []}
     if (gist := _gist(unscoped)) in first or gist in settled:
         return True
     twins = snapshot.index.with_digest(content_hash(Memory(**unscoped)))

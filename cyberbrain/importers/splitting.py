@@ -9,9 +9,11 @@ from typing import NamedTuple
 from cyberbrain.importers.outline import Block, Section, names_procedure, plain
 from cyberbrain.model.codec import first_sentence
 from cyberbrain.model.memory import MAX_SUMMARY_LENGTH
+from cyberbrain.text.display import shorten
 from cyberbrain.text.terms import is_cjk, words
 
 _MAX_LEAD_IN = 120
+_MAX_OPENING = 160
 _COLONS = (":", "：")
 _STOPS = (".", "!", "?", "。", "！", "？", ";", "；")
 _LISTS = ("bullet_list", "ordered_list")
@@ -34,6 +36,7 @@ _GOVERNS = re.compile(
 _BOTH_WAYS = re.compile(r"(?i)\bdo['’]?s?\s*(?:and|&|/)\s*do")
 _BREAK = re.compile(r"\n(?=[ \t]*(?:\n|[-*+>|] |\d+[.)] |```|~~~))")
 _BULLET = re.compile(r"[ \t]*[-*+•][ \t]+(.*)")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
 _CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
 _COMMENT = re.compile(r"(?s)\s*<!--(?:(?!-->).)*+-->\s*")
 
@@ -53,8 +56,7 @@ def split(section: Section) -> list[Piece]:
     blocks = [block for block in section.blocks if not _COMMENT.fullmatch(block.text)]
     if not blocks:
         is_statement = section.is_leaf and _length(section.title) > 3
-        heading = section.heading
-        return [Piece("prose", heading.line, "", section.title)] if heading and is_statement else []
+        return [Piece("prose", section.line, "", section.title)] if is_statement else []
     has_list = any(block.kind in _LISTS for block in blocks)
     if section.has_step_headings or (has_list and _is_titled_procedure(section.title)):
         return [_passage("procedure", blocks, section)]
@@ -134,7 +136,7 @@ def _is_rule_like(text: str) -> bool:
 def _rule(item: Block, prefix: str) -> Piece:
     head, *below = _BREAK.split(_CHECKBOX.sub("", item.text), maxsplit=1)
     summary, body = plain(head), "".join(below).strip("\n")
-    if head.startswith(("```", "~~~")):
+    if _FENCE.match(head):
         summary, body = first_sentence(item.text), item.text
     elif body and (summary.endswith(_COLONS) or _is_name(summary)):
         # A bare label says nothing, so what it introduces joins it where that fits.
@@ -149,11 +151,7 @@ def _sentences(block: Block, section: Section) -> list[Piece]:
     """A paragraph; or its lines, where each is a rule of its own with no bullet."""
     lines = [plain(line) for line in block.text.split("\n")]
     prefix = _governing(section)
-    is_list = len(lines) > 1 and all(
-        _is_rule_like(line) and not line[:1].islower() and not line.endswith((",", "，", *_COLONS))
-        for line in lines
-    )
-    if is_list:
+    if len(lines) > 1 and _are_separate(lines):
         numbered = enumerate(lines, block.line)
         return [Piece("rule", n, line, _led_by(prefix, line)) for n, line in numbered]
     if len(summary := _led_by(prefix, plain(block.text))) > MAX_SUMMARY_LENGTH:
@@ -161,12 +159,29 @@ def _sentences(block: Block, section: Section) -> list[Piece]:
     return [Piece("prose", block.line, block.text, summary)]
 
 
+def _are_separate(lines: list[str]) -> bool:
+    """A paragraph that was merely wrapped has a line that starts or ends in mid-sentence."""
+    if any(line[:1].islower() or line.endswith((",", "，", "、", *_COLONS)) for line in lines):
+        return False
+    stopped = [line.endswith(_STOPS) for line in lines]
+    return all(stopped) or not any(stopped) or all(map(_STATES_RULE.search, lines))
+
+
 def _passage(role: str, blocks: list[Block], section: Section) -> Piece:
     text = "\n\n".join(block.text for block in blocks)
-    is_bare = section.title and blocks[0].kind != "paragraph"
-    opening = "" if is_bare else plain(first_sentence(text)).rstrip(":：")
-    summary = _led_by(section.title, opening) if opening else " / ".join(section.headings[-2:])
-    return Piece(role, blocks[0].line, text, summary or plain(text), text)
+    return Piece(role, blocks[0].line, text, _led_by(section.title, _opening(blocks)), text)
+
+
+def _opening(blocks: list[Block]) -> str:
+    """The first sentence; or, as steps and commands have none, the start of each."""
+    first = blocks[0]
+    if first.kind == "paragraph":
+        return plain(first_sentence(first.text)).rstrip(":：") or plain(first.text)
+    steps = first.items or [block for block in blocks if block.kind == first.kind == "heading"]
+    lines = [first_sentence(step.text) for step in steps] or first.text.split("\n")
+    parts = (plain(line).strip("#|.:。： ") for line in lines if not _FENCE.match(line))
+    joined = "; ".join(part for part in parts if any(map(str.isalnum, part)))
+    return shorten(joined or plain(first.text), _MAX_OPENING)
 
 
 def _governing(section: Section) -> str:
@@ -180,4 +195,4 @@ def _led_by(label: str, text: str) -> str:
 
 def _length(text: str) -> float:
     """In words, of which Chinese has about one to two characters."""
-    return sum(len(word) / 2 if is_cjk(word) else 1 for word in words(text))
+    return len(text.split()) + sum(len(word) / 2 - 1 for word in words(text) if is_cjk(word))
