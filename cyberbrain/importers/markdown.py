@@ -32,11 +32,10 @@ _CODE = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*`")
 def read_markdown(source: Source, text: str) -> list[Item]:
     """Raises `InputError` if the file cannot be read. It may hold nothing but our own block."""
     if source.format == "project-brain":
-        return project_brain.read_page(source, text)
-    page = Page.parse(source, text)
-    if source.format == "document" and _is_memory(page.header):
-        return [_memory(page)]
-    return _READERS[source.format](page)
+        items = project_brain.read_page(source, text)
+    else:
+        items = _READERS[source.format](Page.parse(source, text))
+    return [item for item in items if "summary" in item.fields]
 
 
 def _is_memory(header: Fields) -> bool:
@@ -101,6 +100,8 @@ def _auto_memory(page: Page) -> list[Item]:
 
 def _document(page: Page) -> list[Item]:
     header = page.header
+    if _is_memory(header):
+        return [_memory(page)]
     shared: Fields = {
         key: header[key] for key in ("tags", "tag", "paths", "expires") if key in header
     }

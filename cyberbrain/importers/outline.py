@@ -17,7 +17,7 @@ _PROCEDURE = re.compile(
     r"(?i)\b(?:steps?|procedure|runbook|playbook|how to|in (?:this )?order)\b|步骤|流程|依次"
 )
 # Bullets and numbers that people type, but Markdown does not know.
-_TYPED_BULLET = re.compile(r"^([ \t]*)[•·●▪◦–][ \t\u00a0]+|^([ \t]*)[•●]")
+_TYPED_BULLET = re.compile(r"^([ \t]*)[•·●▪◦–][ \t]+|^([ \t]*)[•●]")
 _TYPED_NUMBER = re.compile(r"^([ \t]*\d{1,3})[、．）][ \t]*")
 _FILE_NAME = re.compile(r"(?i)[\w.-]*\.(?:mdc?|cursorrules)")
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]?")
@@ -101,6 +101,7 @@ def _is_step(title: str, section: Section) -> bool:
 
 
 def _standard_marker(line: str) -> str:
+    line = line.replace("\u00a0", " ")  # Text copied from a web page has no-break spaces.
     return _TYPED_NUMBER.sub(r"\1. ", _TYPED_BULLET.sub(r"\1\2- ", line))
 
 

@@ -53,13 +53,13 @@ class Page:
         return str(clean_field("origin", value) or "") if isinstance(value, str) else ""
 
     def whole(self, shared: Fields, name: str = "") -> list[Item]:
-        """One memory, or none if the file says nothing."""
+        """The file as one memory, which its description or title sums up."""
         title, description = self.stated("title"), self.stated("description")
         body = self.body
         if title and description and title not in body + description:
             body = f"# {title}\n\n{body}"
         fields = fields_from(shared | {"description": description, "title": title}, body)
-        return [Item(fields, keyed=True, name=name or self.name)] if "summary" in fields else []
+        return [Item(fields, keyed=True, name=name or self.name)]
 
     def in_pieces(self, shared: Fields) -> list[Item]:
         """A memory for each rule. What is left stays under the file's description, if any."""

@@ -1,0 +1,116 @@
+import json
+import sys
+
+import pytest
+
+from tests.support.making import token
+
+BEFORE = "# Tools\n- Install packages with npm.\n- Keep functions under forty lines.\n"
+AFTER = BEFORE.replace("npm", "pnpm")
+
+
+@pytest.fixture
+def rules(brain, write, checkout):
+    path = write(checkout("portal") / "CLAUDE.md", BEFORE)
+    brain.import_(path, approve=True)
+    return path
+
+
+def test_a_changed_rule_is_an_update(brain, rules, write, stored):
+    before = stored()["Install packages with npm."].id
+
+    report = brain.import_(write(rules, AFTER).parent, approve=True)
+
+    assert (report.approved, report.updated, report.known) == (1, 1, 1)
+    assert (stored()["Install packages with pnpm."].id, len(stored())) == (before, 2)
+    assert brain.import_(write(rules, BEFORE), approve=True).updated == 1
+
+
+def test_a_replaced_rule_is_new_and_the_old_one_is_named(brain, rules, write, stored):
+    old = stored()["Install packages with npm."].id
+    text = BEFORE.replace("Install packages with npm.", "Answer in French.")
+
+    report = brain.import_(write(rules, text), approve=True)
+
+    assert (report.approved, report.updated, report.orphaned) == (1, 0, [old])
+
+
+def test_a_persons_edit_or_retirement_outlasts_an_unchanged_source(brain, rules, stored):
+    npm, short = (memory.id for memory in stored().values())
+    brain.edit(npm, "Something else entirely.")
+    brain.retire(short)
+
+    assert brain.import_(rules, approve=True).known == 2
+    assert brain.import_(rules, approve=True, again=True).approved == 1
+    assert {m.summary for m in brain.list().items} == {
+        "Something else entirely.",
+        "Keep functions under forty lines.",
+    }
+
+
+def test_a_change_on_both_sides_waits_for_review(brain, rules, write, stored):
+    npm = stored()["Install packages with npm."].id
+    brain.edit(npm, "Install all packages with npm.", tags=["mine"])
+
+    report = brain.import_(write(rules, AFTER), approve=True)
+
+    assert (report.approved, report.proposed, report.held) == (0, 1, [npm])
+    assert "Install all packages with npm." in stored()
+    assert brain.import_(rules, approve=True).waiting == 1
+    brain.approve(brain.review().candidates[0].candidate)
+    assert stored()["Install packages with pnpm."].tags == ["mine"]
+    assert brain.import_(rules).known == 2
+
+
+def test_two_projects_files_are_not_confused(brain, rules, write, stored, checkout):
+    report = brain.import_(write(checkout("shop", "acme/shop") / "CLAUDE.md", AFTER), approve=True)
+
+    assert (report.approved, report.updated, report.orphaned) == (2, 0, [])
+    assert stored()["Install packages with npm."].projects == ["acme/portal"]
+
+
+def test_one_rule_in_three_files_is_one_candidate(brain, write, checkout):
+    project = checkout("portal")
+    write(project / "CLAUDE.md", "# Python\n- **Always** use uv.")
+    write(project / "AGENTS.md", "# Tools\n* always use uv")
+
+    assert brain.import_(project).proposed == 1
+    assert brain.import_(write(project / "GEMINI.md", "Always use uv.")).waiting == 1
+    brain.reject(brain.review().candidates[0].candidate)
+    assert (brain.import_(project).rejected, brain.waiting()) == (1, 0)
+    assert brain.import_(project, again=True).proposed == 1
+
+
+@pytest.fixture
+def model(cli, brain, write):
+    """A command that keeps its prompts in `asked`, and replies with the file `reply`."""
+    script = """
+        import sys
+        open(sys.path[0] + "/asked", "a").write(sys.stdin.read())
+        print(open(sys.path[0] + "/reply").read())
+    """
+    cli("config", "model-command", sys.executable, write("model.py", script), "-y")
+
+
+def test_a_document_is_distilled_once_and_without_its_secret(cli, model, write, stored):
+    secret, lesson = token(), "The staging database is rebuilt every night."
+    write("reply", json.dumps([{"summary": lesson}]))
+    note = write("note.md", f"# Staging\n\nWe learned a lot. {lesson} Log in with {secret}")
+    asked = write("asked", "")
+
+    cli("import", note, "--distill", "--approve", "--yes")
+
+    assert (stored()[lesson].origin, len(stored())) == ("note.md", 1)
+    assert lesson in asked.read_text() and secret not in asked.read_text()
+    write(asked, "")
+    assert cli.json("import", note, "--distill")["known"] == cli.json("import", note)["known"] == 1
+    assert asked.read_text() == ""
+
+
+def test_an_unusable_reply_imports_the_document_as_it_is(cli, model, write, stored):
+    write("reply", "I cannot help with that.")
+
+    done = cli("import", write("n.md", "# Staging\n\nIt is slow."), "--distill", "--approve", "-y")
+
+    assert "not distilled. The model found no lesson" in done.stderr
+    assert "It is slow." in stored()["Staging"].body

@@ -1,0 +1,88 @@
+"""The parsers on arbitrary text: a clear error or sound memories, and no word lost."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from cyberbrain.errors import InputError
+from cyberbrain.importers.jsonl import read_lines
+from cyberbrain.importers.markdown import read_markdown
+from cyberbrain.importers.origins import Source
+from cyberbrain.model.fields import clean_fields
+from cyberbrain.model.memory import HEADER_KEYS
+
+STARTS = [
+    "",
+    "",
+    "",
+    "# ",
+    "## ",
+    "### Step 1 ",
+    "- ",
+    "- ",
+    "  - ",
+    "1. ",
+    "2、",
+    "• ",
+    "> ",
+    "    ",
+]
+STARTS += ["```", "| ", "Never ", "- [ ] ", "**", "## Rules ", "- [fact] ", "\t"]
+ENDS = ["\n", "\n", "\n\n", ".\n", ":\n", ":\n\n", "**\n", " |\n", "\n\n---\n", "\n===\n"]
+KEYS = ["description", "title", "globs", "applyTo", "alwaysApply", "metadata", "permalink", "tags"]
+KEYS += ["aliases", "name", "status", "id"]
+VALUES = ["", "[a, b]", "{a: [b]}", "{a,b}", "**/*", '"', "true", "\n  - x: y", "x " * 300, "[[a]]"]
+
+short = st.text(max_size=8)
+entries = st.dictionaries(st.sampled_from(KEYS), st.sampled_from(VALUES) | short, max_size=4)
+headers = entries.map(lambda d: "".join(["---\n", *(f"{k}: {v}\n" for k, v in d.items()), "---\n"]))
+bodies = st.lists(st.sampled_from([*STARTS, *ENDS, "<!-- compiled_truth -->"]) | short).map("".join)
+values = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | short,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(short, inner, max_size=2),
+    max_leaves=4,
+)
+records = st.dictionaries(st.sampled_from([*HEADER_KEYS, "body", "cyberbrain"]), values)
+
+
+def read(format, text):
+    return read_markdown(Source(Path("x.md"), format, "x.md", ""), text)
+
+
+def assert_sound(items):
+    for item in items:
+        assert item.fields["summary"]
+        assert clean_fields(item.fields).keys() == item.fields.keys()
+
+
+@example("", "```")
+@given(headers | st.just(""), bodies)
+def test_any_markdown_gives_memories_or_an_input_error(header, body):
+    for format in ("rules", "skill", "auto-memory", "project-brain", "document"):
+        with suppress(InputError):
+            assert_sound(read(format, header + body))
+
+
+@given(
+    st.binary() | (records | st.lists(records, max_size=3)).map(lambda r: json.dumps(r).encode())
+)
+def test_any_json_gives_memories_or_an_input_error(data):
+    with suppress(InputError):
+        assert_sound(read_lines(data, lambda line, error: None))
+
+
+@given(
+    st.sampled_from(["", "---\ndescription: w999w\n---\n"]),
+    st.lists(st.tuples(st.sampled_from(STARTS), st.sampled_from(ENDS)), max_size=12),
+)
+def test_splitting_loses_no_word(header, lines):
+    text = header + "".join(f"{start}w{n}w{end}" for n, (start, end) in enumerate(lines))
+    text = re.sub(r"(?m)^(#.*|===)$", r"\1\nText.\n", text)  # A heading over nothing says nothing.
+
+    kept = repr([item.fields for item in read("rules", text)])
+
+    assert set(re.findall(r"w\d+w", text)) <= set(re.findall(r"w\d+w", kept))

@@ -1,0 +1,49 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from cyberbrain import Brain
+
+
+@pytest.fixture(autouse=True)
+def memories(brain):
+    brain.teach("Use uv.", id="uv", kind="preference", paths=["*.py", "tests/**"], always=True)
+    brain.teach("Ship on Mondays.", id="ship", projects=["acme/portal"], body="1. Tag.\n2. Push.")
+    brain.teach("Long over.", id="over", expires="2001-01-01")
+    brain.retire(brain.teach("Use pip.", id="pip").id)
+
+
+def test_jsonl_is_printed_and_filtered_by_scope(cli):
+    printed = cli("export", "--project", "acme/shop").stdout
+
+    assert [json.loads(line)["id"] for line in printed.splitlines()] == ["over", "pip", "uv"]
+
+
+def test_agents_md_has_what_is_served_and_states_its_limits(brain):
+    assert brain.export("agents-md").files["AGENTS.md"] == (
+        "# AGENTS.md\n\n## Preferences\n\n- Use uv. (for files `*.py`, `tests/**`)\n\n"
+        "## Facts\n\n- Ship on Mondays. (only in project acme/portal)\n\n  1. Tag.\n  2. Push.\n"
+    )
+
+
+@pytest.mark.parametrize("format", ["markdown", "cursor"])
+def test_folders_can_be_imported_elsewhere(cli, tmp_path, format):
+    cli("export", "--format", format, "--project", "acme/portal", "--output", "out")
+
+    with Brain.init(home=tmp_path / "other") as other:
+        other.import_("out", approve=True, project="acme/portal")
+        uv, ship = other.read(["uv", "ship"]).items
+
+    assert (uv.summary, uv.body, uv.paths, uv.always) == ("Use uv.", "", ["*.py", "tests/**"], True)
+    assert ship.summary == "Ship on Mondays." and ship.body.endswith("1. Tag.\n2. Push.")
+
+
+def test_other_content_is_replaced_only_by_force(cli, write):
+    command = ("export", "--format", "agents-md", "--output", write("AGENTS.md", "My own rules."))
+
+    assert "--force" in cli(*command, code=4).stderr
+    assert Path("AGENTS.md").read_text() == "My own rules."
+    cli(*command, "--force")
+    assert cli.json(*command)["count"] == 2
+    assert "Use uv." in Path("AGENTS.md").read_text()
