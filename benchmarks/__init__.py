@@ -1,0 +1,1 @@
+"""Quality and speed. docs/benchmarks.md has the method and the current figures."""

@@ -1,0 +1,74 @@
+"""Whether routing finds the labelled memories, and stays quiet when none applies."""
+
+from __future__ import annotations
+
+import json
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from cyberbrain import Answer, Brain
+
+_PASTED_SENTENCES = 100
+
+
+def run(data: Path) -> dict[str, float]:
+    folders = sorted(path.parent for path in data.glob("retrieval/*/queries.jsonl"))
+    figures = {}
+    for folder in folders:
+        with _brain_of([folder]) as brain:
+            queries = _lines(folder / "queries.jsonl")
+            figures[f"recall@5, {folder.name}"] = _measure(brain.recall, queries)[0]
+    figures["recall@5, mean"] = mean(figures.values())
+    for folder in folders:
+        if not all(query["relevant"] for query in _lines(folder / "queries.jsonl")):
+            figures |= _cut_off(folder, [other for other in folders if other != folder])
+    return figures
+
+
+def _cut_off(folder: Path, others: list[Path]) -> dict[str, float]:
+    """`catalog` on a set as it is, after a long paste, and among the memories of all other sets."""
+    queries, chance = _lines(folder / "queries.jsonl"), random.Random(1)
+    noise = [line["summary"] for other in others for line in _lines(other / "memories.jsonl")]
+    pasted = [
+        query | {"query": " ".join(chance.sample(noise, _PASTED_SENTENCES)) + "\n" + query["query"]}
+        for query in (queries if noise else ())
+    ]
+    with _brain_of([folder]) as alone, _brain_of([folder, *others]) as crowded:
+        cases = {"": (alone, queries), ", after a paste": (alone, pasted)}
+        cases[", in a brain of all sets"] = (crowded, queries)
+        return {
+            f"catalog {measure}, {folder.name}{case}": value
+            for case, (brain, asked) in cases.items()
+            if asked
+            for measure, value in zip(
+                ("recall@5", "quiet"), _measure(brain.catalog, asked), strict=True
+            )
+        }
+
+
+def _measure(verb: Callable[..., Answer], queries: list[dict[str, Any]]) -> tuple[float, float]:
+    """Recall at five where something applies, and the share of empty answers where nothing does."""
+    recalled, quiet = [], []
+    for query in queries:
+        found = {item.id for item in verb(query["query"], limit=5, track=False).items}
+        if relevant := set(query["relevant"]):
+            recalled.append(len(found & relevant) / len(relevant))
+        else:
+            quiet.append(not found)
+    return mean(recalled), mean(quiet or [0])
+
+
+@contextmanager
+def _brain_of(folders: list[Path]) -> Iterator[Brain]:
+    with TemporaryDirectory() as home, Brain.init(home=home) as brain:
+        brain.import_([folder / "memories.jsonl" for folder in folders], approve=True)
+        yield brain
+
+
+def _lines(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
