@@ -96,11 +96,12 @@ def _with_neighbours(
     matches: list[Hit], linked: list[Hit], best: float, manner: Manner
 ) -> list[Hit]:
     """A neighbour may pass a weak match, but never a strong one."""
-    known = {hit.id for hit in matches}
-    added = [hit for hit in linked if hit.id not in known][: manner.neighbours]
-    for hit in added:
+    ranked, room = {hit.id: hit for hit in matches}, manner.neighbours
+    for hit in linked:
         hit.score = min(hit.score, best * association.PULL)
-    return sorted(matches + added, key=lambda hit: -hit.score)
+        if room and (hit.id not in ranked or ranked[hit.id].score < hit.score):
+            ranked[hit.id], room = hit, room - 1
+    return sorted(ranked.values(), key=lambda hit: -hit.score)
 
 
 def _always_on(sources: Sequence[Source], scope: Scope, query: Query) -> list[Hit]:
