@@ -31,6 +31,7 @@ _CODE = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*`")
 
 def read_markdown(source: Source, text: str) -> list[Item]:
     """Raises `InputError` if the file cannot be read. It may hold nothing but our own block."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if source.format == "project-brain":
         items = project_brain.read_page(source, text)
     else:

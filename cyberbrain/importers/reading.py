@@ -111,4 +111,4 @@ class Reader:
             raise InputError("it is empty")
         if source.format == "jsonl" or (not source.path.suffix and data.startswith(b'{"')):
             return list(read_lines(data, on_bad_line))
-        return read_markdown(source, read_text(data).replace("\r\n", "\n").replace("\r", "\n"))
+        return read_markdown(source, read_text(data))

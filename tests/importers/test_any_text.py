@@ -60,6 +60,7 @@ def assert_sound(items):
 
 
 @example("", "```")
+@example("", "\r0\n\n---\n- ")
 @given(headers | st.just(""), bodies)
 def test_any_markdown_gives_memories_or_an_input_error(header, body):
     for format in ("rules", "skill", "auto-memory", "project-brain", "document"):
