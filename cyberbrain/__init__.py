@@ -3,21 +3,25 @@
 The names exported here, and the fields of what `Brain`'s verbs return, are the public library.
 """
 
-from cyberbrain.brain import Brain
-from cyberbrain.errors import (
-    BrainWarning,
-    ConflictError,
-    CyberBrainError,
-    InputError,
-    NoBrainError,
-    NotFoundError,
-    RefusedError,
-    SecretError,
-    StoreError,
-)
-from cyberbrain.model.memory import Memory
-from cyberbrain.recall.answer import Answer, Item
-from cyberbrain.reporting import Reporter
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cyberbrain.brain import Brain
+    from cyberbrain.errors import (
+        BrainWarning,
+        ConflictError,
+        CyberBrainError,
+        InputError,
+        NoBrainError,
+        NotFoundError,
+        RefusedError,
+        SecretError,
+        StoreError,
+    )
+    from cyberbrain.model.memory import Memory
+    from cyberbrain.recall.answer import Answer, Item
+    from cyberbrain.reporting import Reporter
 
 __version__ = "0.1.0"
 
@@ -37,3 +41,19 @@ __all__ = [
     "SecretError",
     "StoreError",
 ]
+
+_HOMES = {
+    "Answer": "recall.answer",
+    "Brain": "brain",
+    "Item": "recall.answer",
+    "Memory": "model.memory",
+    "Reporter": "reporting",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Loaded on first use, so that importing one module does not import them all.
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'errors')}"), name)

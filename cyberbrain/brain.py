@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from cyberbrain.importers import Exported, ImportReport
     from cyberbrain.llm import Model
     from cyberbrain.model.memory import MemoryFields
-    from cyberbrain.recall.answer import Answer, Reading
+    from cyberbrain.recall.answer import Answer
+    from cyberbrain.recall.reading import Reading
     from cyberbrain.recall.planning import Plan
     from cyberbrain.recall.router import Routing
     from cyberbrain.recall.sources import Sources

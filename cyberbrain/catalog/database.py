@@ -30,7 +30,9 @@ CREATE INDEX IF NOT EXISTS rows_by_digest ON rows (digest);
 CREATE INDEX IF NOT EXISTS rows_by_origin ON rows (origin) WHERE origin IS NOT NULL;
 CREATE INDEX IF NOT EXISTS rows_amiss ON rows (path) WHERE id IS NULL OR id != claimed;
 -- The tables below cover active memories only.
-CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (terms, content = '', tokenize = 'ascii');
+CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
+    terms, content = '', tokenize = 'ascii', detail = none, columnsize = 0
+);
 CREATE TABLE IF NOT EXISTS labels (
     kind TEXT, key TEXT, n INTEGER, PRIMARY KEY (kind, key, n)
 ) WITHOUT ROWID;

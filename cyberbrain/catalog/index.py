@@ -116,18 +116,18 @@ class Index:
         query = "SELECT DISTINCT key FROM labels WHERE kind = ?"
         return [key for (key,) in self.db.execute(query, (kind,))]
 
-    def search(self, required: Iterable[str], optional: Iterable[str] = ()) -> Iterator[Entry]:
-        """Active memories with any of the `required` terms, best first by FTS5's own BM25."""
-        expression = _any_term(required)
-        if not expression:
-            return iter(())
-        if others := _any_term(optional):
-            expression = f"({expression}) AND ({expression} OR {others})"
+    def postings(self, terms: Iterable[str]) -> dict[str, list[int]]:
+        """For each term, the `n` of every active memory that has it."""
         query = (
-            "SELECT n, id, scope, expires, rows.terms, line FROM search JOIN rows "
-            "ON n = search.rowid WHERE search MATCH ? ORDER BY rank"
+            "SELECT value, (SELECT json_group_array(rowid) FROM search WHERE search MATCH "
+            """'"' || replace(value, '"', '""') || '"') FROM json_each(?)"""
         )
-        return map(Entry._make, self.db.execute(query, (expression,)))
+        return {term: json.loads(ns) for term, ns in self.db.execute(query, (_as_json(terms),))}
+
+    def entries(self, ns: Iterable[int]) -> Iterator[Entry]:
+        """The shortest first."""
+        query = f"SELECT {_ENTRY} FROM rows WHERE n {_ANY_OF} ORDER BY length(terms), id"
+        return map(Entry._make, self.db.execute(query, (_as_json(ns),)))
 
     def shard_text(self, shard: str) -> bytes:
         query = "SELECT line FROM rows WHERE shard = ? ORDER BY claimed, path"
@@ -149,9 +149,5 @@ def parse_line(line: str) -> Row:
     return row
 
 
-def _as_json(keys: Iterable[str]) -> str:
+def _as_json(keys: Iterable[str | int]) -> str:
     return json.dumps(list(keys))
-
-
-def _any_term(terms: Iterable[str]) -> str:
-    return " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)

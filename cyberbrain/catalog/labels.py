@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from cyberbrain.catalog.rows import Row
 from cyberbrain.text.terms import fold, terms, units, words
 
@@ -28,6 +30,6 @@ def phrase(trigger: str) -> list[str]:
     return units(trigger) or words(trigger) or [fold(trigger)]
 
 
-def trigger_key(start: list[str]) -> str:
+def trigger_key(start: Sequence[str]) -> str:
     """Triggers are looked up by their first two units, and then checked in full."""
     return " ".join(start[:2])

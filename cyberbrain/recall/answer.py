@@ -1,10 +1,9 @@
-"""What a read returns."""
+"""What routing returns."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from cyberbrain.model.memory import Memory
 from cyberbrain.text.display import one_line, visible
 
 
@@ -49,15 +48,5 @@ class Answer:
     text: str
     too_long: list[Item]
     note: str
-    commits: dict[str, str]
-    unavailable: dict[str, str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """Memories as they are stored. Those from `list` have no bodies."""
-
-    commit: str
-    items: list[Memory]
     commits: dict[str, str]
     unavailable: dict[str, str]

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import islice, pairwise
 
 from cyberbrain.catalog.labels import phrase, trigger_key
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
-from cyberbrain.text.terms import units, words
+from cyberbrain.text.terms import STOP_WORDS, is_cjk, units, words
 
 _MAX_CALLED = 200
 _MAX_PATHS = 50
@@ -25,13 +25,11 @@ def by_trigger(source: Source, scope: Scope, task: str, given: Sequence[str]) ->
     index = source.snapshot.index
     if not index.has_label("trigger"):
         return
-    sequences = [units(task), words(task), *map(phrase, given)]
-    keys = {
-        trigger_key(sequence[i : i + length])
-        for sequence in sequences
-        for i in range(len(sequence))
-        for length in (1, 2)
-    }
+    # A trigger of nothing but stop words is matched word for word.
+    stop_words = [word if word in STOP_WORDS or is_cjk(word) else "" for word in words(task)]
+    sequences = [units(task), stop_words, *map(phrase, given)]
+    keys = {unit for sequence in sequences for unit in sequence}
+    keys.update(map(trigger_key, {pair for sequence in sequences for pair in pairwise(sequence)}))
     haystack = " \n ".join(" ".join(sequence) for sequence in sequences).join("  ")
     for entry in islice(filter(scope.admits, index.labelled("trigger", keys)), _MAX_CALLED * 10):
         hit = Hit(source, entry)

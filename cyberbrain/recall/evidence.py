@@ -7,11 +7,9 @@ words instead, and set against a bar that rises with the chances of a match by a
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.query import Query, inverse_frequency
-from cyberbrain.text.related import look_up
 from cyberbrain.text.terms import is_cjk
 from cyberbrain.text.weights import word_share
 
@@ -35,21 +33,20 @@ class Evidence:
     def __init__(self, query: Query) -> None:
         self._query = query
         self._size = query.size + _IMAGINED_MEMORIES
-        self._words = dict(query.words)
+        self._rarest = inverse_frequency(1, self._size)
         self._bars: dict[int, float] = {}
 
     def strength(self, hit: Hit) -> float:
         """1 or more is enough to speak up unasked."""
         if self._rests_on_one_relative(hit):
             return 0
-        if unknown := hit.matched.keys() - self._words.keys():
-            self._words |= look_up(unknown)
-        found = defaultdict[int, float](float)
-        for term, match in hit.matched.items():
-            worth = self._query.stands_for[match.found][term] * self._telling(term, match.found)
-            for passage in self._query.passages_of[term]:
-                found[passage] += worth
-        return max((worth / self._bar(passage) for passage, worth in found.items()), default=0)
+        query = self._query
+        found = sum(
+            query.stands_for[match.found][term] * self._telling(term, match.found)
+            for term, match in hit.matched.items()
+            if hit.passage in query.passages_of[term]
+        )
+        return found / self._bar(hit.passage)
 
     def _rests_on_one_relative(self, hit: Hit) -> bool:
         """`Friday` is close to `Monday`, and no evidence for it. A translation is."""
@@ -64,8 +61,8 @@ class Evidence:
 
     def _telling(self, term: str, found_as: str) -> float:
         count = max(1, self._query.counts[term], self._query.counts[found_as])
-        rarity = inverse_frequency(count, self._size) / inverse_frequency(1, self._size)
-        word = self._words.get(term)
+        rarity = inverse_frequency(count, self._size) / self._rarest
+        word = self._query.words.get(term)
         if not word or is_cjk(term) or term.isdigit():
             return word_share(term) * rarity
         uncommonness = 1 if word.uncommonness is None else word.uncommonness

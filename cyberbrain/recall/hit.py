@@ -17,9 +17,9 @@ class Match(NamedTuple):
 
 
 class Hit:
-    """`matched` is by the task's terms."""
+    """`matched` is by the task's terms, and `passage` is the one that gave the score."""
 
-    __slots__ = ("_memory", "entry", "matched", "score", "source", "why")
+    __slots__ = ("_memory", "entry", "matched", "passage", "score", "source", "why")
 
     def __init__(self, source: Source, entry: Entry, score: float = 0, why: str = "") -> None:
         self.source = source
@@ -27,6 +27,7 @@ class Hit:
         self.score = score
         self.why = why
         self.matched: dict[str, Match] = {}
+        self.passage = 0
         self._memory: Memory | None = None
 
     @property

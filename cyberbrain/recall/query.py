@@ -18,6 +18,8 @@ from cyberbrain.text.terms import is_cjk, stem, words
 from cyberbrain.text.weights import is_everyday, weight
 
 _MAX_WIDENED = 40
+# A word that a paste keeps repeating has had its chances.
+_MAX_PASSAGES_OF_A_TERM = 8
 _RELATED_WEIGHT = 0.7
 # For stems that the stemmer leaves apart, such as `config` and `configur`.
 _PREFIX_WEIGHT, _SHORTEST_PREFIX, _MAX_LONGER = 0.5, 4, 6
@@ -31,14 +33,16 @@ class Query:
     def __init__(self, sources: Sequence[Source], task: str) -> None:
         self._indexes = [source.snapshot.index for source in sources]
         self._task = task
+        self._worths: dict[tuple[str, str], float] = {}
         sizes = [index.size() for index in self._indexes]
         self.size = sum(size[0] for size in sizes)
         self.mean_length = sum(size[1] for size in sizes) / max(self.size, 1) or 1
         self.passages = passages(task)
-        self.passages_of = defaultdict[str, set[int]](set)
+        self.passages_of = defaultdict[str, list[int]](list)
         for number, passage in enumerate(self.passages):
-            for term in passage.terms:
-                self.passages_of[term].add(number)
+            for term in dict.fromkeys(passage.terms):
+                if len(numbers := self.passages_of[term]) < _MAX_PASSAGES_OF_A_TERM:
+                    numbers.append(number)
         self.counts = self.pooled("term", self.passages_of)
         self.own_terms = list(self.counts)
         self.stands_for = defaultdict(dict, {term: {term: 1.0} for term in self.own_terms})
@@ -47,6 +51,7 @@ class Query:
         )
         self.request_terms = list(dict.fromkeys(requests))
         self.words = look_up([t for t in self.request_terms if not is_everyday(t)][:_MAX_WIDENED])
+        self.stand_ins: set[str] = set()
         self._widen()
 
     def pooled(self, kind: str, keys: Iterable[str]) -> Counter[str]:
@@ -60,8 +65,11 @@ class Query:
 
     def worth(self, term: str, found_as: str) -> float:
         """A stand-in is never rarer than the task's own term."""
-        rarity = self.rarity(max(self.counts[term], self.counts[found_as]))
-        return self.stands_for[found_as][term] * weight(term) * rarity
+        if (worth := self._worths.get((term, found_as))) is None:
+            rarity = self.rarity(max(self.counts[term], self.counts[found_as]))
+            worth = self.stands_for[found_as][term] * weight(term) * rarity
+            self._worths[term, found_as] = worth
+        return worth
 
     def spelling(self, term: str) -> str:
         """The task's own word for one of its terms."""
@@ -84,9 +92,10 @@ class Query:
                 near[term] |= dict.fromkeys(_respellings(self.spelling(term)), _TYPO_WEIGHT)
         counts = self.pooled("term", {other for others in near.values() for other in others})
         for term, others in near.items():
-            for other in others.keys() & counts.keys():
+            for other in (others.keys() & counts.keys()) - {term}:
                 self.stands_for[other][term] = others[other]
                 self.counts[other] = counts[other]
+                self.stand_ins.add(other)
 
     def _prefix_kin(self, term: str) -> list[str]:
         if len(term) < _SHORTEST_PREFIX or not term.isalpha():

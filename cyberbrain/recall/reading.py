@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,11 +11,20 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.errors import InputError
 from cyberbrain.model import layout
 from cyberbrain.model.memory import KINDS, SOURCES, STATUSES, Memory
-from cyberbrain.recall.answer import Reading
 from cyberbrain.recall.router import record_use
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import OWN, Source, Sources
 from cyberbrain.text.terms import fold
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """Memories as they are stored. Those from `list` have no bodies."""
+
+    commit: str
+    items: list[Memory]
+    commits: dict[str, str]
+    unavailable: dict[str, str]
 
 
 def read(sources: Sources, ids: Sequence[str], *, track: bool) -> Reading:

@@ -1,8 +1,7 @@
-"""Scores memories against a query with BM25. FTS5 only finds the shortlist."""
+"""Scores memories against a query with BM25."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -10,16 +9,13 @@ from cyberbrain.catalog.index import Entry
 from cyberbrain.recall.hit import Hit, Match, best_first
 from cyberbrain.recall.query import Query
 from cyberbrain.recall.scope import Scope
+from cyberbrain.recall.shortlist import shortlist
 from cyberbrain.recall.sources import Source
 from cyberbrain.text.terms import is_cjk
 
 _K1, _B = 1.2, 0.75
-_PASTED = 0.6
-_SHORTLIST, _FURTHER_SHORTLIST, _OUT_OF_SCOPE_KEPT = 60, 30, 10
-# FTS5 scores every memory that has a required term, but only counts those with an optional one.
-_MAX_REQUIRED_TERMS, _MAX_REQUIRED_POSTINGS = 48, 3000
-_MAX_OPTIONAL_TERMS, _MAX_OPTIONAL_POSTINGS = 12, 40_000
-_MAX_PASTED_TERMS, _MAX_FURTHER_POSTINGS = 150, 1000
+_PASTED, _PASTED_TERMS = 0.6, 100
+_SHORTLIST, _PASTED_SHORTLIST, _OUT_OF_SCOPE_KEPT = 50, 20, 10
 
 
 def text_matches(
@@ -31,8 +27,8 @@ def text_matches(
     for source in sources:
         index = source.snapshot.index
         counts = query.counts if len(sources) == 1 else index.counts("term", query.counts)
-        for required, optional, most in _searches(query, counts, wanted):
-            entries = index.search(required, optional)
+        for weights, most in _searches(query, counts, wanted):
+            entries = shortlist(index, weights, counts)
             for hit in islice(_in_scope(source, entries, scope, outside), most):
                 inside.setdefault(hit.id, hit)
     return best_first([scored(h, query) for h in inside.values()]), [
@@ -50,11 +46,13 @@ def scored(hit: Hit, query: Query) -> Hit:
             score = query.worth(term, found) * repeats * (_K1 + 1) / (repeats + damping)
             if term not in hit.matched or score > hit.matched[term].score:
                 hit.matched[term] = Match(score, found)
-    scores = defaultdict[int, float](float)
+    scores: dict[int, float] = {}
     for term, match in hit.matched.items():
         for number in query.passages_of[term]:
-            scores[number] += match.score * (1 if query.passages[number].is_request else _PASTED)
-    hit.score = max(scores.values(), default=0)
+            share = 1 if query.passages[number].is_request else _PASTED
+            scores[number] = scores.get(number, 0) + match.score * share
+    hit.passage = max(scores, key=scores.__getitem__, default=0)
+    hit.score = scores.get(hit.passage, 0)
     return hit
 
 
@@ -69,36 +67,17 @@ def explain(hit: Hit, query: Query) -> str:
 
 def _searches(
     query: Query, counts: Mapping[str, int], wanted: int
-) -> Iterator[tuple[list[str], list[str], int]]:
-    """By the request's terms, by their stand-ins, and by the rest of a long task."""
-    required, optional = search_terms({t: counts[t] for t in query.request_terms if t in counts})
-    yield required, optional, max(_SHORTLIST, wanted)
-    near = {term: max(query.stands_for[term].values()) for term in counts.keys() - query.own_terms}
-    closest = sorted(near, key=lambda term: (-near[term], term))
-    stand_ins = _affordable(closest, counts, _MAX_REQUIRED_TERMS, _MAX_FURTHER_POSTINGS)
-    yield stand_ins, required[:_MAX_OPTIONAL_TERMS], _FURTHER_SHORTLIST
-    if len(query.passages) > 1:
-        rarest = sorted(counts.keys() & query.own_terms, key=lambda term: (counts[term], term))
-        rest = _affordable(rarest, counts, _MAX_PASTED_TERMS, _MAX_FURTHER_POSTINGS)
-        yield rest, [], _FURTHER_SHORTLIST
-
-
-def search_terms(counts: Mapping[str, int]) -> tuple[list[str], list[str]]:
-    """The rarest terms, as many as can be searched for quickly, and then the next rarest."""
-    rarest = sorted(counts, key=lambda term: (counts[term], term))
-    required = _affordable(rarest, counts, _MAX_REQUIRED_TERMS, _MAX_REQUIRED_POSTINGS)
-    required = required or rarest[:1]
-    rest = rarest[len(required) :]
-    return required, _affordable(rest, counts, _MAX_OPTIONAL_TERMS, _MAX_OPTIONAL_POSTINGS)
-
-
-def _affordable(terms: list[str], counts: Mapping[str, int], most: int, postings: int) -> list[str]:
-    chosen = []
-    for term in terms[:most]:
-        if (postings := postings - counts[term]) < 0:
-            break
-        chosen.append(term)
-    return chosen
+) -> Iterator[tuple[dict[str, float], int]]:
+    """The request and the rest of a long task are searched apart, so that neither drowns."""
+    request = set(query.request_terms)
+    weights = {
+        found: max(query.worth(term, found) for term in query.stands_for[found])
+        for found in counts.keys() & (request | query.stand_ins)
+    }
+    yield weights, max(_SHORTLIST, wanted)
+    if pasted := (counts.keys() & query.own_terms) - request:
+        rarest = sorted(pasted, key=lambda term: (counts[term], term))[:_PASTED_TERMS]
+        yield {term: query.worth(term, term) for term in rarest}, _PASTED_SHORTLIST
 
 
 def _in_scope(

@@ -10,8 +10,9 @@ from itertools import islice
 from cyberbrain.catalog.index import Entry, Index
 from cyberbrain.model import stamps
 from cyberbrain.model.memory import Memory
-from cyberbrain.recall.relevance import search_terms
+from cyberbrain.recall.query import inverse_frequency
 from cyberbrain.recall.scope import scopes_overlap
+from cyberbrain.recall.shortlist import shortlist
 from cyberbrain.text.likeness import relation, similarity
 from cyberbrain.text.terms import terms
 
@@ -64,7 +65,8 @@ def relation_to(memory: Memory, other: Memory) -> str | None:
 
 def closest_entries(index: Index, memory: Memory, ignoring: frozenset[str]) -> list[Entry]:
     today = stamps.today()
-    entries = index.search(*search_terms(index.counts("term", set(terms(memory.summary)))))
+    counts, size = index.counts("term", set(terms(memory.summary))), index.size()[0]
+    entries = shortlist(index, {t: inverse_frequency(n, size) for t, n in counts.items()}, counts)
     beside = (
         entry
         for entry in entries

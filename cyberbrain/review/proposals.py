@@ -156,7 +156,9 @@ class _Round:
             candidate=candidate.id, id=memory_id, status="pending", scope=memory.scope
         )
         is_waiting = candidate.id in self._inbox.pending or candidate.id in self._staged
-        if (self._options.compare or self._has_policy) and "summary" in first.fields:
+        # A fusion says nothing that the brain did not say already.
+        says_more = "summary" in first.fields and candidate.source != "dream"
+        if says_more and (self._options.compare or self._has_policy):
             members = frozenset(c.id for c in candidate.changes if c.action != "add")
             result.similar = find_similar(self._snapshot.index, memory, members, self._let_in)
         if via := self._options.via:

@@ -52,7 +52,8 @@ def _likely_encodings(data: bytes) -> list[str]:
             return [encoding]
     if b"\0" in data:
         even, odd = data[::2].count(0), data[1::2].count(0)
-        if max(even, odd) > 4 * min(even, odd):
+        # One stray NUL does not make a file UTF-16; its spaces and line ends would give many.
+        if max(even, odd) > max(4 * min(even, odd), len(data) / 20, 1):
             return ["utf-16-be" if even > odd else "utf-16-le"]
         return []
     try:

@@ -7,8 +7,9 @@ search that reads a few pages, and nothing is loaded.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 TABLE = Path(__file__).with_name("related.tsv")
 
@@ -21,9 +22,8 @@ class Word(NamedTuple):
 
 
 def look_up(terms: Iterable[str]) -> dict[str, Word]:
-    with TABLE.open("rb", buffering=512) as table:
-        size = table.seek(0, 2)
-        return {term: _word(*_find(table, size, term).split()) for term in terms}
+    with TABLE.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as table:
+        return {term: _word(*_find(table, term).split()) for term in terms}
 
 
 def _word(grade: str = "-", *near: str) -> Word:
@@ -31,20 +31,12 @@ def _word(grade: str = "-", *near: str) -> Word:
     return Word(uncommonness, {other[1:]: int(other[0]) / 9 for other in near})
 
 
-def _find(table: BinaryIO, size: int, term: str) -> str:
-    key, low, high = f"{term}\t".encode(), 0, size
+def _find(table: mmap, term: str) -> str:
+    key, low, high = f"{term}\t".encode(), 0, len(table)
     while low < high:
-        middle = (low + high) // 2
-        if b"" < _line_after(table, middle) < key:
-            low = middle + 1
-        else:
-            high = middle
-    line = _line_after(table, low)
-    return line[len(key) :].decode() if line.startswith(key) else ""
-
-
-def _line_after(table: BinaryIO, offset: int) -> bytes:
-    table.seek(offset)
-    if offset:
-        table.readline()
-    return table.readline()
+        start = table.rfind(b"\n", 0, (low + high) // 2) + 1
+        line = table[start : table.find(b"\n", start)]
+        if line.startswith(key):
+            return line[len(key) :].decode()
+        low, high = (start + len(line) + 1, high) if line < key else (low, start)
+    return ""

@@ -8,17 +8,11 @@ from functools import lru_cache
 
 import Stemmer
 
-# Han, kana and hangul: scripts that are searched by character rather than by word.
-_CJK_RANGES = (
-    ("\u3400", "\u9fff"),
-    ("\u3041", "\u30ff"),
-    ("\uac00", "\ud7af"),
-    ("\U00020000", "\U0003134f"),
-)
-_CJK = "".join(f"{low}-{high}" for low, high in _CJK_RANGES)
-_ACCENTS = re.compile("[\u0300-\u036f]")
-# Wide character classes take milliseconds to compile, so ASCII text gets a pattern of its own.
-_ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+|\+\+|(?<=\b[cf])#)?"
+# Kana, hangul and rare Han: like common Han, searched by character rather than by word.
+_RARER_CJK = (("\u3041", "\u30ff"), ("\uac00", "\ud7af"), ("\U00020000", "\U0003134f"))
+_ACCENTS = "[\u0300-\u036f]"
+# A Latin word, or a run of other letters. A class of CJK ranges takes milliseconds to compile.
+_WORD = re.compile(r"[a-z0-9ß-öø-ɏ]+(?:'[a-z]+|\+\+|(?<=(?<![a-z0-9])[cf])#)?|[^\W\0-ɏ]+")
 
 STOP_WORDS = frozenset(
     """
@@ -50,7 +44,7 @@ def fold(text: str) -> str:
     """Remove differences of letter case, accents and character width."""
     if text.isascii():
         return text.lower()
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    plain = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", plain).casefold().replace("’", "'")
 
 
@@ -61,14 +55,14 @@ def normalise(text: str) -> str:
 
 def is_cjk(word: str) -> bool:
     """Whether a word or term from this module is in a script without spaces."""
-    first = word[0]
-    return first >= "\u3040" and any(low <= first <= high for low, high in _CJK_RANGES)
+    return word >= "\u3040" and (
+        "\u3400" <= word < "\ua000" or any(low <= word[0] <= high for low, high in _RARER_CJK)
+    )
 
 
 def words(text: str) -> list[str]:
     """Folded words in order. An unbroken run of CJK characters is one word."""
-    folded = fold(text)
-    return (_ascii_words() if folded.isascii() else _any_words()).findall(folded)
+    return _WORD.findall(fold(text))
 
 
 @lru_cache(maxsize=65536)
@@ -106,13 +100,3 @@ def estimate_tokens(text: str) -> int:
     """A cautious count of model tokens: four ASCII characters, or one of any other, to each."""
     narrow = len(text.encode("ascii", "ignore"))
     return -(-narrow // 4) + len(text) - narrow
-
-
-@lru_cache
-def _ascii_words() -> re.Pattern[str]:
-    return re.compile(_ASCII_WORD)
-
-
-@lru_cache
-def _any_words() -> re.Pattern[str]:
-    return re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+(?:'[a-z]+|\+\+|(?<=(?<![a-z0-9])[cf])#)?")

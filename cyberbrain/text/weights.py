@@ -5,6 +5,8 @@ A small brain cannot show that `need` or `可以` is an everyday word: it may we
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from cyberbrain.text.terms import STOP_CHARACTERS, is_cjk
 
 _EVERYDAY_WEIGHT = 0.45
@@ -43,6 +45,7 @@ def weight(term: str) -> float:
     return bigram * (_EVERYDAY_WEIGHT if term in _EVERYDAY else 1)
 
 
+@lru_cache(maxsize=4096)
 def word_share(term: str) -> float:
     """How much of one telling word the term amounts to."""
     share = 1.0 if not is_cjk(term) else _BIGRAM_SHARE if len(term) == 2 else _CHARACTER_SHARE

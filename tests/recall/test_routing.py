@@ -299,3 +299,14 @@ def test_locked_or_damaged_usage_never_fails_a_read(brain):
 def test_bad_options_are_refused(brain, options):
     with pytest.raises(InputError):
         brain.catalog("zebra", **options)
+
+
+def test_a_typo_still_finds_its_word(brain):
+    brain.teach("Staging logs are in Grafana.", id="logs")
+    assert ids(brain.catalog("stagign grafna")) == ["logs"]
+
+
+def test_a_rare_word_is_found_among_thousands_of_look_alikes(brain):
+    load(brain, *({"id": f"s{n}", "summary": f"Service s{n} has port {n}."} for n in range(3500)))
+    assert ids(brain.catalog("port of s2321")) == ["s2321"]
+    assert len(brain.catalog("service port").items) == 8

@@ -40,3 +40,8 @@ def test_hidden_characters_are_spelled_out():
     )
     assert visible("权限 👩‍💻\n\tok") == "权限 👩‍💻\n\tok"
     assert one_line("a\n\u2028b") == "a b"
+
+
+def test_one_stray_nul_does_not_turn_a_file_into_utf16():
+    with pytest.raises(InputError):
+        decode(b"Ask for access first.\0\n\nIt is slow.\n")

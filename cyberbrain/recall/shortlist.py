@@ -1,0 +1,56 @@
+"""Finds the memories worth scoring, at a cost that hardly grows with the brain.
+
+It adds up weights over FTS5's posting lists, which is ten times cheaper for each memory than
+FTS5's own ranking, and lets a stand-in weigh less than the task's own word.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from cyberbrain.catalog.index import Entry, Index
+
+_FEW_TERMS, _MAX_TERMS = 12, 100
+# The weightiest terms bring memories in. The next only add to those that are in already.
+_LEADING_POSTINGS, _ALL_POSTINGS = 3000, 12_000
+_PAGE, _LONGEST_PAGE = 50, 3000
+
+
+def shortlist(
+    index: Index, weights: Mapping[str, float], counts: Mapping[str, int]
+) -> Iterator[Entry]:
+    """Active memories by the summed weight of their terms; among equals, the shortest first."""
+    leading, following, spent = list[str](), list[str](), 0
+    # A task of a few words can afford them all, however common they are.
+    budget = _ALL_POSTINGS if len(weights) > _FEW_TERMS else 10 * _ALL_POSTINGS
+    for term in sorted(weights, key=lambda term: (-weights[term], term))[:_MAX_TERMS]:
+        if not leading or spent + counts[term] <= _LEADING_POSTINGS:
+            leading.append(term)
+        elif spent + counts[term] <= budget:
+            following.append(term)
+        else:
+            continue
+        spent += counts[term]
+    postings, scores = index.postings(leading + following), dict[int, float]()
+    for term in leading:
+        for n in postings[term]:
+            scores[n] = scores.get(n, 0) + weights[term]
+    for term in following:
+        for n in scores.keys() & postings[term]:
+            scores[n] += weights[term]
+    return _in_pages(index, scores)
+
+
+def _in_pages(index: Index, scores: dict[int, float]) -> Iterator[Entry]:
+    """Rows are fetched only as they are asked for. A page ends where a tie does."""
+    ranked, start = sorted(scores, key=scores.__getitem__, reverse=True), 0
+    while start < len(ranked):
+        end = tied = min(start + _PAGE, len(ranked))
+        last = scores[ranked[end - 1]]
+        while tied > start and scores[ranked[tied - 1]] == last:
+            tied -= 1
+        while end < min(len(ranked), tied + _LONGEST_PAGE) and scores[ranked[end]] == last:
+            end += 1
+        yield from sorted(index.entries(ranked[start:tied]), key=lambda entry: -scores[entry.n])
+        yield from index.entries(ranked[tied:end])
+        start = end
