@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from cyberbrain.llm import Model
     from cyberbrain.model.memory import MemoryFields
     from cyberbrain.recall.answer import Answer
-    from cyberbrain.recall.reading import Reading
     from cyberbrain.recall.planning import Plan
+    from cyberbrain.recall.reading import Reading
     from cyberbrain.recall.router import Routing
     from cyberbrain.recall.sources import Sources
     from cyberbrain.recall.status import Status
@@ -389,7 +389,13 @@ class Brain:
 
     @_verb
     def reject(
-        self, candidates: _Names = (), *, all: bool = False, reason: str = "", for_now: bool = False, via: Via = "flag"
+        self,
+        candidates: _Names = (),
+        *,
+        all: bool = False,
+        reason: str = "",
+        for_now: bool = False,
+        via: Via = "flag",
     ) -> Decided:
         """Unless `for_now`, the same thing is not raised again."""
         from cyberbrain.review.decisions import reject
