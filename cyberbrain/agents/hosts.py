@@ -56,6 +56,7 @@ class Host(NamedTuple):
     instructions: tuple[str, ...]  # The first that exists, since a new file would hide the others.
     new_instructions: str | None  # The file to make when none exists.
     loads: tuple[str, ...]  # Rule files that it reads itself. `./` is the project, `|` a fallback.
+    expands_includes: bool = False  # Whether it also reads the files that those name with `@`.
     advice: str = ""
 
 
@@ -96,6 +97,7 @@ _TABLE = (
             "./.claude/CLAUDE.md",
             "./.claude/rules/**/*.md",
         ),
+        expands_includes=True,
     ),
     Host(
         name="codex",
@@ -140,6 +142,7 @@ _TABLE = (
         instructions=(),
         new_instructions="GEMINI.md",
         loads=("GEMINI.md", "./GEMINI.md"),
+        expands_includes=True,
     ),
     Host(
         name="cursor",

@@ -12,7 +12,9 @@ from cyberbrain.agents.hosts import Host
 from cyberbrain.agents.places import locate
 from cyberbrain.errors import InputError
 from cyberbrain.model.memory import Memory
+from cyberbrain.recall.project import find_root
 from cyberbrain.text.decoding import decode
+from cyberbrain.text.includes import included_by
 
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 
@@ -43,10 +45,15 @@ class LoadedRules:
 
     @cached_property
     def _texts(self) -> dict[Path, str]:
-        texts = {}
-        for path in self._files():
+        texts, waiting = {}, list(self._files())
+        while waiting:
+            if (path := waiting.pop()) in texts:
+                continue
             with suppress(OSError, InputError):
-                texts[path] = _letters(decode(path.read_bytes()))
+                text = decode(path.read_bytes())
+                texts[path] = _letters(text)
+                if self._host.expands_includes:
+                    waiting += included_by(path, text).values()
         return texts
 
     def _files(self) -> Iterator[Path]:
@@ -64,9 +71,9 @@ class LoadedRules:
 
     def _project_folders(self) -> list[Path]:
         """From the working folder up to its repository's root, if it is in one."""
-        chain = [self._folder, *self._folder.parents]
-        root = next((i for i, folder in enumerate(chain) if (folder / ".git").exists()), 0)
-        return chain[: root + 1]
+        root = find_root(self._folder) or self._folder
+        chain = (self._folder, *self._folder.parents)
+        return [folder for folder in chain if folder.is_relative_to(root)]
 
 
 def _letters(text: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from cyberbrain.importers import Exported, ImportReport
 
 _MAX_NAMES = 300
+_MAX_NOTES = 10
 
 
 @click.command("import")
@@ -80,6 +82,7 @@ def print_report(report: ImportReport) -> None:
         say(f"That includes {plural(report.updated, 'update')} of what was imported before.")
     if report.held:
         say(f"Changed both here and in the file, so left for review: {_names(report.held)}.")
+    _print_notes(report.notes)
     if report.orphaned:
         retire = common.command_line("retire ID")
         say(f"No longer in the files, but kept until you `{retire}`: {_names(report.orphaned)}.")
@@ -87,6 +90,16 @@ def print_report(report: ImportReport) -> None:
         note(f"Commit {report.commit[:12]}.")
     if report.proposed or report.waiting:
         note(f"Next: {common.command_line('review')}")
+
+
+def _print_notes(notes: dict[str, str]) -> None:
+    by_note = defaultdict[str, list[str]](list)
+    for memory_id, text in notes.items():
+        by_note[text].append(memory_id)
+    for text in list(by_note)[:_MAX_NOTES]:
+        say(f"{_names(by_note.pop(text))}: {text}")
+    if by_note:
+        say(f"{sum(map(len, by_note.values())):,} more were held; --json says why.")
 
 
 @click.command()

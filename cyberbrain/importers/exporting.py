@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import InputError
+from cyberbrain.importers.exported import CURSOR_MARK, limits_in_words
 from cyberbrain.importers.jsonl import render_line
 from cyberbrain.model.codec import render_memory
 from cyberbrain.model.memory import KINDS, Memory
@@ -79,6 +80,7 @@ def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
             f"alwaysApply: {str(memory.always).lower()}",
             "---",
             f"{statement}\n\n{memory.body}".rstrip(),
+            f"\n{CURSOR_MARK}",
         ]
         files[f"{memory.id}.mdc"] = "\n".join(lines) + "\n"
     return files
@@ -86,13 +88,8 @@ def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
 
 def _limits(memory: Memory, wanted: Filter, paths: list[str]) -> str:
     """The scope that neither the filter nor the format expresses, in words."""
-    limits = (
-        ("only in project", [] if wanted.project else memory.projects),
-        ("only for agent", [] if wanted.agent else memory.agents),
-        ("for files", [f"`{glob}`" for glob in paths]),
-    )
-    stated = "; ".join(f"{words} {', '.join(names)}" for words, names in limits if names)
-    return f" ({stated})" if stated else ""
+    projects = [] if wanted.project else memory.projects
+    return limits_in_words(projects, [] if wanted.agent else memory.agents, paths)
 
 
 _WRITERS: dict[str, Callable[[list[Memory], Filter], dict[str, str]]] = {

@@ -50,7 +50,7 @@ def import_paths(
             plan.reuse_waiting(Inbox(snapshot))
     del batches  # The write needs the room.
     counts, skipped = Counter(known=plan.known), reader.skipped + plan.skipped
-    held = []
+    held, notes = [], {}
     for planned, approval in ((plan.ready, via), (plan.held, None)):
         candidates = [entry.candidate for entry in planned]
         results = submit_many(repository, candidates, again=again, via=approval)
@@ -63,10 +63,18 @@ def import_paths(
             counts["updated"] += result.changed and entry.candidate.changes[0].action == "update"
             if planned is plan.held and result.status == "pending":
                 held.append(result.id)
+            elif result.status == "pending" and result.note:
+                notes[result.id] = result.note
     if skipped and not counts.total():
         raise nothing_usable(skipped)
     return ImportReport(
-        commit=commit, files=files, held=held, orphaned=plan.orphaned, skipped=skipped, **counts
+        commit=commit,
+        files=files,
+        held=held,
+        orphaned=plan.orphaned,
+        skipped=skipped,
+        notes=notes,
+        **counts,
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from cyberbrain.errors import InputError
 from cyberbrain.importers import project_brain
+from cyberbrain.importers.exported import CURSOR_MARK, without_limits
 from cyberbrain.importers.item import Item
 from cyberbrain.importers.origins import Source
 from cyberbrain.importers.outline import outline
@@ -18,11 +19,13 @@ from cyberbrain.importers.splitting import split
 from cyberbrain.model.codec import fields_from
 from cyberbrain.model.fields import clean_field
 from cyberbrain.model.memory import KINDS, STATUSES, Fields
+from cyberbrain.text.includes import included_by
 
 # Keys that no other tool's notes have.
 _OUR_KEYS = {"id", "summary", "triggers", "agents", "projects", "always", "needs", "provides"}
 _SHARE_OF_RULES = 0.6
-_INCLUDE = re.compile(r"(?im)^@(?:\S*/)?(?:agents|claude|gemini)\.md[ \t]*$")
+_INCLUDE = re.compile(r"(?m)^(?:[-*] +)?@(\S+)[ \t]*$")
+_OTHER_AGENTS_FILE = re.compile(r"(?i)(?:\S*/)?(?:agents|claude|gemini)\.md")
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] +\[[^\]\n]*\]\(([^)\n/]+\.md)\).*$")
 _OBSERVATION = re.compile(r"[-*] \[([^\W\d][\w -]+)\] +(\S.*)")
 _INLINE_TAG = re.compile(r"(?<!\S)#(?![0-9a-fA-F]{3,8}\b)([^\W\d][\w/-]*)")
@@ -68,7 +71,24 @@ def _rules(page: Page) -> list[Item]:
     if page.source.subfolder and not globs:
         globs = [f"{page.source.subfolder}/**"]
     shared = {"kind": "preference", "paths": globs, "always": always, "tags": header.get("tags")}
-    return replace(page, body=_INCLUDE.sub("", page.body)).in_pieces(shared)
+    if page.body.rstrip().endswith(CURSOR_MARK):
+        statement, _, body = page.body.rstrip().removesuffix(CURSOR_MARK).strip().partition("\n")
+        fields = fields_from(shared | {"summary": statement}, body)
+        items = [Item(fields, keyed=True, name=page.name)]
+    else:
+        items = replace(page, body=_without_includes(page)).in_pieces(shared)
+    return [replace(item, fields=without_limits(item.fields)) for item in items]
+
+
+def _without_includes(page: Page) -> str:
+    """A line that only names a file says nothing, once that file is imported too."""
+    followed = included_by(page.source.path, page.body)
+    return _INCLUDE.sub(
+        lambda line: (
+            "" if line[1] in followed or _OTHER_AGENTS_FILE.fullmatch(line[1]) else line[0]
+        ),
+        page.body,
+    )
 
 
 def _as_list(globs: Any) -> Any:

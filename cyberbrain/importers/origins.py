@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cyberbrain.importers.finding import Format, format_of, is_home, usual_path
 from cyberbrain.model.fields import clean_field
 from cyberbrain.model.identity import digest
-from cyberbrain.recall.project import find_project, without_host
+from cyberbrain.recall.project import find_project, find_root, without_host
 
 _AUTO_MEMORY = re.compile(r"(.*)/(\.claude/projects|\.gemini/tmp)/([^/]+)/(memory/.*)")
 
@@ -35,6 +35,12 @@ class Source:
 
     def origin_of(self, anchor: str) -> str:
         return f"{self.origin}#{anchor}" if anchor else self.origin
+
+
+def locate_included(path: Path, by: Source, chosen_project: str) -> Source:
+    """Wherever it lies, it holds rules for whatever the file that includes it governs."""
+    source = locate(path, chosen_project)
+    return replace(by, path=path, origin=source.origin, place=source.place)
 
 
 def locate(path: Path, chosen_project: str) -> Source:
@@ -84,7 +90,7 @@ def _is_global(in_home: Path) -> bool:
 
 def _checkout_of(path: Path) -> Path | None:
     """A home folder that is kept in Git is not a project."""
-    root = next((folder for folder in path.parents if os.path.lexists(folder / ".git")), None)
+    root = find_root(path.parent)
     return None if root is None or is_home(root) else root
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
+from cyberbrain.importers.headings import as_tag, is_mere_title
 from cyberbrain.importers.item import Item
 from cyberbrain.importers.origins import Source
 from cyberbrain.importers.outline import Section, outline
@@ -18,12 +19,12 @@ from cyberbrain.text.markers import BLOCK_BEGIN, BLOCK_END, WRAPPER
 
 _MAX_ANCHOR = 80
 _MAX_TOPIC = 40
+_WHOLE_PROJECT = re.compile(r"(?i)claude|agents|gemini|qwen|copilot-instructions|\.\w+rules")
 _MANAGED = (
     (BLOCK_BEGIN, BLOCK_END),
     ("<!-- BEGIN brain.md -->", "<!-- END brain.md -->"),
     (f"<{WRAPPER}", f"</{WRAPPER}>"),
 )
-_NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*[.)、]\s*|[^\w.`(\[\"']+)")
 
 
 @dataclass(frozen=True)
@@ -66,27 +67,34 @@ class Page:
         sections = outline(self.body, self.first_line)
         pieces = [(section, piece) for section in sections for piece in split(section)]
         topic = self.stated("description") or self.stated("title")
+        titles = self._titles(sections)
         if not topic:
-            return [_item(section, piece, shared) for section, piece in pieces]
+            return [_item(section, piece, shared, titles) for section, piece in pieces]
         rules = [(section, piece) for section, piece in pieces if piece.role == "rule"]
         rest = [(section, piece) for section, piece in pieces if piece.role != "rule"]
         kind = {"kind": "workflow"} if any(p.role == "procedure" for _, p in rest) else {}
         if len(rules) < 2:
             return self.whole(shared | kind)
         tags = (topic,) if len(topic) <= _MAX_TOPIC else ()
-        items = [_item(section, piece, shared, *tags) for section, piece in rules]
+        items = [_item(section, piece, shared, titles, *tags) for section, piece in rules]
         if rest or not tags:
             items += replace(self, body=_rejoined(rest)).whole(shared | kind)
         return items
 
+    def _titles(self, sections: list[Section]) -> set[str]:
+        """The top headings that name the file. As tags they would tie unrelated rules together."""
+        tops = {section.headings[0] for section in sections if section.headings}
+        covers_all = len(tops) == 1 and sum(len(section.headings) == 2 for section in sections) > 1
+        if covers_all and _WHOLE_PROJECT.fullmatch(self.name.removesuffix(".local")):
+            return tops
+        return {top for top in tops if is_mere_title(top, self.source.project)}
 
-def _item(section: Section, piece: Piece, shared: Fields, *topics: str) -> Item:
-    labels = [
-        _NUMBERING.sub("", label).rstrip(":：. ") for label in (*section.headings, *piece.tags)
-    ]
+
+def _item(section: Section, piece: Piece, shared: Fields, titles: set[str], *topics: str) -> Item:
+    labels = [label for label in (*section.headings, *piece.tags) if label not in titles]
     given = clean_field("tags", shared.get("tags") or shared.get("tag"))
     raw = shared | {"summary": piece.summary}
-    raw["tags"] = [*given, *(label.lower() for label in (*topics, *labels))]
+    raw["tags"] = [*given, *map(str.lower, topics), *map(as_tag, labels)]
     if piece.role == "procedure":
         raw["kind"] = "workflow"
     fields = fields_from(raw, piece.body)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ from cyberbrain.importers.finding import distinct, find_files
 from cyberbrain.importers.item import Item
 from cyberbrain.importers.jsonl import read_lines
 from cyberbrain.importers.markdown import read_markdown
-from cyberbrain.importers.origins import Source, locate
+from cyberbrain.importers.origins import Source, locate, locate_included
 from cyberbrain.importers.report import Skipped
 from cyberbrain.model.codec import read_text
+from cyberbrain.model.memory import MAX_MEMORY_BYTES
 from cyberbrain.reporting import Reporter
 from cyberbrain.text.display import plural
+from cyberbrain.text.includes import included_by
 
 MAX_IMPORT_BYTES = 100 * 1024 * 1024
 _TOO_LARGE = "over the limit of 100 MB for an import"
@@ -38,14 +41,14 @@ class Reader:
     def read(self, paths: Iterable[Path]) -> list[Batch]:
         """Raises `InputError` if the files together are over the limit."""
         files = self._within_limit(distinct([file for p in paths for file in self._files(p)]))
-        batches = []
-        for path in self._reporter.track(files, "Reading", len(files)):
+        sources, batches = self._sources(files), []
+        for source in self._reporter.track(sources, "Reading", len(sources)):
             try:
-                batches.append(self._batch(locate(path, self._project)))
+                batches.append(self._batch(source))
             except InputError as error:
-                self.skipped.append(Skipped.at(path, error))
+                self.skipped.append(Skipped.at(source.path, error))
             except OSError as error:
-                self.skipped.append(Skipped.at(path, f"{error.strerror}; check the path"))
+                self.skipped.append(Skipped.at(source.path, f"{error.strerror}; check the path"))
         if strays := [
             batch.source.origin for batch in batches if batch.source.stray and batch.items
         ]:
@@ -55,6 +58,17 @@ class Reader:
                 "those memories apply everywhere. --project NAME limits an import to one project."
             )
         return batches
+
+    def _sources(self, files: list[Path]) -> list[Source]:
+        """These files, then the ones that rule files include."""
+        sources = [locate(path, self._project) for path in files]
+        seen = set(map(os.path.realpath, files))
+        for source in sources:  # The list grows meanwhile.
+            for path in _includes(source):
+                if (target := os.path.realpath(path)) not in seen:
+                    seen.add(target)
+                    sources.append(locate_included(path, source, self._project))
+        return sources
 
     def _files(self, path: Path) -> list[Path]:
         if not os.path.isdir(path):  # noqa: PTH112 (this one never raises)
@@ -112,3 +126,12 @@ class Reader:
         if source.format == "jsonl" or (not source.path.suffix and data.startswith(b'{"')):
             return list(read_lines(data, on_bad_line))
         return read_markdown(source, read_text(data))
+
+
+def _includes(source: Source) -> list[Path]:
+    with suppress(OSError, InputError):  # Reading it for its rules will say what is wrong.
+        if source.format == "rules" and source.path.is_file():
+            with source.path.open("rb") as file:
+                text = read_text(file.read(MAX_MEMORY_BYTES + 1))
+            return list(included_by(source.path, text).values())
+    return []

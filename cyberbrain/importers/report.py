@@ -34,7 +34,8 @@ class ImportReport:
     `proposed` went to the inbox and `approved` to the main branch; `updated` of those two change
     an earlier import. `waiting` were in the inbox already, `known` need no change, and `rejected`
     were declined before. `held` names the memories whose update waits because a person has changed
-    them, and `orphaned` those that their file no longer states.
+    them, and `orphaned` those that their file no longer states. `notes` says, by id, why the
+    owner's policy left a memory for review.
     """
 
     commit: str
@@ -48,6 +49,7 @@ class ImportReport:
     held: list[str] = field(default_factory=list)
     orphaned: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    notes: dict[str, str] = field(default_factory=dict)
 
 
 def describe_skipped(skipped: list[Skipped]) -> list[str]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cyberbrain.importers.headings import governing, governs
 from cyberbrain.importers.outline import Block, Section, names_procedure, plain
 from cyberbrain.model.codec import first_sentence
 from cyberbrain.model.memory import MAX_SUMMARY_LENGTH
@@ -28,17 +29,18 @@ _STATES_RULE = re.compile(
 _IN_SEQUENCE = re.compile(
     r"(?i)(?:first|then|next|finally|after that|lastly)\b|首先|然后|接着|最后"
 )
-# Words without which the items below them would mean something else.
-_GOVERNS = re.compile(
-    r"(?i)\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|deprecated|bad|wrong"
-    r"|anti-?patterns?|mistakes|when|if|unless|before|after)\b|不要|禁止|避免|严禁|不得|❌|🚫"
-)
-_BOTH_WAYS = re.compile(r"(?i)\bdo['’]?s?\s*(?:and|&|/)\s*do")
 _BREAK = re.compile(r"\n(?=[ \t]*(?:\n|[-*+>|] |\d+[.)] |```|~~~))")
 _BULLET = re.compile(r"[ \t]*[-*+•][ \t]+(.*)")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
 _COMMENT = re.compile(r"(?s)\s*<!--(?:(?!-->).)*+-->\s*")
+# A table of contents, a row of badges, and the line that Claude Code's /init starts a file with.
+_FURNITURE = re.compile(
+    r"(?:\s*(?:[-*+]|\d+\.) +\[[^\]\n]*\]\(#[^)\s]*\))++"
+    r"|(?:\s*\[!\[[^\]\n]*\]\([^)\s]*\)\]\([^)\s]*\))++"
+    r"|This file provides guidance to [^\n]{1,60} when working with code in\s+this repository\."
+)
+_OPEN_RULE = re.compile(r"(?i)(?:always|never|do not|don['’]?ts?|avoid|not to do|不要|禁止|避免)$")
 
 
 class Piece(NamedTuple):
@@ -53,10 +55,12 @@ class Piece(NamedTuple):
 
 
 def split(section: Section) -> list[Piece]:
-    blocks = [block for block in section.blocks if not _COMMENT.fullmatch(block.text)]
+    written = [block for block in section.blocks if not _COMMENT.fullmatch(block.text)]
+    blocks = [block for block in written if not _FURNITURE.fullmatch(block.text)]
     if not blocks:
-        is_statement = section.is_leaf and _length(section.title) > 3
-        return [Piece("prose", section.line, "", section.title)] if is_statement else []
+        is_statement = section.is_leaf and not written and _length(section.title) > 3
+        summary = governing(section.headings) or section.title
+        return [Piece("prose", section.line, "", summary)] if is_statement else []
     has_list = any(block.kind in _LISTS for block in blocks)
     if section.has_step_headings or (has_list and _is_titled_procedure(section.title)):
         return [_passage("procedure", blocks, section)]
@@ -79,7 +83,7 @@ def _with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, b
     """Each block, the line that introduces it if it is a list, and whether code completes it."""
     lead_in = None
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
-        is_label = block.text.startswith("**") and block.text.endswith("**")
+        is_label = _is_bold(block.text) or _is_bare_heading(block.text)
         is_open = plain(block.text).endswith(_COLONS)
         coming = following.kind if following else ""
         if block.kind == "paragraph" and coming in _LISTS and (is_open or is_label):
@@ -87,6 +91,20 @@ def _with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, b
         else:
             yield lead_in, block, is_open and coming in ("fence", "code_block", "table")
             lead_in = None
+
+
+def _is_bold(text: str) -> bool:
+    return text.startswith("**") and text.endswith("**")
+
+
+def _is_bare_heading(text: str) -> bool:
+    """Plain-text rule files head a list with "Error Handling" or "Things to avoid"."""
+    text = text.strip()
+    if "\n" in text or _is_bold(text) or plain(text).endswith((*_STOPS, *_COLONS)):
+        return False
+    is_title_case = text[:1].isupper() and not any(w.islower() and w[4:] for w in text.split())
+    is_topic = (is_title_case or _is_name(text)) and not _STATES_RULE.search(text)
+    return _length(text) <= 5 and (is_topic or bool(_OPEN_RULE.search(text)))
 
 
 def _is_titled_procedure(title: str) -> bool:
@@ -112,16 +130,18 @@ def _listed(
     items = [item for item in block.items if item.text]
     if is_illustrated or not items or len(label) > _MAX_LEAD_IN:
         return []
+    condition = governing(section.headings)
     if all(_is_name(item.text) for item in items):
         names = "; ".join(plain(item.text) for item in items)
-        summary = _led_by(label or section.title, names)
+        summary = _led_by(_led_by(condition, label) or section.title, names)
         typed = f"{lead_in.text}\n{block.text}" if lead_in else block.text
         fits = len(summary) <= MAX_SUMMARY_LENGTH
         return [Piece("prose", block.line, typed, summary)] if fits else []
     # "Follow these rules:" adds nothing to each one, but "In tests, never:" does.
-    is_topic = bool(_NAMES_RULES.search(label)) and not _GOVERNS.search(label)
+    is_heading = lead_in is not None and _is_bare_heading(lead_in.text)
+    is_topic = (is_heading or bool(_NAMES_RULES.search(label))) and not governs(label)
     tags = (label,) if is_topic else ()
-    prefix = label if label and not is_topic else _governing(section)
+    prefix = _led_by(condition, "" if is_topic else label)
     return [_rule(item, prefix)._replace(tags=tags) for item in items]
 
 
@@ -150,7 +170,7 @@ def _rule(item: Block, prefix: str) -> Piece:
 def _sentences(block: Block, section: Section) -> list[Piece]:
     """A paragraph; or its lines, where each is a rule of its own with no bullet."""
     lines = [plain(line) for line in block.text.split("\n")]
-    prefix = _governing(section)
+    prefix = governing(section.headings)
     if len(lines) > 1 and _are_separate(lines):
         numbered = enumerate(lines, block.line)
         return [Piece("rule", n, line, _led_by(prefix, line)) for n, line in numbered]
@@ -169,7 +189,8 @@ def _are_separate(lines: list[str]) -> bool:
 
 def _passage(role: str, blocks: list[Block], section: Section) -> Piece:
     text = "\n\n".join(block.text for block in blocks)
-    return Piece(role, blocks[0].line, text, _led_by(section.title, _opening(blocks)), text)
+    label = governing(section.headings) or section.title
+    return Piece(role, blocks[0].line, text, _led_by(label, _opening(blocks)), text)
 
 
 def _opening(blocks: list[Block]) -> str:
@@ -184,13 +205,8 @@ def _opening(blocks: list[Block]) -> str:
     return shorten(joined or plain(first.text), _MAX_OPENING)
 
 
-def _governing(section: Section) -> str:
-    title = section.title
-    return title if _GOVERNS.search(title) and not _BOTH_WAYS.search(title) else ""
-
-
 def _led_by(label: str, text: str) -> str:
-    return f"{label.rstrip(':： ')}: {text}" if label else text
+    return f"{label.rstrip(':： ')}: {text}" if label and text else label or text
 
 
 def _length(text: str) -> float:

@@ -114,3 +114,13 @@ def test_an_unusable_reply_imports_the_document_as_it_is(cli, model, write, stor
 
     assert "not distilled. The model found no lesson" in done.stderr
     assert "It is slow." in stored()["Staging"].body
+
+
+def test_import_says_why_policy_held_a_memory(brain, cli, write):
+    brain.set_policy(auto_approve=["document"])
+    write("ship/SKILL.md", "---\ndescription: Ships a release.\n---\nTag it, then push.")
+
+    printed = cli("import", "ship", write("AGENTS.md", "Use uv.")).stdout
+
+    assert "1 approved, 1 proposed" in printed
+    assert "ship: Held for review: a memory with a body needs a person." in printed

@@ -47,3 +47,14 @@ def test_other_content_is_replaced_only_by_force(cli, write):
     cli(*command, "--force")
     assert cli.json(*command)["count"] == 2
     assert "Use uv." in Path("AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize(("format", "output"), [("agents-md", "AGENTS.md"), ("cursor", "rules")])
+def test_importing_exported_rules_adds_no_copies(brain, cli, format, output):
+    brain.teach("Check (twice).", agents=["codex"], projects=["a/b", "c/*"], paths=["*.{ts,js}"])
+    brain.teach("Review with care.", body="- Never skip the tests.\n- Never approve your own.")
+    cli("export", "--format", format, "--output", output)
+
+    report = brain.import_(output)
+
+    assert (report.proposed, report.known) == (0, 4)

@@ -1,0 +1,38 @@
+"""What an export adds for other tools, and how an import takes it off again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from cyberbrain.model.fields import clean_field
+from cyberbrain.model.memory import Fields
+
+# Ends a Cursor rule that is one memory, however many bullets its body has.
+CURSOR_MARK = "<!-- Exported from CyberBrain -->"
+
+_LIMITS = re.compile(
+    r" \((?:only in project (?P<projects>[^\s,;()]+(?:, [^\s,;()]+)*)(?:; )?)?"
+    r"(?:only for agent (?P<agents>[\w.-]+(?:, [\w.-]+)*)(?:; )?)?"
+    r"(?:for files (?P<paths>`[^`]+`(?:, `[^`]+`)*))?(?<!\()\)$"
+)
+
+
+def limits_in_words(projects: Sequence[str], agents: Sequence[str], paths: Sequence[str]) -> str:
+    """What follows a summary in a format that has no place for its scope."""
+    limits = (
+        ("only in project", projects),
+        ("only for agent", agents),
+        ("for files", [f"`{glob}`" for glob in paths]),
+    )
+    stated = "; ".join(f"{words} {', '.join(names)}" for words, names in limits if names)
+    return f" ({stated})" if stated else ""
+
+
+def without_limits(fields: Fields) -> Fields:
+    """With any limits that the summary states in those words as fields again."""
+    if not (found := _LIMITS.search(fields.get("summary", ""))):
+        return fields
+    stated = {key: names.replace("`", "") for key, names in found.groupdict().items() if names}
+    limits = {key: clean_field(key, names.split(", ")) for key, names in stated.items()}
+    return fields | limits | {"summary": fields["summary"][: found.start()]}
