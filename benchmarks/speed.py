@@ -40,7 +40,8 @@ class Corpus:
         self._chance = random.Random(1)
         terms = [line.partition("\t")[0] for line in TABLE.read_text("utf-8").splitlines()]
         self._chance.shuffle(terms)
-        self._english = [term for term in terms if term.isascii()]
+        # Random text that has the word for a password in it would be refused as one.
+        self._english = [term for term in terms if term.isascii() and "passw" not in term]
         self._english += (f"svc{n}" for n in range(20_000))
         self._chinese = [term for term in terms if not term.isascii()]
         self._ranks = list(accumulate(1 / (n + 10) for n in range(len(self._english))))

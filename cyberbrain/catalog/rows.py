@@ -16,6 +16,7 @@ GENERATOR = 1
 SECRET_PROBLEM = "it holds a secret"
 
 _MAX_KEYWORDS = 32
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _TYPES: dict[str, type | tuple[type, ...]] = {
     **{key: str if DEFAULTS[key] is None else type(DEFAULTS[key]) for key in HEADER_KEYS},
     **dict.fromkeys(("path", "blob", "digest", "problem", "keywords"), str),
@@ -61,7 +62,7 @@ def memory_of(row: Row, memory_id: str) -> Memory:
 
 
 def dump_row(row: Row) -> str:
-    return json.dumps(row, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(row)
 
 
 def load_rows(shard: bytes) -> Iterator[Row]:

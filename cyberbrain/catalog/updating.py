@@ -19,6 +19,7 @@ from cyberbrain.stores.base import Store, diff_trees
 
 _T = TypeVar("_T")
 _BATCH = 2000
+_MAX_HELD_COUNTS = 80_000
 
 
 def catch_up(index: Index, store: Store, commit: str, reporter: Reporter) -> None:
@@ -63,14 +64,9 @@ def apply_changes(index: Index, changed: Mapping[str, str | None], rows: Iterabl
     first = db.execute("SELECT coalesce(max(n), 0) + 1 FROM rows").fetchone()[0]
     for batch in _batches(enumerate(rows, first)):
         shards |= _insert(db, batch, counts)
-    db.executemany(
-        "INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + ?3",
-        ((*key, change) for key, change in sorted(counts.items()) if change),
-    )
-    db.executemany(
-        "DELETE FROM counts WHERE kind = ? AND key = ? AND count <= 0",
-        (key for key, change in counts.items() if change < 0),
-    )
+        if len(counts) > _MAX_HELD_COUNTS:
+            _save_counts(db, counts)
+    _save_counts(db, counts)
     db.executemany("REPLACE INTO touched_shards VALUES (?)", ((shard,) for shard in shards))
     _settle_ids(db, first)
 
@@ -140,6 +136,18 @@ def _insert(
     db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", searchable)
     db.executemany("INSERT INTO labels VALUES (?, ?, ?)", labelled)
     return {record[4] for record in records}
+
+
+def _save_counts(db: sqlite3.Connection, counts: Counter[tuple[str, str]]) -> None:
+    db.executemany(
+        "INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        ((*key, change) for key, change in sorted(counts.items()) if change),
+    )
+    db.executemany(
+        "DELETE FROM counts WHERE kind = ? AND key = ? AND count <= 0",
+        (key for key, change in counts.items() if change < 0),
+    )
+    counts.clear()
 
 
 def _counted(terms: list[str], own: set[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from cyberbrain.errors import InputError
@@ -26,7 +25,7 @@ _ABOUT = ("source", "reason", "proposed_by", "agent", "project", "proposed_at")
 _BLOCK = re.compile(r"^(`{4,})change\n(.*?)\n\1$", re.DOTALL | re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Change:
     """One action on one memory.
 
@@ -87,7 +86,7 @@ class Change:
         return [self.action, None if self.generated else self.id, fields, with_base and self.base]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """Changes that are decided together, with who proposed them, from where and why."""
 
@@ -99,21 +98,16 @@ class Candidate:
     project: str = ""
     proposed_at: str = field(default_factory=stamps.now)
     attempt: int = 1
+    # What a rejection or revert is remembered by.
+    fingerprint: str = field(init=False)
+    # Covers the changes, but not times, proposer or generated ids.
+    hash: str = field(init=False)
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """What a rejection or revert is remembered by."""
-        if members := sorted(c.id for c in self.changes if c.action == "consolidate"):
-            return digest(["fusion", members])
-        if self.changes[0].action == "add":
-            return statement_hash(self.changes[0].applied_to(None))
-        return digest([change.canonical(with_base=False) for change in self.changes])
-
-    @cached_property
-    def hash(self) -> str:
-        """Covers the changes, but not times, proposer or generated ids."""
-        content = [change.canonical(with_base=True) for change in self.changes]
-        return self.fingerprint[:FINGERPRINT_PREFIX] + digest(content, 14)
+    def __post_init__(self) -> None:
+        fingerprint = _fingerprint(self.changes)
+        content = digest([change.canonical(with_base=True) for change in self.changes], 14)
+        object.__setattr__(self, "fingerprint", fingerprint)
+        object.__setattr__(self, "hash", fingerprint[:FINGERPRINT_PREFIX] + content)
 
     @property
     def id(self) -> str:
@@ -139,6 +133,14 @@ def parse_candidate(data: bytes, cid: str) -> Candidate:
     if candidate.id != cid:
         raise InputError("its text no longer matches its id, so it was changed after its proposal")
     return candidate
+
+
+def _fingerprint(changes: list[Change]) -> str:
+    if members := sorted(change.id for change in changes if change.action == "consolidate"):
+        return digest(["fusion", members])
+    if changes[0].action == "add":
+        return statement_hash(changes[0].applied_to(None))
+    return digest([change.canonical(with_base=False) for change in changes])
 
 
 def _render_change(change: Change) -> str:

@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 from cyberbrain.model.memory import MAX_ID_LENGTH, Memory
@@ -13,24 +14,28 @@ from cyberbrain.text.terms import fold, normalise
 
 _SLUG_LENGTH = 40
 _SUFFIX_LENGTH = 6
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def digest(value: object, length: int = 24) -> str:
     """The SHA-256 of a value's canonical JSON, cut to `length` hex digits."""
-    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(canonical.encode()).hexdigest()[:length]
+    return hashlib.sha256(_canonical(value).encode()).hexdigest()[:length]
 
 
 def statement_hash(memory: Memory) -> str:
     """The same for two memories with the same normalised summary and scope."""
-    scope = [sorted(map(fold, names)) for names in (memory.agents, memory.projects)]
-    return digest(["memory", normalise(memory.summary), *scope])
+    return _statement_hash(memory.summary, tuple(memory.agents), tuple(memory.projects))
 
 
 def content_hash(memory: Memory) -> str:
     """The same for exact duplicates: one statement, one body, and one step if it is a step."""
     step = [sorted(memory.needs), sorted(memory.provides)]
     return digest([statement_hash(memory), memory.body, *step], 16)
+
+
+@lru_cache(maxsize=8)  # One write asks several times running.
+def _statement_hash(summary: str, *scope: tuple[str, ...]) -> str:
+    return digest(["memory", normalise(summary), *(sorted(map(fold, names)) for names in scope)])
 
 
 def id_from_summary(summary: str) -> str:

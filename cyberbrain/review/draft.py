@@ -34,8 +34,9 @@ class Draft:
     def put(self, path: str, data: bytes | None, what: str) -> None:
         """Stage a file, or with None its removal. `what` names it if it holds a secret."""
         if data is not None:
-            refuse_secrets(decode(data), what)
-            refuse_secrets(path, f"the name of {what}")
+            refuse_secrets(text := decode(data), what)
+            if layout.stem(path) not in text:
+                refuse_secrets(path, f"the name of {what}")
         self.files[path] = data
 
     def put_memory(self, memory: Memory, data: bytes) -> None:
@@ -56,6 +57,7 @@ class Draft:
         updating.apply_changes(
             index, dict(_blobs(self.files)), map(parse_line, self._rows.values())
         )
+        self._rows.clear()  # A large import needs the room.
         catalog = generated.outdated_files(index)
         updating.apply_changes(index, dict(_blobs(catalog)), ())
         index.db.execute("DELETE FROM touched_shards")

@@ -219,7 +219,8 @@ class _Round:
         policy: str = "",
         is_waiting: bool = False,
     ) -> Proposal:
-        refuse_secrets(candidate.reason, "the reason")
+        if candidate.reason:  # It goes into a record that the whole batch may share.
+            refuse_secrets(candidate.reason, "the reason")
         try:
             done = self._applier.apply(candidate)
         except StaleBaseError as error:

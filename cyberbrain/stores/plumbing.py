@@ -15,6 +15,8 @@ from cyberbrain.stores.gitcmd import run_git
 
 # The decision record says who approved; Git's own identity is neither needed nor read.
 _AUTHOR = "CyberBrain <cyberbrain@localhost>"
+# Deltas between unrelated small files cost time and save nothing.
+_IMPORT_FLAGS = ("--quiet", "--done", "--depth=0")
 _SCRATCH_REF = "refs/cyberbrain/scratch"
 
 
@@ -52,7 +54,7 @@ def build_commit(
             stream.seek(0)
             # One pack a commit is one sync to disk, where loose objects would need fifteen.
             options = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
-            output = git(git_dir, *options, "fast-import", "--quiet", "--done", stdin=stream)
+            output = git(git_dir, *options, "fast-import", *_IMPORT_FLAGS, stdin=stream)
     except OSError as error:
         raise write_failure(git_dir, error.strerror) from None
     return output.decode().strip()

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from operator import add
 
 import Stemmer
 
 # Kana, hangul and rare Han: like common Han, searched by character rather than by word.
 _RARER_CJK = (("\u3041", "\u30ff"), ("\uac00", "\ud7af"), ("\U00020000", "\U0003134f"))
+_FIRST_CJK = "\u3041"
 _ACCENTS = "[\u0300-\u036f]"
 # A Latin word, or a run of other letters. A class of CJK ranges takes milliseconds to compile.
 _WORD = re.compile(r"[a-z0-9ß-öø-ɏ]+(?:'[a-z]+|\+\+|(?<=(?<![a-z0-9])[cf])#)?|[^\W\0-ɏ]+")
@@ -55,7 +57,7 @@ def normalise(text: str) -> str:
 
 def is_cjk(word: str) -> bool:
     """Whether a word or term from this module is in a script without spaces."""
-    return word >= "\u3040" and (
+    return word >= _FIRST_CJK and (
         "\u3400" <= word < "\ua000" or any(low <= word[0] <= high for low, high in _RARER_CJK)
     )
 
@@ -76,10 +78,9 @@ def terms(text: str) -> list[str]:
     """What the text is indexed and searched by, with repeats."""
     found: list[str] = []
     for word in words(text):
-        if is_cjk(word):
-            found += (char for char in word if char not in STOP_CHARACTERS)
-            pairs = (word[i : i + 2] for i in range(len(word) - 1))
-            found += (pair for pair in pairs if pair not in STOP_BIGRAMS)
+        if word >= _FIRST_CJK and is_cjk(word):
+            found += [char for char in word if char not in STOP_CHARACTERS]
+            found += [pair for pair in map(add, word, word[1:]) if pair not in STOP_BIGRAMS]
         elif word not in STOP_WORDS:
             found.append(stem(word))
     return found
