@@ -33,8 +33,8 @@ class LoadedRules:
         """Whether one of them says what this imported memory does, apart from markup."""
         if memory.origin is None:
             return False
-        # An import puts the headings above a rule in front of it.
-        pieces = [_letters(piece) for piece in re.split(r": | / ", memory.summary)]
+        # An import puts headings in front of a rule, and joins the items of a list.
+        pieces = [_letters(piece) for piece in re.split("[:;] ", memory.summary)]
         name = Path(memory.origin.partition("#")[0]).name
         return any(pieces) and any(
             all(piece in text for piece in pieces)

@@ -6,6 +6,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -178,10 +179,10 @@ def test_an_import_is_not_sent_to_the_host_whose_file_still_says_it(brain, tmp_p
     assert ROLES in str(reply(prompt(), agent))
 
 
-def test_a_file_that_the_hosts_own_file_includes_counts_as_loaded(brain, tmp_path):
-    (tmp_path / "CLAUDE.md").write_text("@AGENTS.md\n")
-    (tmp_path / "AGENTS.md").write_text(f"- {ROLES}\n\n@CLAUDE.md\n")
-    brain.import_(tmp_path / "AGENTS.md", approve=True)
+def test_a_file_that_the_hosts_own_file_includes_counts_as_loaded(brain):
+    Path("CLAUDE.md").write_text("@AGENTS.md\n")
+    Path("AGENTS.md").write_text(f"- {ROLES}\n\n@CLAUDE.md\n")
+    brain.import_("AGENTS.md", approve=True)
 
     assert reply(prompt(), "claude-code") is None
     assert ROLES in told(prompt(session="other"), "gemini")
