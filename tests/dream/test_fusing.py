@@ -56,6 +56,20 @@ def test_nothing_new_proposes_nothing_while_pending_or_after_approval(brain):
     assert members(brain) == []
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "fusions"),
+    [
+        ("Copy data from prod to staging.", "Copy data from staging to prod.", 0),
+        ("The billing worker calls search.", "Search calls the billing worker.", 0),
+        ("把数据从生产库同步到测试库。", "把数据从测试库同步到生产库。", 0),
+        ("Lint with ruff and mypy.", "Lint with mypy and ruff.", 1),
+    ],
+)
+def test_the_same_words_in_opposite_roles_are_no_repeat(brain, a, b, fusions):
+    load(brain, {"id": "a", "summary": a}, {"id": "b", "summary": b})
+    assert len(members(brain)) == fusions
+
+
 def test_a_memory_is_in_one_pending_fusion_at_most(brain):
     load(brain, UV, UV_AGAIN)
     brain.dream()
