@@ -21,13 +21,14 @@ from cyberbrain.model.fields import clean_field
 from cyberbrain.model.memory import KINDS, STATUSES, Fields
 from cyberbrain.text.includes import included_by
 
-# Keys that no other tool's notes have.
-_OUR_KEYS = {"id", "summary", "triggers", "agents", "projects", "always", "needs", "provides"}
+# Keys that mark our format. An `id` alone does not: note tools and site generators write one too.
+_OUR_KEYS = {"summary", "triggers", "agents", "projects", "always", "needs", "provides"}
+_NOTE_KEYS = {"title", "aliases", "alias", "permalink", "slug"}
 _SHARE_OF_RULES = 0.6
 _INCLUDE = re.compile(r"(?m)^(?:[-*] +)?@(\S+)[ \t]*$")
 _OTHER_AGENTS_FILE = re.compile(r"(?i)(?:\S*/)?(?:agents|claude|gemini)\.md")
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] +\[[^\]\n]*\]\(([^)\n/]+\.md)\).*$")
-_OBSERVATION = re.compile(r"[-*] \[([^\W\d][\w -]+)\] +(\S.*)")
+_OBSERVATION = re.compile(r"[-*]\s\[([^\W\d][\w -]+)\]\s+(\S.*)")
 _INLINE_TAG = re.compile(r"(?<!\S)#(?![0-9a-fA-F]{3,8}\b)([^\W\d][\w/-]*)")
 _CODE = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*`")
 
@@ -43,17 +44,27 @@ def read_markdown(source: Source, text: str) -> list[Item]:
 
 
 def _is_memory(header: Fields) -> bool:
-    return bool(_OUR_KEYS & header.keys()) or str(header.get("kind")).lower() in KINDS
+    if _OUR_KEYS & header.keys() or str(header.get("kind")).lower() in KINDS:
+        return True
+    return "id" in header and not _NOTE_KEYS & header.keys()
 
 
 def _memory(page: Page) -> Item:
     header = dict(page.header)
     if (status := str(header.pop("status", "")).lower()) in (*STATUSES, "archived"):
         header["status"] = "retired" if status == "archived" else status
+    if "[[" in str(header.get("project")):  # A link to another note is no repository.
+        del header["project"]
+    if "trigger" not in header:
+        header.setdefault("triggers", _aliases(header))
     fields = fields_from(header, page.body)
     if not fields.get("summary"):
         raise InputError("it has no summary and no text; write one sentence in it")
     return Item(fields, keyed=True, name=page.name, is_memory=True)
+
+
+def _aliases(header: Fields) -> Any:
+    return header.get("aliases") or header.get("alias")
 
 
 def _rules(page: Page) -> list[Item]:
@@ -126,7 +137,7 @@ def _document(page: Page) -> list[Item]:
     shared: Fields = {
         key: header[key] for key in ("tags", "tag", "paths", "expires") if key in header
     }
-    shared["triggers"] = header.get("aliases") or header.get("alias")
+    shared["triggers"] = _aliases(header)
     if "permalink" in header and (observed := list(_observations(page, shared))):
         return observed
     pieces = [piece for section in outline(page.body) for piece in split(section)]
@@ -135,7 +146,7 @@ def _document(page: Page) -> list[Item]:
         return page.in_pieces(shared)
     is_procedure = any(piece.role == "procedure" for piece in pieces)
     shared = _tagged(shared, page.body)
-    return page.whole(shared | {"kind": "workflow" if is_procedure else "fact"})
+    return page.whole(shared | {"kind": "workflow" if is_procedure else "fact"}, page.stated("id"))
 
 
 def _observations(page: Page, shared: Fields) -> Iterator[Item]:

@@ -164,7 +164,23 @@ def test_notes_are_not_scoped_and_namesakes_are_both_kept(brain, write, stored, 
     assert stored()["Deploy"].kind == "workflow"
 
 
-def test_basic_memory_observations_are_fragments(brain, write, stored):
+def test_another_tools_id_and_project_are_not_taken_for_ours(brain, write, stored):
+    write("notes/a.md", "---\nid: intro\ntitle: Paint\nproject: Home\n---\nText.")
+    write("notes/b.md", "---\nid: intro\naliases: [tunnel]\n---\n# VPN\nText.")
+    write("notes/c.md", '---\nsummary: Trip\nalias: Rome\nproject: "[[Summer]]"\n---\nText.')
+
+    brain.import_("notes", approve=True)
+
+    assert {summary: (m.projects, m.triggers) for summary, m in stored().items()} == {
+        "Paint": ([], []),
+        "VPN": ([], ["tunnel"]),
+        "Trip": ([], ["Rome"]),
+    }
+    assert stored()["Paint"].id == "intro"
+
+
+@pytest.mark.parametrize("space", [" ", "\u00a0"])
+def test_basic_memory_observations_are_fragments(brain, write, stored, space):
     note = """
         ---
         title: Coffee
@@ -176,7 +192,7 @@ def test_basic_memory_observations_are_fragments(brain, write, stored):
         ## Relations
         - pairs_with [[Cake]]
     """
-    brain.import_(write("coffee.md", note), approve=True)
+    brain.import_(write("coffee.md", note.replace("] ", f"]{space}")), approve=True)
 
     assert stored()["Brew at 94 degrees"].tags == ["preference", "Coffee", "heat"]
     assert "pairs_with [[Cake]]" in stored()["Coffee"].body
