@@ -100,7 +100,7 @@ class Tools:
         update: Text = None,
         retire: Text = None,
         base: Text = None,
-        reason: str = "",
+        reason: Text = None,
         agent: Text = None,
     ) -> Annotated[CallToolResult, Proposed]:
         """Suggest a lasting lesson for the user to approve. No secrets. summary: one sentence that
@@ -124,7 +124,7 @@ class Tools:
             update=update,
             retire=retire,
             base=base,
-            reason=reason,
+            reason=reason or "",
             agent=self._scope(caller, agent, None)["agent"],
             from_project=here if caller.folder else None,
         )

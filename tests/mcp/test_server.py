@@ -102,7 +102,7 @@ async def test_what_one_agent_proposes_reaches_another_once_approved(brain, cli)
         assert memory["id"] in ids(await call(client, "recall_brain", query="qa-admin"))
         plan = await call(client, "plan", goals=["staging role"])
         assert [step["id"] for step in plan["steps"]] == [memory["id"]]
-        change = {"update": memory["id"], "base": memory["version"], "cost": 3}
+        change = {"update": memory["id"], "base": memory["version"], "cost": 3, "reason": None}
         assert (await call(client, "propose", **change))["status"] == "pending"
     assert ROLES in cli("hook", "codex", stdin=hook_input).stdout
 
