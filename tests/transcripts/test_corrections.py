@@ -52,6 +52,49 @@ def test_rules_and_one_off_corrections_are_told_from_other_messages(text, expect
     assert kind(text, moment) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Could you read it from the manifest instead?",
+        "shouldn't this go through the cache?",
+        "I don't think we need a second queue",
+        "Don't stub it. Is there a sandbox that we could call, and how do we get access?",
+        "只改文案，别的不动",
+    ],
+)
+def test_a_correction_may_be_put_politely_or_lead_to_a_question(text):
+    assert kind(text) is not None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nope, still won't start.",
+        "To be clear, which branch gets deployed?",
+        "So we don't sign the builds, is what you're saying?",
+        "gem: wrong number of arguments (given 1, expected 2)",
+        "这个函数每次都会重新请求，对吧？",
+    ],
+)
+def test_a_failed_fix_or_a_check_of_understanding_is_not_a_correction(text):
+    assert kind(text) is None
+
+
+@pytest.mark.parametrize("opening", ["---\ndescription: Plan\n---", "## Input\n\n## Steps"])
+def test_a_saved_prompt_that_the_host_expanded_is_not_a_correction(opening):
+    assert kind(f"{opening}\nRemember: never skip a step. From now on, cite the spec.") is None
+
+
+def test_a_long_answer_to_the_agents_question_sets_out_a_design():
+    text = (
+        "Mostly teachers, on old school laptops, and a few parents who look at the marks from "
+        "their phones in the evening. Don't assume a fast connection. The timetable comes from "
+        "the office as a spreadsheet once a term, and the marks are typed in by each teacher."
+    )
+
+    assert kind(text, Moment.ASKED) is None
+
+
 @pytest.mark.parametrize("text", ["put it under scripts/", "use the staging bucket"])
 def test_a_plain_order_is_a_correction_after_a_refused_tool_call(text):
     assert kind(text, Moment.ASKED) is None

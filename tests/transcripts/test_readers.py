@@ -91,6 +91,17 @@ def test_claude_generated_text_is_not_typed(tmp_path):
     assert typed(jsonl(tmp_path / "subagents" / "s.jsonl", records)) == []
 
 
+def test_claude_feedback_on_a_denied_permission_counts(tmp_path):
+    denied = "Permission for this tool use was denied. The tool use was rejected. "
+    results = [
+        {"type": "tool_result", "is_error": True, "content": denied + ending}
+        for ending in (f"The user said:\n{RULE}", "Try a different approach.")
+    ]
+    path = jsonl(tmp_path / "s.jsonl", [claude_user(str(n), [r]) for n, r in enumerate(results)])
+
+    assert [(message.text, message.moment) for message in read(path)] == [(RULE, Moment.REJECTED)]
+
+
 def test_claude_feedback_interrupts_and_queued_messages_keep_their_moment(tmp_path):
     def queue(operation, text):
         return {"type": "queue-operation", "operation": operation, "content": text}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -28,13 +28,18 @@ class Evidence:
     is_framed: bool
 
     @classmethod
-    def of(cls, sentences: Iterable[str], *, is_brief: bool = False) -> Evidence:
-        """In a task's brief, rules and orders are the task's requirements and count for nothing."""
+    def of(cls, sentences: Sequence[str], *, is_brief: bool = False) -> Evidence:
+        """In a task's brief, rules and orders are the task's requirements and count for nothing.
+
+        Nor does what sounds like a rule in a question.
+        """
         form = "; " + "".join(clauses(sentence)[2:] for sentence in sentences)
         languages = languages_of(form)
         for language in languages:
             form = language.idioms.sub(" _", form)
         found = [cue for language in languages for cue in language.cues_in(form)]
+        if all(sentence.endswith(("?", "？")) for sentence in sentences):
+            found = [cue for cue in found if cue.role is not Role.RULE]
         is_framed = is_brief or any(cue.role is Role.FRAME for cue in found)
         weights: Counter[Role] = Counter()
         for cue in found:

@@ -23,6 +23,11 @@ _NEEDED = {
     Moment.INTERRUPTED: -0.5,
     Moment.REJECTED: -2.5,
 }
+# A long message at these moments sets out a task or a design, with its dos and don'ts.
+_SETTING_OUT = (Moment.OPENING, Moment.ASKED)
+_STOPPED = (Moment.INTERRUPTED, Moment.REJECTED)
+# Real messages stray far from the examples, so words with no cue behind them must say more.
+_A_HINT, _WITHOUT_CUES = 5, 0.8
 _LONG, _VERY_LONG = 40, 120  # Words.
 
 
@@ -40,11 +45,14 @@ def find_correction(text: str, moment: Moment = Moment.ANSWERED) -> Correction |
     if not prose.sentences:
         return None
     size = (prose.length > _LONG) + (prose.length > _VERY_LONG) + prose.is_document
-    is_brief = prose.is_document or (size > 0 and moment is Moment.OPENING)
+    is_brief = prose.is_document or (size > 0 and moment in _SETTING_OUT)
     whole = Evidence.of(prose.sentences, is_brief=is_brief)
-    if (whole.is_framed or size) and moment is not Moment.REJECTED and not _objects(whole):
-        return None
-    if _odds("correction", whole) < _NEEDED[moment] + size / 2:
+    needed = _NEEDED[moment] + size / 2
+    if whole.weights.total() < _A_HINT and moment not in _STOPPED:
+        needed += _WITHOUT_CUES
+    is_wordy = (whole.is_framed or size > 0) and moment is not Moment.REJECTED
+    corrects = _odds("correction", whole) >= needed and (not is_wordy or _objects(whole))
+    if not corrects and (is_brief or not _opens_with_one(prose.sentences, needed)):
         return None
     parts = [Evidence.of([s]) for s in prose.sentences] if len(prose.sentences) > 1 else [whole]
     best = parts.index(max(parts, key=_instructiveness))
@@ -56,6 +64,14 @@ def find_correction(text: str, moment: Moment = Moment.ANSWERED) -> Correction |
 def _objects(evidence: Evidence) -> bool:
     """Tasks and long messages have too many words to go by, so they need outright cues."""
     return evidence.weights.total() >= ENOUGH
+
+
+def _opens_with_one(sentences: tuple[str, ...], needed: float) -> bool:
+    """People correct first and then ask for the next thing, whose words would drown it out."""
+    if len(sentences) < 2:
+        return False
+    first = Evidence.of(sentences[:1])
+    return _objects(first) and _odds("correction", first) >= needed
 
 
 def _instructiveness(sentence: Evidence) -> tuple[bool, int, float]:

@@ -29,6 +29,8 @@ _PASTED_LINE = re.compile(
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]\s+|\d{1,2}[.)]\s+|\d{1,2}、)")
 _LAYOUT = re.compile(r"^\s*(?:#+ |[-*•] |\d{1,2}[.)、]|\*\*)", re.MULTILINE)
+# Hosts expand a saved prompt into the message. Nobody types front matter or sections.
+_SAVED_PROMPT = re.compile(r"\s*(?:---\r?\n[\w-]+:|#{1,3} .*?\n#{1,3} )", re.DOTALL)
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])(?![。！？”])"
 )
@@ -84,6 +86,8 @@ class Prose:
 
 def own_prose(text: str) -> Prose:
     """The sentences at the start and end of a message, without code, logs or quotations."""
+    if _SAVED_PROMPT.match(text):
+        return Prose((), 0, is_document=True)
     text = _PLACEHOLDER.sub("", _FENCED.sub("\n", text))
     is_cut = len(text) > 2 * _EDGE_CHARACTERS
     if is_cut:

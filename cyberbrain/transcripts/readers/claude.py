@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from cyberbrain.transcripts.messages import (
@@ -37,6 +38,9 @@ _GENERATED = (
 )
 _INTERRUPT = "[Request interrupted by user"
 _REJECTION = "The user doesn't want to proceed with this tool use"
+# A rule or a hook can deny too, so this is the person's doing only when it quotes them.
+_DENIAL = "Permission for this tool use was denied"
+_FEEDBACK = re.compile(r"[Tt]he user said:(.*?)(?:Note: The user's next message|\Z)", re.DOTALL)
 
 
 def recognises(record: Record) -> bool:
@@ -76,7 +80,7 @@ def _without_tool_traffic(transcript: Transcript, talk: Conversation) -> Iterato
     """Calls and their output are most of a file, and spotting them is faster than parsing them."""
     for line in transcript.lines():
         if '"tool_result"' in line:
-            is_traffic = '"text"' not in line and "want to proceed" not in line
+            is_traffic = '"text"' not in line and " this tool use" not in line
         else:
             is_traffic = '"tool_use"' in line
         if is_traffic and line.endswith("}\n"):
@@ -105,10 +109,11 @@ def _tool_result(talk: Conversation, record: Record, block: Record) -> Iterator[
     if block.get("is_error") is False or record.get("toolDenialKind") == "permission-rule":
         return
     result = text_of(block.get("content"))
-    if result.startswith(_REJECTION):
+    feedback = _FEEDBACK.search(result) if result.startswith((_REJECTION, _DENIAL)) else None
+    if feedback or result.startswith(_REJECTION):
         talk.rejected()
-        feedback = result.partition("the user said:")[2]
-        yield from _typed(talk, record, feedback.partition("Note: The user's next message")[0])
+        if feedback:
+            yield from _typed(talk, record, feedback[1])
 
 
 def _attached(talk: Conversation, record: Record) -> Iterator[Message]:
