@@ -33,6 +33,7 @@ _ACCEPTED: dict[tuple[Kind, Link], set[Shape]] = {
     ("key", "adjacent"): _GENERATED,
 }
 _SECOND_FIELD = r"(?i)(?:new|old)?_?(?:password|passwd|pwd)_?\d"
+_GROUPED_DIGITS = r"\d{3,6}(?:-\d{3,6}){1,5}"
 _RULE_NAMES = {"password": "password", "pin": "pin", "token": "labelled-key", "key": "labelled-key"}
 
 # A quoted string, or printable ASCII up to a space, a quote, a closing tag or the next `;name=`.
@@ -49,7 +50,7 @@ _ALONE = r"""(?:value: )?["'`]?[!-~]{6,256}(?<!:)[ \r]*(?:\n|$)"""
 _BEFORE_LABEL = (
     r"""(?<![!#-&(-_a-~])([!#-&(-_a-~]{6,200})["'`]? ?"""
     r"(?:(?:is|was|as|for) (?:the|my|our|your|its|an?)(?: [\w-]{1,20}){0,3} "
-    r"|(?:就?是|作为|当作?)[^，。；\n]{0,12}|\()$"
+    r"|(?:就?是|作为|当作?)[^，。；\n]{0,12}|这个|\()$"
 )
 
 
@@ -83,6 +84,8 @@ def find_labelled(text: str, lowered: str) -> Iterator[Hit]:
 
 def accepts(kind: Kind, link: Link, value: str) -> bool:
     """Whether the value is a secret, given this kind of label and this link to it."""
+    if kind == "pin" and pattern(_GROUPED_DIGITS).fullmatch(value):
+        value = value.replace("-", "")
     shape = shape_of(value)
     if shape == "word" and len(value) >= 16 and value.islower() and value.isalpha():
         shape = "strong"
@@ -186,7 +189,7 @@ def _value_before(text: str, label: Label) -> Hit | None:
     """A value that comes first, as in "use X as the password" or "X 是密码"."""
     opening = max(0, label.start - 240)
     lead = text[max(0, label.start - 70) : label.start]
-    if label.kind == "pin" or not pattern(r"\S{6} (?:is|was|as|for) |[!-~] ?[就是作当(]").search(
+    if label.kind == "pin" or not pattern(r"\S{6} (?:is|was|as|for) |[!-~] ?[就是作当这(]").search(
         lead
     ):
         return None

@@ -76,11 +76,13 @@ def _ends_word(text: str, end: int) -> bool:
 
 
 def _is_in_address(text: str, start: int, end: int) -> bool:
-    """Whether the word is just a part of a URL or an ARN, and not the name of a parameter."""
-    if text[start - 1 : start] not in ("/", ":") or text.startswith(("=", ": "), end):
+    """Whether the word is just a part of a URL or a cloud resource's name, not a parameter."""
+    is_segment = text[start - 1 : start] in ("/", ":") or text.startswith("/", end)
+    if not is_segment or text.startswith(("=", ": "), end):
         return False
     address = text[max(0, start - 120) : start].rpartition(" ")[2]
-    return ("://" in address and address.isascii()) or "arn:" in address
+    is_resource = "arn:" in address or "projects/" in address
+    return ("://" in address and address.isascii()) or is_resource
 
 
 def _kind_at(text: str, word: str, start: int, before: str) -> Kind | None:

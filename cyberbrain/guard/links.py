@@ -15,6 +15,7 @@ _OTHER_SUBJECT = r"""(?x) (?<![a-z]) (?:
     commits?|sha\d*|md5|hash(?:e[sd])?|digest|checksum|fingerprint|thumbprint|revision|etag|u?u?ids?
   | identifier|arn|names?|named|called|label|prefix|length|type|format|algorithm|policy|file|path
   | url|uri|endpoint|address|contract|field|ref|branch|ticket|version|public|trace|request|build
+  | limit|count|budget|usage|window
   ) (?![a-z]) | 提交|哈希|摘要|指纹|校验|编号|名称|名字|前缀|长度|类型|格式|算法|策略|文件|路径|地址
   | 字段|分支|工单|版本|公钥|变量"""
 _MARKS = " \t\r\n\"'`*()[]（）"
@@ -26,6 +27,8 @@ _ADVERBS = r"(?: (?:now|still|just|simply|always|currently|actually|probably|lit
 _HEAD = r"""(?x) (?: \ ?[(（] | 's | \ (?: for|of|on|to|in|at|from|is|was|are|has|have|had|will
     |should|must|got|gets|we|i|you|they|that|which|used|here|there|now|today|remains|became|becomes
     |stays|changed?|set|updated|rotated|defaults?|value|ist|es|est|reset(?=\ to) )\b )"""
+# In "the password for the build server is", the subject is still the password.
+_SAYS_WHOSE = r"s? (?:for|on|of|to|at)(?: (?!is |was |and )[\w.-]{1,30}){1,5}(?: is| was|:| [—–=-])"
 _CHANGE = r"\b(?:chang|set|reset|updat|rotat|switch|default|initiali[sz])"
 _CHINESE = r"[^\0-\x7f，；。]"
 _CHINESE_STATEMENT = rf"(?:{_CHINESE}|[ a-z]){{0,14}}(?:[是为為成用填は:=]|输入|改|如下)了?:?"
@@ -45,7 +48,7 @@ def link_of(before: str, gap: str) -> Link | None:
     if pattern(rf"{_STAGE}[\s\"'`*\])]*{_OPERATOR}").fullmatch(bare):
         return "stated"
     if pattern(_OTHER_SUBJECT).search(gap):
-        return None
+        return "near" if pattern(_SAYS_WHOSE).fullmatch(gap.rstrip(_MARKS)) else None
     phrase = gap.rstrip(_MARKS).replace("*", "").replace("`", "")
     stated = _states_in_english(before, phrase) or _states_in_chinese(phrase)
     return "stated" if stated else "near"
