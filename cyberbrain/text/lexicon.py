@@ -10,8 +10,10 @@ NEGATORS = """
     not no never none neither nor nothing cannot avoid forbid forbidden prohibit ban disallow
     disable off stop skip omit dislike hate refuse optional unnecessary deprecated frozen nicht kein
     pas não не нет ない ません
+    aversion averse distaste detest loathe despise oppose refrain abstain shun discourage unwilling
+    reluctant uninterested disinterest
     不 没 没有 别 勿 未 无 无需 无须 禁止 严禁 避免 禁用 关闭 关掉 停用 停止 跳过 讨厌 可选 取消
-    弃用
+    弃用 反感 厌恶 反对 拒绝 抵触 排斥 杜绝
 """
 # These open a phrase that names what is turned down.
 REJECTORS = "instead rather without unless except 而不是 而非 不是 而不用 防止 以免"
@@ -22,7 +24,7 @@ LINKS = """
     am has have had do does did must should shall can may will would need require like love want
     enjoy allow permit enable mandatory go goes get make take keep kept stay live locate base reside
     happen occur hold held set put follow run ran work start begin listen host store save write
-    written stick apply move switch change migrate always only
+    written stick apply move switch change migrate always only preference
     要 需要 需 必须 须 应该 应 得 可以 能 会 允许 喜欢 习惯 希望 爱 统一 一律 都 总是 务必 请 尽量
     开启 启用 打开 写 有 才 只 往 对 跑 运行
 """
@@ -124,6 +126,8 @@ PHRASES = {
     "sign off": "approve",
     "env var": "environment variable",
     "can't stand": "hate",
+    "cannot stand": "hate",
+    "as opposed to": "rather than",
     "every day": "daily",
     "once a day": "daily",
     "every week": "weekly",
@@ -142,6 +146,11 @@ PHRASES = {
 }
 # Turns of speech, and plainer ways to say them.
 REWRITES = (
+    # "Would rather" picks what follows, where "rather than" turns it down.
+    (r"(?i)(?:'d|\bwould) rather ([^,;]{1,60}? )than ", r" prefer \1rather "),
+    (r"(?i)(?:'d|\bwould) rather\b", " prefer"),
+    (r"(?i)\b(?:steer|stay|keep|sh[yi])\w* (?:clear of|away from)\b", "avoid"),
+    (r"(?i)\b(?:a (?:big |huge )?fan of|fond of|keen on)\b", "like"),
     # "Prefer A over B", "use A not B" and "moved from B to A" all turn B down.
     (r"(?i)(\b(?:prefer|favou?r|choose)\w* (?!to )[^,;]{1,60}? )(?:over|to) ", r"\1rather "),
     (r"(?i)(\b(?:use|prefer)s? (?:\S+ ){1,3}?)(?:and )?not ", r"\1rather "),
@@ -149,6 +158,7 @@ REWRITES = (
         r"(?i)(\b(?:mov|switch|migrat|chang)\w+ (?:\S+ ){0,3})from ((?:\S+ ){1,3})to ",
         r"\1 rather \2, ",
     ),
+    (r"((?<![不别])用[^,;。不]{1,20})不用", r"\1而不用"),
     (r"(?i)\b(?:leave|left|keep|kept|stay)s? ((?:\S+ ){0,5})out\b", r"omit \1"),
     # A limit is the same whether it is put as "under 5" or as "not over 5".
     (
