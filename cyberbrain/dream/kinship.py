@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import combinations
 
 from cyberbrain.dream.neighbours import nearest_pairs
 from cyberbrain.dream.statements import Statement
 from cyberbrain.llm.particulars import names, particulars
 from cyberbrain.text.claims import NUMBER, WORD, Claim, read_claim
-from cyberbrain.text.likeness import relation
-from cyberbrain.text.terms import fold, is_cjk, words
+from cyberbrain.text.likeness import relation, trade_places
+from cyberbrain.text.terms import fold
 from cyberbrain.text.weights import is_everyday
 
 Pair = tuple[int, int]
@@ -23,7 +22,6 @@ _FEW, _BROAD_SHARE = 6, 0.3
 _NARROW = 12
 # Shares of meaning above which two statements may be rival answers to one question.
 _SAME_FRAME, _SAME_FRAME_WITH_VALUES = 0.6, 0.5
-_EITHER_ORDER = ("and", "or", "和", "与", "或")
 
 
 class Kin(IntEnum):
@@ -98,9 +96,9 @@ class Kinship:
         if all(paths) and paths[0].isdisjoint(paths[1]):
             return Kin.APART  # Tabs in one kind of file do not contradict spaces in another.
         verdict = relation(ours.text, theirs.text)
-        if verdict == "related" and _may_be_rivals(self._claims[a], self._claims[b]):
-            return Kin.UNCLEAR
-        if verdict == "duplicate" and _trade_places(ours.text, theirs.text):
+        if verdict == "related" and (
+            _may_be_rivals(self._claims[a], self._claims[b]) or trade_places(ours.text, theirs.text)
+        ):
             return Kin.UNCLEAR
         if verdict in ("duplicate", "conflict"):
             return Kin[verdict.upper()]
@@ -111,22 +109,6 @@ class Kinship:
             rarest, *others = sorted((self._tagged[tag] for tag in topic), key=len)
             self._narrow[topic] = len(rarest.intersection(*others)) <= _NARROW
         return self._narrow[topic]
-
-
-def _trade_places(a: str, b: str) -> bool:
-    """Whether one says "from A to B" where the other says "from B to A"."""
-    ours, theirs = (
-        [unit for word in words(text) for unit in (word if is_cjk(word) else [word])]
-        for text in (a, b)
-    )
-    if ours == theirs or sorted(ours) != sorted(theirs):
-        return False
-    moved = [n for n, unit in enumerate(ours) if unit != theirs[n]]
-    left, right = (units[moved[0] : moved[-1] + 1] for units in (ours, theirs))
-    return any(
-        left[j:] + left[i:j] + left[:i] == right and "".join(left[i:j]) not in _EITHER_ORDER
-        for i, j in combinations(range(1, len(left)), 2)
-    )
 
 
 def _may_be_rivals(left: Claim, right: Claim) -> bool:

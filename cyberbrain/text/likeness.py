@@ -8,10 +8,11 @@ alone makes a duplicate.
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from cyberbrain.text.claims import NAME, NUMBER, ORDER, SCOPE, WORD, Claim, Part, read_claim
-from cyberbrain.text.terms import normalise, terms, units
+from cyberbrain.text.terms import is_cjk, normalise, terms, units, words
 
 Relation = Literal["duplicate", "conflict", "related"]
 
@@ -24,6 +25,7 @@ _SAME_STATEMENT = 0.62
 _SAME_WITH_VALUE = 0.55
 # One English word, or up to three Chinese characters.
 _ONE_WORD = 1.5
+_EITHER_ORDER = ("and", "or", "和", "与", "或")
 
 
 def similarity(a: str, b: str) -> float:
@@ -46,8 +48,26 @@ def relation(a: str, b: str) -> Relation | None:
     if not shared or 2 * weight < _RELATED * (left.weight + right.weight):
         return None
     verdict = _Comparison(left, right, shared, weight).relation()
-    is_doubtful = verdict == "duplicate" and left.keys != right.keys and _swap_one_word(a, b)
+    if verdict != "duplicate":
+        return verdict
+    is_doubtful = trade_places(a, b) if left.keys == right.keys else _swap_one_word(a, b)
     return "related" if is_doubtful else verdict
+
+
+def trade_places(a: str, b: str) -> bool:
+    """Whether one says "from A to B" where the other says "from B to A"."""
+    ours, theirs = (
+        [unit for word in words(text) for unit in (word if is_cjk(word) else [word])]
+        for text in (a, b)
+    )
+    if ours == theirs or sorted(ours) != sorted(theirs):
+        return False
+    moved = [n for n, unit in enumerate(ours) if unit != theirs[n]]
+    left, right = (side[moved[0] : moved[-1] + 1] for side in (ours, theirs))
+    return any(
+        left[j:] + left[i:j] + left[:i] == right and "".join(left[i:j]) not in _EITHER_ORDER
+        for i, j in combinations(range(1, len(left)), 2)
+    )
 
 
 def _swap_one_word(a: str, b: str) -> bool:

@@ -109,3 +109,9 @@ def test_any_text_compares_alike_in_either_order(opening, one, other):
 
 def test_a_light_word_in_the_place_of_another_names_something_else():
     assert relation("Never edit generated files.", "Never edit migration files.") == "related"
+
+
+def test_swapped_roles_are_no_duplicate():
+    assert (
+        relation("Copy data from prod to staging.", "Copy data from staging to prod.") == "related"
+    )
