@@ -54,6 +54,7 @@ def _verb(method: Callable[Concatenate[Brain, _P], _T]) -> Callable[Concatenate[
     @wraps(method)
     def run(brain: Brain, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
         with brain._lock:
+            brain._connection.refresh()
             try:
                 while True:
                     try:
@@ -413,6 +414,7 @@ class Brain:
         base: str | None = None,
         reason: str = "",
         agent: str | None = None,
+        restore: bool = False,
         via: Via = "flag",
         **fields: Unpack[MemoryFields],
     ) -> Proposal:
@@ -421,7 +423,8 @@ class Brain:
         from cyberbrain.review.proposals import submit
 
         change = {"update": update, "retire": retire, "base": base}
-        candidate = authored("taught", named_fields(summary, fields), reason, agent, **change)
+        named = named_fields(summary, fields) | ({"status": "active"} if restore else {})
+        candidate = authored("taught", named, reason, agent, **change)
         proposal = submit(self._connection.own, candidate, again=True, via=via)
         return self._dream_after(proposal, approved=proposal.changed)
 
@@ -432,11 +435,17 @@ class Brain:
         *,
         base: str | None = None,
         reason: str = "",
+        restore: bool = False,
         via: Via = "flag",
         **fields: Unpack[MemoryFields],
     ) -> Proposal:
-        """Change the named fields. With `base`, raise `ConflictError` if it has changed since."""
-        return self.teach(summary, update=memory_id, base=base, reason=reason, via=via, **fields)
+        """Change the named fields; `restore` serves a retired memory again.
+
+        With `base`, it is a conflict if the memory has changed since that version.
+        """
+        return self.teach(
+            summary, update=memory_id, base=base, reason=reason, restore=restore, via=via, **fields
+        )
 
     def retire(
         self, memory_id: str, *, base: str | None = None, reason: str = "", via: Via = "flag"
@@ -490,7 +499,7 @@ class Brain:
         """Check the store and every file. `fix` first mends what is generated, in one commit."""
         from cyberbrain.review.doctor import examine
 
-        return examine(self._connection.own, via if fix else None)
+        return examine(self._connection.own, self._connection.mounts, via if fix else None)
 
     # Other brains
 

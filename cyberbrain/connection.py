@@ -39,6 +39,8 @@ class Connection:
         self.home = home
         self.reporter = reporter
         self.settings = Settings.load(home)
+        # Mounts that this process is not to ask.
+        self.passed_over: set[str] = set()
         self._given = location
         self._name = None if brain == OWN else brain
         self._repositories: dict[Location, Repository] = {}
@@ -70,6 +72,7 @@ class Connection:
         return [
             Mount(name, self.mounted(name), saved.get("projects", ()), bool(saved.get("always")))
             for name, saved in self.settings.mounts.items()
+            if name not in self.passed_over
         ]
 
     def mounted(self, name: str) -> Repository:
@@ -83,14 +86,14 @@ class Connection:
         access["api_url"] = access["api_url"] or saved.api_url
         current = variable or saved.location
         wanted = Location.parse(self._given or current or str(self.home.embedded_brain), **access)
-        address = Location.parse(current, **access).address if current else wanted.address
-        if address != wanted.address and (variable or not switch):
+        in_use = Location.parse(current, **access) if current else wanted
+        if not wanted.is_same(in_use) and (variable or not switch):
             way = f"Change {_VARIABLE}" if variable else "Add --switch to use that one instead"
             raise ConflictError(
-                f"This machine already uses the brain at {address}. {way}, or carry the memories "
-                f"over with `cyberbrain move {wanted.address}`."
+                f"This machine already uses the brain at {in_use.address}. {way}, or carry the "
+                f"memories over with `cyberbrain move {wanted.address}`."
             )
-        if current and address == wanted.address and saved.assume_private:
+        if current and wanted.is_same(in_use) and saved.assume_private:
             wanted = replace(wanted, assume_private=True)
         found(self._repository(wanted), create=create, starter=starter)
         self.location, self._given = wanted, None
@@ -103,18 +106,20 @@ class Connection:
 
         access["api_url"] = access["api_url"] or self.settings.api_url
         old, new = self.own, self._repository(Location.parse(text, **access))
-        if new.location.address == old.location.address:
+        if new.location.is_same(old.location):
             raise InputError("The brain is already there.")
         self._refuse_if_in_use(new.location)
         moved = move(old, new, via, create=create)
         Usage(old.local_folder).copy_to(new.local_folder)
         if self._name:
-            self.settings.mounts[self._name] |= _saved_form(new.location)
-            self.settings.save(self.home)
-        elif not self._given:
-            self._remember(new.location)
-        if os.environ.get(_VARIABLE) and not self._name:
+            with Settings.changing(self.home) as self.settings:
+                self.settings.mounts.setdefault(self._name, {}).update(_saved_form(new.location))
+        elif os.environ.get(_VARIABLE):
             self.reporter.warn(f"{_VARIABLE} still names the old brain. Change it.")
+        elif self._given:
+            self._given = new.location.address
+        else:
+            self._remember(new.location)
         self.location = new.location
         return moved
 
@@ -128,16 +133,20 @@ class Connection:
             )
         access["api_url"] = access["api_url"] or self.settings.api_url
         location = Location.parse(text, **access)
-        if name in self.settings.mounts and self._mount_location(name).address != location.address:
+        if name in self.settings.mounts and not self._mount_location(name).is_same(location):
             raise ConflictError(f"{name} is another brain. Run `cyberbrain unmount {name}` first.")
         self._refuse_if_in_use(location, but=name)
         repository = self._repository(location)
-        repository.head()  # A wrong address must fail here, not be made into an empty repository.
+        # Asked first, so that a wrong address fails and is not made into an empty repository.
+        if not repository.store.head():
+            raise NoBrainError(
+                f"{location.address} holds no brain yet. One person makes it there, by running "
+                "`cyberbrain init` on it with CYBERBRAIN_HOME set to a new folder."
+            )
         repository.store.prepare(create=False)
-        with repository.snapshot() as snapshot:
+        with repository.snapshot() as snapshot, Settings.changing(self.home) as self.settings:
             options = {"projects": list(projects), "always": always}
             self.settings.mounts[name] = _saved_form(location) | options
-            self.settings.save(self.home)
             return snapshot.commit
 
     def unmount(self, name: str) -> None:
@@ -145,8 +154,8 @@ class Connection:
         import shutil
 
         repository = self.mounted(name)
-        del self.settings.mounts[name]
-        self.settings.save(self.home)
+        with Settings.changing(self.home) as self.settings:
+            self.settings.mounts.pop(name, None)
         shutil.rmtree(repository.index_file.parent, ignore_errors=True)
 
     def start_dream_if_due(self, *, run_ended: bool = False, approved: int = 0) -> bool:
@@ -159,6 +168,12 @@ class Connection:
         with suppress(CyberBrainError):
             return start_if_due(self.own, run_ended=run_ended, approved=approved)
         return False
+
+    def refresh(self) -> None:
+        """Follow a `move` or `mount` by another process, so that no write goes astray."""
+        if (settings := Settings.load(self.home)) != self.settings:
+            self.settings = settings
+            vars(self).pop("location", None)
 
     def rest(self) -> None:
         """Between verbs no Git process runs, and no temporary copy of a remote brain exists."""
@@ -190,15 +205,15 @@ class Connection:
         )
 
     def _refuse_if_in_use(self, location: Location, but: str | None = None) -> None:
-        used = {m.repository.location.address: m.name for m in self.mounts if m.name != but}
-        if name := (used | {self.own.location.address: OWN}).get(location.address):
-            raise ConflictError(f"That is the brain `{name}`, which is already in use here.")
+        used = {mount.name: mount.repository for mount in self.mounts} | {OWN: self.own}
+        for name, repository in used.items():
+            if name != but and repository.location.is_same(location):
+                raise ConflictError(f"That is the brain `{name}`, which is already in use here.")
 
     def _remember(self, location: Location) -> None:
-        before = vars(self.settings).copy()
-        vars(self.settings).update(_saved_form(location))
-        if vars(self.settings) != before:
-            self.settings.save(self.home)
+        if not _saved_form(location).items() <= vars(self.settings).items():
+            with Settings.changing(self.home) as self.settings:
+                vars(self.settings).update(_saved_form(location))
 
 
 def _saved_form(location: Location) -> dict[str, Any]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -68,20 +70,43 @@ class Settings:
                     f"`{key}` in {home.settings_file} has the wrong type. Correct or remove it."
                 )
             setattr(settings, key, value)
+        for name, mount in settings.mounts.items():
+            if not _is_mount(mount):
+                raise InputError(
+                    f"The mount `{name}` in {home.settings_file} needs a `location`, and any "
+                    "`projects` as a list. Correct or remove it."
+                )
         return settings
 
-    def save(self, home: Home) -> None:
-        """Write what differs from the defaults, keeping keys that a newer release added."""
-        defaults = asdict(Settings())
-        stored = {k: v for k, v in _read_settings(home.settings_file).items() if k not in defaults}
-        stored |= {key: value for key, value in asdict(self).items() if value != defaults[key]}
+    @classmethod
+    @contextmanager
+    def changing(cls, home: Home) -> Iterator[Settings]:
+        """The settings as they are now, which are saved afterwards. Other changes wait."""
+        from filelock import FileLock
+
         try:
-            write_private(home.settings_file, json.dumps(stored, indent=2, ensure_ascii=False))
+            with FileLock(private_folder(home.config) / "settings.lock", mode=0o600):
+                yield (settings := cls.load(home))
+                settings.save(home)
         except OSError as error:
             raise StoreError(
                 f"Cannot write {home.settings_file}: {error.strerror}. Point CYBERBRAIN_HOME at a "
                 "writable folder, or name the brain in CYBERBRAIN_LOCATION."
             ) from None
+
+    def save(self, home: Home) -> None:
+        """Write what differs from the defaults, keeping keys that a newer release added."""
+        defaults = vars(Settings())
+        stored = {k: v for k, v in _read_settings(home.settings_file).items() if k not in defaults}
+        stored |= {key: value for key, value in vars(self).items() if value != defaults[key]}
+        write_private(home.settings_file, json.dumps(stored, indent=2, ensure_ascii=False))
+
+
+def _is_mount(mount: object) -> bool:
+    if not (isinstance(mount, dict) and isinstance(projects := mount.get("projects", []), list)):
+        return False
+    texts = [mount.get("location") or None, mount.get("api_url") or "", *projects]
+    return all(isinstance(text, str) for text in texts)
 
 
 _ACCEPTED: dict[type, type | tuple[type, ...]] = {type(None): str, int: (int, float)}

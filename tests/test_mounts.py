@@ -128,3 +128,23 @@ def test_unmounting_leaves_none_of_its_text_here(brain, team, home):
     brain.unmount("team")
     assert brain.recall("zebra").items == []
     assert not any(b"Zebras" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+def test_doctor_names_a_mount_that_cannot_be_read(brain, team):
+    shutil.rmtree(team.location)
+    assert [finding.check for finding in brain.doctor().problems] == ["mount"]
+
+
+def test_two_processes_changing_the_settings_keep_both_changes(brain, team, tmp_path):
+    with Brain.open() as other, Brain.init(home=tmp_path / "club") as club:
+        brain.unmount("team")
+        other.mount("club", club.location)
+    with Brain.open() as later:
+        assert [mount.name for mount in later.status().mounts] == ["club"]
+
+
+@pytest.mark.parametrize("mount", ["/a/path", {}, {"location": "/x", "projects": 5}])
+def test_a_mount_that_was_mistyped_in_the_settings_is_named(brain, mount):
+    brain.home.settings_file.write_text(json.dumps({"mounts": {"team": mount}}))
+    with pytest.raises(InputError, match=r"`team` in .*settings\.json"):
+        Brain.open()

@@ -85,8 +85,7 @@ class _Serving:
             return briefing([], [reason])
         brains = {OWN: own} | {mount.name: mount.repository for mount in self._connection.mounts}
         resting = [name for name in brains if _pause_of(brains[name]).reason is not None]
-        for name in resting:
-            self._connection.settings.mounts.pop(name, None)  # For this process only.
+        self._connection.passed_over.update(resting)
         for repository in brains.values():
             hurried = HurriedStore(repository.store, deadline - _SECONDS_TO_ROUTE)
             repository.store = cast(Store, hurried)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import closing, suppress
 from functools import wraps
-from threading import Lock
 from typing import Any
 
 from mcp.server import MCPServer
@@ -19,7 +17,6 @@ from cyberbrain.mcp.results import compact
 from cyberbrain.mcp.tools import Tools
 from cyberbrain.model.layout import PROTOCOL
 from cyberbrain.reporting import Reporter
-from cyberbrain.settings import Home
 
 # Codex gives most weight to the first 512 characters.
 INSTRUCTIONS = (
@@ -39,7 +36,7 @@ _ADDS = ToolAnnotations(
 
 def serve(agent: str | None, reporter: Reporter) -> None:
     """Answer on standard output until standard input closes. It starts even with no brain."""
-    with closing(_CurrentBrain(reporter)) as brain:
+    with Brain.open(reporter=reporter) as brain:
         server = _Server(
             "cyberbrain", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
         )
@@ -50,7 +47,7 @@ def serve(agent: str | None, reporter: Reporter) -> None:
 
         def protocol() -> str:
             """How an agent uses this brain."""
-            return brain().read(PROTOCOL, track=False).items[0].body
+            return brain.read(PROTOCOL, track=False).items[0].body
 
         server.resource(f"cyberbrain://brain/{PROTOCOL}", name=PROTOCOL, mime_type="text/markdown")(
             _explaining(protocol, ResourceError)
@@ -66,31 +63,6 @@ class _Server(MCPServer[Any]):
             tool.input_schema = compact(tool.input_schema)
             tool.output_schema = compact(tool.output_schema)
         return tools
-
-
-class _CurrentBrain:
-    """The brain that the settings name now, so that `init`, `mount` and `move` need no restart."""
-
-    def __init__(self, reporter: Reporter) -> None:
-        self._reporter = reporter
-        self._settings_file = Home.find().settings_file
-        self._settings: bytes | None = None
-        self._brain: Brain | None = None
-        self._lock = Lock()
-
-    def __call__(self) -> Brain:
-        settings = None
-        with self._lock:
-            with suppress(OSError):
-                settings = self._settings_file.read_bytes()
-            if self._brain is None or settings != self._settings:
-                self.close()
-                self._brain, self._settings = Brain.open(reporter=self._reporter), settings
-            return self._brain
-
-    def close(self) -> None:
-        if self._brain:
-            self._brain.close()
 
 
 def _explaining(function: Callable[..., Any], failure: type[Exception]) -> Callable[..., Any]:

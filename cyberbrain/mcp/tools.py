@@ -18,7 +18,7 @@ Text = str | None
 
 
 class Tools:
-    def __init__(self, brain: Callable[[], Brain], agent: str | None) -> None:
+    def __init__(self, brain: Brain, agent: str | None) -> None:
         self._brain, self._agent = brain, agent
         self._served = ServedNotes()
 
@@ -64,7 +64,7 @@ class Tools:
 
     def read(self, ids: list[str], at: Text = None) -> Annotated[CallToolResult, Read]:
         """Whole memories. at: an earlier result's commit."""
-        reading = self._brain().read(ids, at=at or None)
+        reading = self._brain.read(ids, at=at or None)
         items = [
             {**memory.header(), "status": memory.status, "version": memory.version}
             | {"body": memory.body}
@@ -82,7 +82,7 @@ class Tools:
     ) -> Annotated[CallToolResult, Planned]:
         """The cheapest known steps to get some data or access."""
         scope = self._scope(caller, agent, project)
-        return result(asdict(self._brain().plan(goals, have=have or (), **scope)))
+        return result(asdict(self._brain.plan(goals, have=have or (), **scope)))
 
     def propose(
         self,
@@ -107,7 +107,7 @@ class Tools:
         stands alone. tags: reuse those in results. triggers: 2-4 phrases in the words a future
         task would use. project: only if it holds there alone ("." is this one). needs, provides,
         cost: for a step of a plan. update or retire: an id, with base its version."""
-        brain, here = self._brain(), str(caller.folder or ".")
+        brain, here = self._brain, str(caller.folder or ".")
         # First, so that a failure here cannot hide a proposal that was saved.
         tags_in_use = list(brain.tags())
         proposal = brain.propose(
@@ -146,7 +146,7 @@ class Tools:
         project: Text,
         options: dict[str, Any],
     ) -> CallToolResult:
-        brain, scope = self._brain(), self._scope(caller, agent, project)
+        brain, scope = self._brain, self._scope(caller, agent, project)
         given = {name: value for name, value in options.items() if value not in (None, "")}
         answer = verb(brain, task, **scope, **given)
         if scope["agent"]:

@@ -44,7 +44,8 @@ class EmbeddedStore:
             raise InputError(f"{self._path} is a file. Name a new or empty folder.") from None
         except OSError as error:
             raise plumbing.write_failure(self._path, error.strerror) from None
-        if names and not {"cyberbrain.lock"} <= names and not {"HEAD", "objects"} <= names:
+        is_bare = {"HEAD", "objects"} <= names and self._path.name != ".git"
+        if names and "cyberbrain.lock" not in names and not is_bare:
             raise InputError(
                 f"{self._path} holds other files. Name a new or empty folder, or a bare Git "
                 "repository. To bring in notes, use `cyberbrain import`."

@@ -42,6 +42,8 @@ class Location:
         if not colon or len(scheme) < 2 or "/" in scheme or "\\" in scheme:
             if text.startswith("github.com/"):
                 return cls.parse(f"https://{text}", api_url=api_url)
+            if re.fullmatch(r"[\w-]+/[\w-]+", text) and not Path(text).parent.exists():
+                raise InputError(f"Write github:{text} for a repository, or ./{text} for a folder.")
             return cls("embedded", os.path.normpath(Path(text).expanduser().absolute()))
         if re.match(r"https?://[^/]*:[^/]*@|https?://[^/@]{20,}@", text):
             raise InputError(
@@ -53,10 +55,18 @@ class Location:
             return cls("github", f"github:{repository}", api_url)
         return cls("git", text, assume_private=assume_private)
 
+    def is_same(self, other: Location) -> bool:
+        return self._identity == other._identity
+
+    @property
+    def _identity(self) -> str:
+        """GitHub ignores letter case in names."""
+        return self.address.lower() if self.kind == "github" else self.address
+
     @property
     def key(self) -> str:
         """Names this brain's local files."""
-        identity = os.fsencode(f"{self.address}\n{self.api_url}")
+        identity = os.fsencode(f"{self._identity}\n{self.api_url}")
         return f"{self.kind}-{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]):08x}"
 
     def open(self, home: Home) -> Store:

@@ -214,7 +214,6 @@ def test_a_mounts_memory_says_where_it_is_from_and_a_hanging_mount_is_left_out(
     variables = {"CYBERBRAIN_GITHUB_API": silent_server.url, "GH_TOKEN": os.urandom(8).hex()}
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    taught.catalog(TASK)
 
     for session, connections in (("one", 1), ("two", 0)):
         text = told(prompt(session=session), seconds=1.5)
