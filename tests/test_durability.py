@@ -37,6 +37,7 @@ def repository(request, tmp_path, monkeypatch, temp_folder):
     if request.param == "github":
         with FakeGitHub(tmp_path / "github") as github:
             github.use(monkeypatch)
+            github.remaining = 10**6  # At full size this is many hours' worth of requests.
             path = github.create("me/brain").path
             Brain.init("github:me/brain").close()
             yield path

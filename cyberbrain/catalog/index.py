@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from cyberbrain.catalog.rows import Row, memory_of
+from cyberbrain.catalog.rows import SECRET_NAME_PROBLEM, Row, memory_of
 from cyberbrain.model.memory import Memory
 
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
@@ -131,7 +131,9 @@ class Index:
 
     def shard_text(self, shard: str) -> bytes:
         query = "SELECT line FROM rows WHERE shard = ? ORDER BY claimed, path"
-        return "".join(f"{line}\n" for (line,) in self.db.execute(query, (shard,))).encode()
+        unlisted = f'{{"problem":"{SECRET_NAME_PROBLEM}"'  # Its row would repeat the secret.
+        lines = (line for (line,) in self.db.execute(query, (shard,)))
+        return "".join(f"{line}\n" for line in lines if not line.startswith(unlisted)).encode()
 
     def touched_shards(self) -> list[str]:
         return [shard for (shard,) in self.db.execute("SELECT shard FROM touched_shards")]

@@ -14,6 +14,7 @@ from cyberbrain.text.terms import is_cjk, terms
 # Raise this when a file would now give another row. Older rows are then parsed afresh.
 GENERATOR = 1
 SECRET_PROBLEM = "it holds a secret"
+SECRET_NAME_PROBLEM = f"{SECRET_PROBLEM} in its name"
 
 _MAX_KEYWORDS = 32
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
@@ -34,7 +35,9 @@ def row_of_file(path: str, blob: str, data: bytes) -> Row:
     from cyberbrain.model.codec import parse_memory, read_text
 
     try:
-        if found := find_secrets(read_text(data)) or find_secrets(path):
+        if find_secrets(path):
+            raise InputError(SECRET_NAME_PROBLEM)
+        if found := find_secrets(read_text(data)):
             raise InputError(f"{SECRET_PROBLEM} ({found[0].rule}, line {found[0].line})")
         memory = parse_memory(data, path, blob)
         # YAML escapes can hide from a scan of the file what the parsed text then shows.

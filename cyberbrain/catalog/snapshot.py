@@ -45,10 +45,12 @@ class Snapshot:
                 raise error(describe_amiss(None, row))
         from cyberbrain.guard import mask_secrets
 
-        raise NotFoundError(
-            f"There is no memory {mask_secrets(memory_id)[:80]!r} at commit {self.commit[:12]}. "
-            "Find its id with `cyberbrain recall WORDS` or `cyberbrain list`."
-        )
+        shown = mask_secrets(memory_id)[:80]
+        advice = "Find its id with `cyberbrain recall WORDS` or `cyberbrain list`."
+        if ":" in shown:
+            mount, _, bare = shown.partition(":")
+            advice = f"For a mounted memory, give the id {bare} with `--brain {mount}`."
+        raise NotFoundError(f"There is no memory {shown!r} at commit {self.commit[:12]}. {advice}")
 
     def with_bodies(self, memories: Sequence[Memory]) -> list[Memory]:
         """The same memories, whole. Fragments cost no read."""

@@ -140,7 +140,8 @@ def _insert(
 
 def _save_counts(db: sqlite3.Connection, counts: Counter[tuple[str, str]]) -> None:
     db.executemany(
-        "INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        "INSERT INTO counts VALUES (?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET count = count + excluded.count",
         ((*key, change) for key, change in sorted(counts.items()) if change),
     )
     db.executemany(

@@ -122,13 +122,16 @@ def cli(brain: str | None) -> None:
 def main() -> NoReturn:
     """Run one command. This is the only place where a failure becomes a message and exit code."""
     _speak_utf8()
-    arguments = list(map(_as_typed, sys.argv[1:]))
+    arguments, stdout = list(map(_as_typed, sys.argv[1:])), sys.stdout
     try:
         colour = False if os.environ.get("NO_COLOR") else None
         status = cli.main(
             arguments, "cyberbrain", standalone_mode=False, windows_expand_args=False, color=colour
         )
         sys.exit(status if isinstance(status, int) else 0)
+    except SystemExit as error:
+        # When the reader goes away, as `head` does, click muffles stdout and exits with 1.
+        sys.exit(0 if error.code == 1 and sys.stdout is not stdout else error.code)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         sys.exit(0)
@@ -162,7 +165,7 @@ def _fail(error: CyberBrainError, arguments: list[str]) -> NoReturn:
     message = str(error)
     message = message[:1].upper() + message[1:] if message.startswith(("it ", "its ")) else message
     message += "" if message.endswith((".", "?", "`", '"')) else "."
-    if isinstance(error, StoreError) and "MCP" not in message and not sys.stderr.isatty():
+    if error.kind == StoreError.kind and "MCP" not in message and not sys.stderr.isatty():
         message += " An agent in a sandbox can use the MCP tools instead."
     if "--json" in arguments:
         print_json({"error": {"code": error.exit_code, "kind": error.kind, "message": message}})

@@ -108,5 +108,5 @@ def move(location: str, yes: bool, as_json: bool, **options: Any) -> None:
         )
     if moved.proposed:
         note("Run `cyberbrain review` to approve them.")
-    advice = "Keep it: it has what was left behind" if moved.left_behind else "You may delete it"
+    advice = "You may delete it" if moved.history else "Keep it: only it has its history"
     note(f"The old copy at {moved.previous} is no longer used. {advice}.")

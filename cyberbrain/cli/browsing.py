@@ -35,8 +35,12 @@ def read(ids: tuple[str, ...], at: tuple[str, ...], no_track: bool, as_json: boo
         print_json(reading)
         return
     for memory in reading.items:
-        say((memory.body if memory.path == layout.PROTOCOL else render_memory(memory)).rstrip())
-        say(f"(version {memory.version[:12]}, commit {reading.commit[:12]})\n", dim=True)
+        commit = reading.commits.get(memory.id.partition(":")[0], reading.commit)
+        pin = f"version {memory.version[:12]}, commit {commit[:12]}"
+        if memory.path == layout.PROTOCOL:
+            say(f"{memory.body.rstrip()}\n\n({pin})")
+        else:  # As a comment, so that the output can be edited and given back with --file.
+            say(render_memory(memory).replace("\n", f"\n# {pin}\n", 1))
 
 
 @click.command("list")
@@ -53,14 +57,14 @@ def read(ids: tuple[str, ...], at: tuple[str, ...], no_track: bool, as_json: boo
 @common.at_option
 @common.brain_option
 @common.json_option
-def list_(status: str, as_json: bool, **filters: Any) -> None:
+def list_(as_json: bool, **filters: Any) -> None:
     """Browse memories, whatever their scope.
 
     \b
     Example: cyberbrain list --kind pitfall --tag staging
     """
     brain = common.open_brain()
-    reading = brain.list(status=None if status == "all" else status, **filters)
+    reading = brain.list(**filters)
     if as_json:
         uses = brain.usage()
         items = [vars(memory) | uses.get(memory.id, Use())._asdict() for memory in reading.items]

@@ -87,8 +87,8 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
     settings = Settings.load(home)
     if key and (values or unset):
         name = key.replace("-", "_")
-        setattr(settings, name, getattr(Settings(), name) if unset else _parsed(key, values))
-        settings.save(home)
+        with Settings.changing(home) as settings:
+            setattr(settings, name, getattr(Settings(), name) if unset else _parsed(key, values))
         if settings.index == "memory":
             for file in home.cache.glob("*/index-*.sqlite*"):
                 file.unlink(missing_ok=True)

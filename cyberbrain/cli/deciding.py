@@ -9,6 +9,7 @@ import click
 from cyberbrain.cli import common
 from cyberbrain.cli.output import print_diff, print_json, say
 from cyberbrain.errors import InputError
+from cyberbrain.model.memory import AUTHORED_KEYS
 from cyberbrain.text.display import one_line, plural
 
 if TYPE_CHECKING:
@@ -125,10 +126,27 @@ def show(pending: Pending, heading: str = "") -> None:
         say(line, fg=None if other.relation == "related" else "yellow", err=True)
 
 
+def in_a_line(pending: Pending) -> str:
+    """A candidate in a list, with whatever its summary alone would hide."""
+    actions = "+".join(dict.fromkeys(change.action for change in pending.changes))
+    first = pending.changes[0]
+    about = [pending.source, pending.scope]
+    if first.action == "update" and first.before and first.after:
+        old, new = vars(first.before), vars(first.after)
+        about.append(f"changes {', '.join(key for key in AUTHORED_KEYS if old[key] != new[key])}")
+    elif first.action == "add" and first.after:
+        about += ["always on"] * first.after.always + ["has a body"] * bool(first.after.body)
+    about += (f"{s.relation}: {s.id}" for s in pending.similar if s.relation != "related")
+    about += ["cannot land as it is"] * any(change.conflict for change in pending.changes)
+    return f"{pending.candidate}  " + one_line(f"{actions}: {pending.summary} ({'; '.join(about)})")
+
+
 def _confirm(verb: str, chosen: list[str], yes: bool) -> Via:
     if common.will_ask(yes) and not chosen:
         return "terminal"
-    return common.confirm(f"{verb} {plural(len(chosen), 'candidate')}?", yes)
+    return common.confirm(
+        f"{verb} {plural(len(chosen), 'candidate')}?", yes, default=len(chosen) <= _MAX_LISTED
+    )
 
 
 def _chosen(brain: Brain, named: tuple[str, ...], everything: bool, yes: bool) -> list[str]:
@@ -142,5 +160,5 @@ def _chosen(brain: Brain, named: tuple[str, ...], everything: bool, yes: bool) -
         if len(shown) <= _MAX_LISTED:
             show(pending)
         else:
-            say(one_line(f"{pending.candidate} {pending.summary} ({pending.scope})"), err=True)
+            say(in_a_line(pending), err=True)
     return list(named) or [pending.candidate for pending in shown]

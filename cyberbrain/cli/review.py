@@ -8,7 +8,7 @@ import click
 
 from cyberbrain.brain import Brain
 from cyberbrain.cli import common
-from cyberbrain.cli.deciding import report, show
+from cyberbrain.cli.deciding import in_a_line, report, show
 from cyberbrain.cli.editor import edit_memory
 from cyberbrain.cli.output import note, print_json, say, warn
 from cyberbrain.errors import ConflictError, InputError, SecretError
@@ -45,12 +45,9 @@ def review(only_list: bool, as_json: bool) -> None:
 
 def _list(candidates: list[Pending]) -> None:
     for pending in candidates:
-        actions = "+".join(dict.fromkeys(change.action for change in pending.changes))
-        flags = [f"{s.relation} of {s.id}" for s in pending.similar if s.relation != "related"]
-        flags += ["cannot land as it is"] * any(change.conflict for change in pending.changes)
-        about = "; ".join([pending.source, pending.scope, *flags]).replace("conflict of", "against")
-        say(f"{pending.candidate}  " + one_line(f"{actions}: {pending.summary} ({about})"))
-    note(f"{plural(len(candidates), 'candidate')}. Decide with `cyberbrain approve` or `reject`.")
+        say(in_a_line(pending))
+    approve = common.command_line("approve CID")
+    note(f"{plural(len(candidates), 'candidate')}. Decide with `{approve}`, or `reject` likewise.")
 
 
 def go_through(brain: Brain, candidates: list[Pending]) -> None:
@@ -88,6 +85,7 @@ def _ask(pending: Pending, siblings: list[Pending]) -> str:
         "e": has_text and "edit",
         "n": can_narrow and pending.project and f"narrow to {pending.project}",
         "x": rivals and f"replace {', '.join(rivals)}",
+        "o": first.conflict and first.before and "apply it over the new version",
         "f": len(siblings) > 1 and f"approve all {len(siblings)} from {_file(pending)}",
         "r": "reject",
         "w": "reject for now",
@@ -112,8 +110,10 @@ def _decide(brain: Brain, key: str, pending: Pending, siblings: list[Pending]) -
         return brain.revise(cid, projects=[pending.project], via="terminal")
     if key == "x":
         return brain.revise(cid, replacing=list(_rivals(pending).values()), via="terminal")
+    base = first.before.version if first.before else None
+    if key == "o":
+        return brain.revise(cid, base=base, via="terminal")
     if key == "e" and first.after:
-        base = first.before.version if first.before else None
         return edit_memory(
             first.after, lambda new: brain.revise(cid, **new, base=base, via="terminal")
         )

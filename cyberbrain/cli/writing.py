@@ -85,6 +85,7 @@ def teach(as_json: bool, yes: bool, **options: Any) -> None:
 @click.argument("update", metavar="ID")
 @click.argument("new_summary", required=False, metavar="[SUMMARY]")
 @click.option("--summary", metavar="TEXT", help="The new summary.")
+@click.option("--restore", is_flag=True, default=None, help="Serve a retired memory again.")
 @_field_options
 @_change_options
 @common.yes_option
@@ -98,7 +99,7 @@ def edit(new_summary: str | None, as_json: bool, yes: bool, **options: Any) -> N
     """
     brain = common.open_brain()
     arguments = _arguments(options | ({"summary": new_summary} if new_summary else {}))
-    if arguments.keys() & set(AUTHORED_KEYS):
+    if arguments.keys() & {"restore", *AUTHORED_KEYS}:
         report(_teach(brain, arguments, yes), as_json)
         return
     if not common.at_terminal():
@@ -133,7 +134,8 @@ def report(proposal: Proposal, as_json: bool, *, brain: str | None = None) -> No
         return
     scope = f"Scope: {proposal.scope}."
     if proposal.status == "approved":
-        say(f"Saved {proposal.id} in commit {proposal.commit[:12]}. {scope}", fg="green")
+        verb = "Retired" if proposal.action == "retire" else "Saved"
+        say(f"{verb} {proposal.id} in commit {proposal.commit[:12]}. {scope}", fg="green")
     elif proposal.status == "pending":
         verb = "Proposed" if proposal.changed else "Already proposed"
         say(f"{verb} {proposal.id} as candidate {proposal.candidate}. {scope}")

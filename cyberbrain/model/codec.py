@@ -10,7 +10,7 @@ from typing import Any
 from cyberbrain.errors import InputError
 from cyberbrain.model import layout
 from cyberbrain.model.document import Document, render
-from cyberbrain.model.fields import clean_field
+from cyberbrain.model.fields import clean_field, clean_prose
 from cyberbrain.model.identity import id_from_name
 from cyberbrain.model.memory import (
     AUTHORED_KEYS,
@@ -81,7 +81,7 @@ def fields_from(raw: Mapping[str, Any], body: Any) -> Fields:
             fields[key] = clean_field(key, raw[name])
     if isinstance(given := raw.get("id"), str | int) and str(given).strip():
         fields["id"] = id_from_name(str(given).strip())
-    stated = (clean_field("body", raw.get(key)) for key in ("summary", "description", "title"))
+    stated = (clean_prose(key, raw.get(key)) for key in ("summary", "description", "title"))
     if summary := next(filter(None, stated), None) or first_sentence(fields["body"]):
         if len(summary) > MAX_SUMMARY_LENGTH:
             # What does not fit is kept, at the top of the body.
@@ -119,17 +119,23 @@ def render_memory(memory: Memory) -> str:
 def rewrite_memory(data: bytes, wanted: Memory) -> bytes:
     """Change an existing file to say `wanted`, keeping its other keys, comments and bytes."""
     document = Document.parse(decode(data))
-    body = None if parse_memory(data, wanted.path).body == wanted.body else wanted.body
-    changes: Fields = {}
-    # A second pass pins what was only implied, such as a summary taken from the old body.
-    for _ in range(2):
-        text = document.text(changes, body)
-        now = {**DEFAULTS, "id": id_from_name(layout.stem(wanted.path)), **read_fields(text)}
-        if now["body"] != wanted.body:
-            body = wanted.body
-        for key in HEADER_KEYS:
-            if (value := getattr(wanted, key)) != now[key]:
-                changes[key] = None if value == DEFAULTS[key] else value
-                if _SINGULARS.get(key) in document.fields:
-                    changes[_SINGULARS[key]] = None
+    implied = {**DEFAULTS, "id": id_from_name(layout.stem(wanted.path))}
+    now = implied | fields_from(document.fields, document.body)
+    body = None if now["body"] == wanted.body else wanted.body
+    changes = _differences(now, wanted, document)
+    if body is not None or "summary" in changes:
+        # One may have been implied by the other, as a summary is by the first heading.
+        now = implied | read_fields(document.text(changes, body))
+        body = body if now["body"] == wanted.body else wanted.body
+        changes |= _differences(now, wanted, document)
     return encode_like(document.text(changes, body), data)
+
+
+def _differences(now: Fields, wanted: Memory, document: Document) -> Fields:
+    changes: Fields = {}
+    for key in HEADER_KEYS:
+        if (value := getattr(wanted, key)) != now[key]:
+            changes[key] = None if value == DEFAULTS[key] else value
+            if _SINGULARS.get(key) in document.fields:
+                changes[_SINGULARS[key]] = None
+    return changes

@@ -20,8 +20,8 @@ _IN_BODY = ("changes", "fingerprints")
 class Decision:
     """`decision` is `approved`, `rejected`, `superseded` or `reverted`.
 
-    `changes` are pairs of an action and a memory's id. The fingerprints of a rejection or a
-    revert are not raised again; those of an approval are kept in case it is reverted.
+    `changes` are pairs of an action and a memory's id. The fingerprints of an approval are
+    kept in case it is reverted; those of any other decision are not raised again.
     """
 
     candidate: str
@@ -43,7 +43,7 @@ class Decision:
 
     @property
     def declined(self) -> list[str]:
-        return self.fingerprints if self.decision in ("rejected", "reverted") else []
+        return self.fingerprints if self.decision != "approved" else []
 
 
 def render_decision(decision: Decision) -> str:

@@ -15,7 +15,7 @@ from cyberbrain.errors import InputError
 from cyberbrain.model.memory import MAX_HEADER_BYTES
 from cyberbrain.model.scalars import dump_value, load_value
 
-_OPENING = re.compile(r"\s*+-{3,}[ \t]*+(\r\n|\n|\r)")
+_OPENING = re.compile(r"\s*+(?:<!--[^>]{0,500}-->\s*+)*+-{3,}[ \t]*+(\r\n|\n|\r)")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:-{3,}+|\.\.\.)[ \t]*+(?:\r\n|\n|\r|\Z)")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\n|\r)|[^\r\n]+")
 _KEY = re.compile(r"""(["']?)([\w$@][\w .$@/()-]{0,99}?)\1[ \t]*[:：](?!//)[ \t]*""")
@@ -176,13 +176,16 @@ def _load_entry(entry: _Entry, parse_yaml: Callable[[str], Any]) -> Any:
     is_prose = entry.key in _PROSE_KEYS
     if not any(line.strip() for line in rest):
         return _load_line(first, parse_yaml, is_prose=is_prose)
+    lines = [line.strip() for line in rest if line.strip()]
+    is_plain = bool(first) and first[0] not in "\"'[{|>&"
+    if is_plain and is_prose:
+        return " ".join([first, *lines])
     indented = (f" {line}".expandtabs(2) for line in rest)
     if (value := parse_yaml("\n".join([first, *indented]))) is not None:
         return value
-    lines = [line.strip() for line in rest if line.strip()]
     if not first and all(line.startswith("-") for line in lines):
         return [_load_line(line[1:].strip(), parse_yaml, is_prose=True) for line in lines]
-    if first and first[0] not in "\"'[{":
+    if is_plain:
         return " ".join([first, *lines])
     raise InputError(f"`{entry.key}` in its frontmatter is not valid YAML; correct it")
 

@@ -46,8 +46,12 @@ def clean_field(key: str, value: Any) -> Any:
         raise InputError(f"`{key}` must be {error}") from None
 
 
-def is_id(text: str) -> bool:
-    return _ID.fullmatch(text) is not None
+def clean_prose(name: str, value: Any) -> str:
+    """Text of any length and number of lines, tidied as a body is."""
+    try:
+        return "" if value is None else _body(value)
+    except ValueError as error:
+        raise InputError(f"`{name}` must be {error}") from None
 
 
 def _text(value: Any) -> str:
@@ -88,7 +92,7 @@ def _body(value: Any) -> str:
 
 
 def _id(value: Any) -> str:
-    if not is_id(text := _line(value).lower()):
+    if not _ID.fullmatch(text := _line(value).lower()):
         raise ValueError(f"at most {MAX_ID_LENGTH} letters, digits and hyphens, such as use-uv")
     return text
 

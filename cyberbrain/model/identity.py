@@ -12,7 +12,7 @@ from itertools import count
 from cyberbrain.model.memory import MAX_ID_LENGTH, Memory
 from cyberbrain.text.terms import fold, normalise
 
-_SLUG_LENGTH = 40
+_SLUG_LENGTH = 44
 _SUFFIX_LENGTH = 6
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
@@ -55,10 +55,11 @@ def alternative_ids(taken: str, seed: str) -> Iterator[str]:
 def _slug(text: str, length: int) -> str:
     folded = fold(text).replace("'", "")
     slug = "-".join(re.findall(r"[a-z0-9]+", folded))
-    if len(slug) > length:
-        slug = slug[: length + 1].rpartition("-")[0] or slug[:length]
-    if slug and (folded.isascii() or not any(c.isalnum() and not c.isascii() for c in folded)):
+    is_whole = folded.isascii() or not any(c.isalnum() and not c.isascii() for c in folded)
+    if slug and is_whole and len(slug) <= length:
         return slug
+    if len(slug) > length:
+        slug = slug[: length - _SUFFIX_LENGTH].rpartition("-")[0] or slug[:length]
     return _with_suffix(slug or "m", folded)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from cyberbrain.errors import InputError, RefusedError
@@ -13,6 +14,10 @@ from cyberbrain.text.decoding import decode
 APPROVALS = ("any", "terminal")
 AUTO_APPROVALS = ("learned", "document", "dream", "corrections")
 
+_FORMAT = re.compile(
+    r"""^[ \t"']*format[ \t"']*:[ \t"']*(\d{1,9})\b""", re.IGNORECASE | re.MULTILINE
+)
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -23,24 +28,34 @@ class Policy:
 
 
 def parse_policy(data: bytes) -> Policy:
-    """Raises `RefusedError` for a newer format. A value that we do not know grants nothing."""
+    """Raises `RefusedError` for a newer format. What we cannot make out grants nothing."""
+    if not (number := _FORMAT.search(decode(data))):
+        raise InputError(f"{layout.POLICY} has no line `format: 1`. Add one in a clone, and push.")
+    if int(number[1]) > layout.FORMAT:
+        raise RefusedError(
+            f"This brain is in format {number[1]}, and this release reads up to format "
+            f"{layout.FORMAT}. Upgrade CyberBrain on this machine."
+        )
+    try:
+        return stated_policy(data)
+    except InputError:
+        return Policy("terminal")
+
+
+def stated_policy(data: bytes) -> Policy:
+    """Raises `InputError` if the file cannot be made out."""
     try:
         fields = Document.parse_header(decode(data)).fields
-        if not (number := str(fields.get("format", ""))).isdecimal():
-            raise InputError("it has no line `format: 1`; add one")
-        if int(number) > layout.FORMAT:
-            raise RefusedError(
-                f"This brain is in format {number}, and this release reads up to format "
-                f"{layout.FORMAT}. Upgrade CyberBrain on this machine."
-            )
         wanted = [name.lower() for name in clean_field("tags", fields.get("auto_approve"))]
-    except InputError as error:
-        raise InputError(f"Cannot read {layout.POLICY}: {error} in a clone, and push.") from None
+    except InputError:
+        raise InputError(
+            f"{layout.POLICY} is not all `key: value` lines, so nothing is approved by policy or "
+            "with --yes. Correct it in a clone, and push."
+        ) from None
     is_open = str(fields.get("approval") or "any").lower() == "any"
-    return Policy(
-        "any" if is_open else "terminal", [name for name in AUTO_APPROVALS if name in wanted]
-    )
+    return Policy("any" if is_open else "terminal", [n for n in AUTO_APPROVALS if n in wanted])
 
 
 def rewrite_policy(data: bytes, policy: Policy) -> bytes:
+    stated_policy(data)
     return Document.parse_header(decode(data)).header_text(vars(policy)).encode()

@@ -15,6 +15,8 @@ _FLOW_MARKS = re.compile(r"[,\[\]{}:?]")
 _TYPED = re.compile(
     r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.]?(\d\S*|\.?inf|nan|\.\d\S*)"
 )
+# Spaces and joiners of ordinary writing, which `str.isprintable` leaves out.
+_TYPOGRAPHY = dict.fromkeys(map(ord, "\xa0\u202f\u3000\u200c\u200d"))
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _QUOTED = r'"(?:[^"\\]|\\["\\nt])*+"'
 _QUOTED_VALUE = re.compile(_QUOTED)
@@ -38,11 +40,15 @@ def load_value(text: str) -> str | list[str] | None:
     return items if len(items) == len(parts) and ", ".join(parts) == text[1:-1] else None
 
 
+def _is_legible(text: str) -> bool:
+    return text.isprintable() or text.translate(_TYPOGRAPHY).isprintable()
+
+
 def _is_plain(text: str, in_list: bool) -> bool:
     return (
         text[:1] not in _INDICATORS
         and text == text.strip()
-        and text.isprintable()
+        and _is_legible(text)
         and not (": " in text or " #" in text or text.endswith(":"))
         and not (in_list and _FLOW_MARKS.search(text))
     )
@@ -52,11 +58,11 @@ def _dump_text(text: str, *, in_list: bool) -> str:
     if text and _is_plain(text, in_list) and not (_TYPED.fullmatch(text) or _DAY.match(text)):
         return text
     quoted = json.dumps(text, ensure_ascii=False)
-    return quoted if quoted.isprintable() else "".join(map(_escape, quoted))
+    return quoted if _is_legible(quoted) else "".join(map(_escape, quoted))
 
 
 def _escape(char: str) -> str:
-    if char.isprintable():
+    if _is_legible(char):
         return char
     return f"\\u{ord(char):04x}" if ord(char) <= 0xFFFF else f"\\U{ord(char):08x}"
 
@@ -64,6 +70,6 @@ def _escape(char: str) -> str:
 def _load_text(text: str, *, in_list: bool) -> str | None:
     if _is_plain(text, in_list):
         return text
-    if text.isprintable() and _QUOTED_VALUE.fullmatch(text):
+    if _is_legible(text) and _QUOTED_VALUE.fullmatch(text):
         return str(json.loads(text))
     return None

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from cyberbrain.recall.answer import Item
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.ranking import Ranking
+from cyberbrain.recall.sources import OWN
 from cyberbrain.text.terms import estimate_tokens
 
 
 class Selection:
     """The hits that fit. With `bodies`, a module too long to fit may still go in by its summary."""
 
-    def __init__(self, limit: int, budget: int, *, bodies: bool) -> None:
+    def __init__(self, limit: int, room: int, *, bodies: bool) -> None:
         self._limit = limit
-        self._room = budget - estimate_tokens(footer("0" * 12, 99_999))
+        self._room = room
         self._bodies = bodies
         self.whole: dict[str, Hit] = {}
         self.by_summary: dict[str, Hit] = {}
@@ -64,9 +66,12 @@ class Selection:
                 self._items[hit.id] = replace(_item(hit), body=whole.body)
 
 
-def footer(commit: str, omitted: int) -> str:
-    left_out = f"; {omitted} left out by the limit or budget" if omitted else ""
-    return f"(commit {commit[:12]}{left_out})\n"
+def footer(commits: Mapping[str, str], omitted: int, *, partial: bool) -> str:
+    pins = ", ".join(
+        sha[:12] if name == OWN else f"{name}={sha[:12]}" for name, sha in commits.items()
+    )
+    left_out = f"; {'at least ' * partial}{omitted} left out by limit or budget" if omitted else ""
+    return f"(commit {pins}{left_out})\n"
 
 
 def _item(hit: Hit) -> Item:

@@ -39,6 +39,8 @@ class Ranking(NamedTuple):
     always: list[Hit]
     matches: list[Hit]
     out_of_scope: bool
+    # Whether more may match than were scored.
+    partial: bool
 
 
 def rank(
@@ -82,7 +84,8 @@ def rank(
         always, matches = (
             _unique(prefer_own(hits, sources[0], scope, wanted)) for hits in (always, matches)
         )
-    return Ranking(always, matches, not matches and bool(_convincing(outside, evidence, manner)))
+    out_of_scope = not matches and bool(_convincing(outside, evidence, manner))
+    return Ranking(always, matches, out_of_scope, len(direct) >= max(relevance.SHORTLIST, wanted))
 
 
 def _convincing(hits: list[Hit], evidence: Evidence, manner: Manner) -> list[Hit]:

@@ -11,7 +11,7 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.errors import InputError
 from cyberbrain.model import layout
 from cyberbrain.model.memory import KINDS, SOURCES, STATUSES, Memory
-from cyberbrain.recall.router import record_use
+from cyberbrain.recall.router import checked_limit, record_use
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import OWN, Source, Sources
 from cyberbrain.text.terms import fold
@@ -55,14 +55,15 @@ class Filter(NamedTuple):
 
     def select(self, index: Index) -> Iterator[Memory]:
         """In order of id, without bodies."""
-        for name, choices in (("kind", KINDS), ("source", SOURCES), ("status", STATUSES)):
+        known = {"kind": KINDS, "source": SOURCES, "status": (*STATUSES, "all")}
+        for name, choices in known.items():
             if getattr(self, name) not in (None, *choices):
                 raise InputError(f"`{name}` must be one of {', '.join(choices)}.")
         scope = Scope(self.agent, self.project)
         tags = {fold(tag.lstrip("#")) for tag in self.tags}
         return (
             memory
-            for memory in index.memories(self.status)
+            for memory in index.memories(None if self.status == "all" else self.status)
             if self.kind in (None, memory.kind)
             and self.source in (None, memory.source)
             and (memory.always or not self.always)
@@ -79,7 +80,7 @@ def browse(sources: Sources, wanted: Filter, limit: int | None) -> Reading:
         for source in sources.available
         for memory in wanted.select(source.snapshot.index)
     )
-    return _reading(sources, list(islice(found, limit)))
+    return _reading(sources, list(islice(found, None if limit is None else checked_limit(limit))))
 
 
 def _find(source: Source, memory_id: str) -> Memory:

@@ -15,7 +15,7 @@ from cyberbrain.text.terms import is_cjk
 
 _K1, _B = 1.2, 0.75
 _PASTED, _PASTED_TERMS = 0.6, 100
-_SHORTLIST, _PASTED_SHORTLIST, _OUT_OF_SCOPE_KEPT = 50, 20, 10
+SHORTLIST, _PASTED_SHORTLIST, _OUT_OF_SCOPE_KEPT = 50, 20, 10
 
 
 def text_matches(
@@ -74,7 +74,7 @@ def _searches(
         found: max(query.worth(term, found) for term in query.stands_for[found])
         for found in counts.keys() & (request | query.stand_ins)
     }
-    yield weights, max(_SHORTLIST, wanted)
+    yield weights, max(SHORTLIST, wanted)
     if pasted := (counts.keys() & query.own_terms) - request:
         rarest = sorted(pasted, key=lambda term: (counts[term], term))[:_PASTED_TERMS]
         yield {term: query.worth(term, term) for term in rarest}, _PASTED_SHORTLIST

@@ -25,7 +25,7 @@ class Routing(TypedDict, total=False):
     cwd: str | os.PathLike[str] | None  # By default, the working folder.
     any_scope: bool
     triggers: Sequence[str]
-    paths: Sequence[str]
+    paths: Sequence[str | os.PathLike[str]]
     limit: int
     budget: int  # In estimated tokens.
     at: Pins
@@ -64,13 +64,11 @@ class Request(NamedTuple):
 def request(verb: Verb, task: str, options: Routing) -> Request:
     if unknown := sorted(options.keys() - Routing.__annotations__.keys()):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-    get: Any = options.get
-    limit, budget = get("limit", LIMIT), get("budget", verb.budget)
-    if limit < 1 or budget < 1:
-        raise InputError("The limit and the budget must each be at least 1.")
+    get = {key: value for key, value in dict[str, Any](options).items() if value is not None}.get
+    limit, budget = checked_limit(get("limit", LIMIT)), checked_limit(get("budget", verb.budget))
     scope = Scope(get("agent"), get("project"), cwd=get("cwd"), any_scope=get("any_scope", False))
     triggers, paths = (
-        [given] if isinstance(given, str) else given
+        [str(one) for one in ([given] if isinstance(given, str | os.PathLike) else given)]
         for given in (get("triggers", ()), get("paths", ()))
     )
     track, exclude = get("track", verb.track), get("exclude")
@@ -79,9 +77,17 @@ def request(verb: Verb, task: str, options: Routing) -> Request:
     )
 
 
+def checked_limit(number: int) -> int:
+    if number < 1:
+        raise InputError("A limit or a budget must be at least 1.")
+    return min(number, 10**9)
+
+
 def route(sources: Sources, request: Request) -> Answer:
     ranking = _ranked(sources, request)
-    selection = Selection(request.limit, request.budget, bodies=request.bodies)
+    longest_footer = footer(sources.commits, len(ranking.always + ranking.matches), partial=True)
+    room = request.budget - estimate_tokens(longest_footer)
+    selection = Selection(request.limit, room, bodies=request.bodies)
     selection.choose(ranking)
     # In a search, what was searched for leads.
     first, second = ranking.always, ranking.matches
@@ -94,7 +100,7 @@ def route(sources: Sources, request: Request) -> Answer:
     )
     omitted = len(order) - len(items)
     text = "".join(item.text for item in items + too_long)
-    text += footer(sources.commit, omitted) if text else ""
+    text += footer(sources.commits, omitted, partial=ranking.partial) if text else ""
     if request.track:
         record_use(sources, (item.id for item in items))
     return Answer(

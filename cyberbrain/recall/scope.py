@@ -43,8 +43,8 @@ class Scope:
 
     def covers(self, agents: Sequence[str], projects: Sequence[str]) -> bool:
         return self.any_scope or (
-            (not agents or any(map(self._is_agent, agents)))
-            and (not projects or any(map(self._is_project, projects)))
+            (not agents or "*" in agents or any(map(self._is_agent, agents)))
+            and (not projects or "*" in projects or any(map(self._is_project, projects)))
         )
 
     def _is_agent(self, pattern: str) -> bool:

@@ -12,6 +12,7 @@ from cyberbrain.guard import refuse_secrets
 from cyberbrain.model import layout, stamps
 from cyberbrain.model.candidate import Candidate, Change
 from cyberbrain.model.codec import parse_memory, render_memory, rewrite_memory
+from cyberbrain.model.fields import clean_field
 from cyberbrain.model.identity import alternative_ids, content_hash
 from cyberbrain.model.memory import MAX_HEADER_BYTES, MAX_MEMORY_BYTES, Fields, Memory
 from cyberbrain.review.draft import Draft
@@ -20,6 +21,7 @@ from cyberbrain.text.display import one_line, shorten, visible
 from cyberbrain.text.terms import estimate_tokens
 
 _SHOWN_CHARACTERS = 1500
+_ROUTING_KEYS = ("kind", "tags", "triggers", "paths", "always", "expires", "cost")
 
 
 class Applier:
@@ -69,6 +71,13 @@ class Applier:
     def apply(self, candidate: Candidate) -> list[tuple[str, str]]:
         """Stage all of the candidate or none, and return each action with its memory's id."""
         results = [self._result(change, candidate) for change in candidate.changes]
+        done = [
+            (
+                "update" if change.action == "add" and self._is_taken(memory.id) else change.action,
+                memory.id,
+            )
+            for change, (memory, _) in zip(candidate.changes, results, strict=True)
+        ]
         if len(results) > 1:
             for _, data in results:
                 refuse_secrets((data or b"").decode(errors="replace"), "the memory")
@@ -78,10 +87,7 @@ class Applier:
                 self._paths[memory.id] = memory.path
                 if memory.status == "active":
                     self._digests[content_hash(memory)] = memory.id
-        return [
-            (change.action, memory.id)
-            for change, (memory, _) in zip(candidate.changes, results, strict=True)
-        ]
+        return done
 
     def _result(self, change: Change, candidate: Candidate) -> tuple[Memory, bytes | None]:
         """The memory after the change, and its file unless nothing needs writing."""
@@ -92,15 +98,20 @@ class Applier:
             return before, None
         if not before or not before.version.startswith(change.base or "-"):
             raise _stale_base(change, before, candidate)
-        after = replace(change.applied_to(before), updated=self._today)
-        data = rewrite_memory(self._file(before.path), after)
-        return parse_memory(data, before.path, blob_sha(data)), data
+        return self._rewritten(change.applied_to(before))
+
+    def _rewritten(self, memory: Memory) -> tuple[Memory, bytes]:
+        data = rewrite_memory(self._file(memory.path), replace(memory, updated=self._today))
+        return parse_memory(data, memory.path, blob_sha(data)), data
 
     def _added(self, change: Change, candidate: Candidate) -> tuple[Memory, bytes | None]:
         memory = change.applied_to(None)
         twin = self.duplicate_of(memory) if len(candidate.changes) == 1 else None
         if twin and twin.status == "active" == memory.status:
-            return twin, None
+            # It landed while this one waited. What else was approved here is added to it.
+            whole = self.current(twin.id) or twin
+            merged = _merged(whole, change)
+            return (whole, None) if merged == whole else self._rewritten(merged)
         memory_id = self.free_id(change)
         values: Fields = vars(memory) | {"id": memory_id}
         values["path"] = self._free_path(memory.kind, memory_id)
@@ -118,6 +129,10 @@ class Applier:
     def _free_path(self, kind: str, memory_id: str) -> str:
         index = self._snapshot.index
         if kind not in self._crowding:
+            if in_the_way := index.blobs([layout.MEMORIES[:-1], layout.MEMORIES + kind]):
+                raise ConflictError(
+                    f"The file {min(in_the_way)} is where a folder must go. Rename it."
+                )
             files = index.files(f"{layout.MEMORIES}{kind}/", limit=layout.MAX_FOLDER_FILES)
             self._crowding[kind] = len(files)
         self._crowding[kind] += 1
@@ -129,6 +144,14 @@ class Applier:
 
     def _file(self, path: str) -> bytes:
         return self._draft.files.get(path) or self._snapshot.read_file(path) or b""
+
+
+def _merged(twin: Memory, change: Change) -> Memory:
+    values: Fields = {key: change.fields[key] for key in _ROUTING_KEYS if key in change.fields}
+    for key, value in values.items():
+        if isinstance(value, list):
+            values[key] = clean_field(key, [*getattr(twin, key), *value])
+    return replace(twin, **values)
 
 
 def says_the_same(a: Memory, b: Memory) -> bool:

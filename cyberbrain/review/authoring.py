@@ -7,9 +7,10 @@ from typing import Any
 
 from cyberbrain.errors import InputError
 from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.fields import clean_field
+from cyberbrain.model.fields import clean_field, clean_prose
 from cyberbrain.model.memory import AUTHORED_KEYS, Fields
 from cyberbrain.recall.project import canonical_project, find_project, without_host
+from cyberbrain.text.display import one_line
 
 
 def authored(
@@ -24,7 +25,10 @@ def authored(
     base: str | None,
 ) -> Candidate:
     """`fields` come from `named_fields`."""
-    base = base.strip().lower() if base else None
+    if any(name is not None and not name.strip() for name in (update, retire, base)):
+        raise InputError("The memory's id or base is empty. `cyberbrain read ID` shows both.")
+    update, retire, base = (name and one_line(name) for name in (update, retire, base))
+    base = base and base.lower()
     if retire and (update or fields):
         raise InputError("Retiring a memory takes no other change. Give --reason to say why.")
     if update and not fields:
@@ -39,7 +43,7 @@ def authored(
     return Candidate(
         [change],
         source,
-        clean_field("body", reason),
+        clean_prose("reason", reason),
         agent=clean_field("summary", agent),
         project=clean_field("summary", without_host(project or "")),
     )
@@ -60,5 +64,7 @@ def named_fields(summary: str | None, fields: Mapping[str, Any]) -> Fields:
 
 
 def _stored_name(project: str) -> str:
+    if project == "." and not find_project():
+        raise InputError("This folder is not in a Git repository, so name the project instead.")
     name = canonical_project(project)
     return name if name == project else without_host(name)

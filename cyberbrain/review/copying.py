@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from cyberbrain.catalog.repository import Repository
+from cyberbrain.catalog.snapshot import describe_amiss
 from cyberbrain.errors import ConflictError, InputError
 from cyberbrain.model import layout
 from cyberbrain.model.candidate import Candidate, Change
@@ -84,10 +85,12 @@ def _propose_all(own: Repository, target: Repository) -> list[Proposal]:
     keys = (*AUTHORED_KEYS, "origin", "origin_hash", "created", "source")
     with own.snapshot() as snapshot:
         memories = snapshot.with_bodies(list(snapshot.index.memories()))
+        amiss = [describe_amiss(None, row) for served, row in snapshot.index.amiss() if not served]
         inbox = Inbox(snapshot)
         waiting = load_pending(own, inbox, list(inbox.pending))
     candidates = [Candidate([_copy(memory, keys)], "taught", reason) for memory in memories]
     proposals = submit_many(target, candidates + waiting)
+    proposals += (Proposal(id="a file", status="skipped", note=why) for why in amiss)
     for proposal in proposals:
         if proposal.status in ("skipped", "rejected"):
             why = proposal.note if proposal.status == "skipped" else "It was declined there before."

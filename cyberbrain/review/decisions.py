@@ -9,13 +9,12 @@ from typing import Any
 
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import ConflictError, InputError, RefusedError
-from cyberbrain.guard import refuse_secrets
 from cyberbrain.model.candidate import Candidate, Change
 from cyberbrain.model.decision import Decision
 from cyberbrain.review.applying import Applier, StaleBaseError
 from cyberbrain.review.approval import Approval, record_of
 from cyberbrain.review.draft import Draft
-from cyberbrain.review.gate import Via, check_gate
+from cyberbrain.review.gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.proposals import check_text
 from cyberbrain.review.writer import write
@@ -62,7 +61,7 @@ def reject(
     repository: Repository, prefixes: Sequence[str] | None, via: Via, *, reason: str, for_now: bool
 ) -> Decided:
     """Unless `for_now`, the same thing is not raised again."""
-    refuse_secrets(reason, "the reason")
+    check_reason(reason)
 
     def attempt(draft: Draft) -> Decided:
         inbox = _open(draft, via)
@@ -103,24 +102,42 @@ def revise(
 
     def attempt(draft: Draft) -> Decided:
         inbox = _open(draft, via)
-        original = inbox.load(_undecided(inbox, [prefix], agreeing=None)[0])
-        changes = _edited(original.changes, fields, base)
-        for memory_id, _, version in (named.partition("@") for named in replacing):
-            old = draft.snapshot.require(memory_id)
-            if old.id not in {change.id for change in changes if change.action != "add"}:
-                changes.append(Change.retire(old.id, version or old.version))
+        if not inbox.holds(cid := inbox.resolve(prefix)):
+            _undecided(inbox, [cid], agreeing=None)
+        original = inbox.load(cid)
+        changes = _edited(original.changes, fields, base) + _retirements(draft, original, replacing)
         edited = replace(original, changes=changes)
         check_text(edited)
+        if cid not in inbox.pending and _has_landed(inbox, edited):
+            return Decided(draft.snapshot.commit, [], [])
+        _undecided(inbox, [cid], agreeing=None)
         if edited.hash != original.hash:
             edited = replace(edited, attempt=inbox.records.next_attempt(edited.hash))
-            draft.put_record(
-                replace(record_of(original, "superseded", via), superseded_by=edited.id)
-            )
+            # The wording that the person changed is not raised again.
+            reworded = list({original.fingerprint} - {edited.fingerprint})
+            record = record_of(original, "superseded", via)
+            draft.put_record(replace(record, superseded_by=edited.id, fingerprints=reworded))
         approval = Approval(draft, inbox.records, repository)
         approval.approve(edited, _apply(Applier(draft), edited, original.id), via)
         return _landed(draft, approval, [edited.id])
 
     return write(repository, attempt)
+
+
+def _retirements(draft: Draft, candidate: Candidate, replacing: Sequence[str]) -> list[Change]:
+    changed = {change.id for change in candidate.changes if change.action != "add"}
+    named = (one.partition("@") for one in replacing)
+    versions = ((draft.snapshot.require(memory_id), version) for memory_id, _, version in named)
+    return [
+        Change.retire(old.id, base or old.version)
+        for old, base in versions
+        if old.id not in changed
+    ]
+
+
+def _has_landed(inbox: Inbox, candidate: Candidate) -> bool:
+    records = inbox.records.load(inbox.records.starting(f"{candidate.hash}-"))
+    return any(record.decision == "approved" for record in records)
 
 
 def _open(draft: Draft, via: Via) -> Inbox:
@@ -174,7 +191,7 @@ def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tupl
             f"`cyberbrain review`, or run {way_on}."
         ) from None
     except ConflictError as error:
-        if candidate.changes[0].action != "add":
+        if candidate.changes[0].action != "add" or candidate.changes[0].generated:
             raise
         raise ConflictError(
             f"{error}\nCandidate {pending_id} stays pending. To keep both, run "

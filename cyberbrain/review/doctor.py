@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -11,11 +11,13 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.catalog.rows import SECRET_PROBLEM, row_of_file
 from cyberbrain.catalog.snapshot import Snapshot
-from cyberbrain.errors import InputError, RefusedError, StoreError
+from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreError
 from cyberbrain.guard import find_secrets, mask_secrets
 from cyberbrain.model import layout
 from cyberbrain.model.decision import Decision
 from cyberbrain.model.identity import digest
+from cyberbrain.model.policy import stated_policy
+from cyberbrain.recall.sources import Mount
 from cyberbrain.review.draft import Draft
 from cyberbrain.review.gate import Via, check_gate
 from cyberbrain.review.inbox import Inbox
@@ -24,6 +26,7 @@ from cyberbrain.review.writer import write
 from cyberbrain.text.decoding import decode
 from cyberbrain.text.display import one_line, plural
 
+_THEN_AGAIN = "Put that right, then run doctor again."
 _PURGE = (
     "Revoke the secret first. Then take it out of the file in a clone, and push; it stays in "
     "the history until you rewrite that."
@@ -48,22 +51,22 @@ class Health:
     fixed: bool = False
 
 
-def examine(repository: Repository, mend_via: Via | None) -> Health:
+def examine(repository: Repository, mounts: Sequence[Mount], mend_via: Via | None) -> Health:
     """Reads every memory file, trusting neither the catalog nor the local index."""
     fixed = _mend(repository, mend_via) if mend_via else False
+    problems = list(_bad_mounts(mounts))
     try:
         repository.store.check_private()
         with repository.snapshot() as snapshot, closing(database.connect(None)) as db:
             db.execute("BEGIN")
             _reparse(repository, snapshot, truth := Index(db))
-            problems = [*_bad_files(truth), *_other_secrets(snapshot), *_bad_candidates(snapshot)]
-            problems += _untrue_catalog(truth)
-            return Health(snapshot.commit, problems, list(_unrecorded(snapshot, truth)), fixed)
-    except (StoreError, RefusedError) as error:
-        check = "access" if isinstance(error, StoreError) else "privacy"
-        return Health(
-            None, [Finding(check, str(error), "Put that right, then run doctor again.")], []
-        )
+            records = Records(snapshot).load(Records(snapshot).starting(""))
+            problems += (*_bad_files(truth), *_other_secrets(snapshot), *_bad_candidates(snapshot))
+            problems += (*_bad_policy(snapshot), *_bad_records(records), *_untrue_catalog(truth))
+            return Health(snapshot.commit, problems, list(_unrecorded(records, truth)), fixed)
+    except (StoreError, RefusedError, InputError) as error:
+        check = {5: "access", 6: "privacy"}.get(error.exit_code, "unreadable")
+        return Health(None, [Finding(check, str(error), _THEN_AGAIN), *problems], [])
 
 
 def _mend(repository: Repository, via: Via) -> bool:
@@ -94,6 +97,31 @@ def _reparse(repository: Repository, snapshot: Snapshot, index: Index) -> None:
     tracked = repository.reporter.track(memories.items(), "Reading", len(memories))
     rows = (row_of_file(path, blob, contents[blob]) for path, blob in tracked)
     updating.apply_changes(index, files, rows)
+
+
+def _bad_mounts(mounts: Sequence[Mount]) -> Iterator[Finding]:
+    for mount in mounts:
+        try:
+            mount.repository.store.check_private()
+            mount.repository.head()
+        except CyberBrainError as error:
+            step = f"Put that right, or run `cyberbrain unmount {mount.name}`."
+            yield Finding("mount", f"The mount {mount.name} cannot be used. {error}", step)
+
+
+def _bad_policy(snapshot: Snapshot) -> Iterator[Finding]:
+    try:
+        stated_policy(snapshot.read_file(layout.POLICY) or b"")
+    except InputError as error:
+        yield Finding("unreadable", str(error), _THEN_AGAIN, layout.POLICY)
+
+
+def _bad_records(records: list[Decision]) -> Iterator[Finding]:
+    for record in records:
+        if record.decision == "unreadable":
+            path = one_line(layout.decision_path(record.candidate))
+            step = "Restore it from the history in a clone, and push."
+            yield Finding("unreadable", f"The decision record {path} cannot be read.", step, path)
 
 
 def _bad_files(truth: Index) -> Iterator[Finding]:
@@ -151,11 +179,10 @@ def _untrue_catalog(truth: Index) -> Iterator[Finding]:
         yield Finding("catalog", message, "Run `cyberbrain doctor --fix`.")
 
 
-def _unrecorded(snapshot: Snapshot, truth: Index) -> Iterator[Finding]:
-    records = Records(snapshot)
+def _unrecorded(records: list[Decision], truth: Index) -> Iterator[Finding]:
     recorded = {
         memory_id
-        for record in records.load(records.starting(""))
+        for record in records
         if record.decision != "rejected"
         for _, memory_id in record.changes
     }

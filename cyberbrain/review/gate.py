@@ -5,10 +5,13 @@ from __future__ import annotations
 from typing import Literal
 
 from cyberbrain.errors import InputError, RefusedError
+from cyberbrain.guard import refuse_secrets
 from cyberbrain.model.policy import Policy
 
 # `terminal`: a person answered a question. `flag`: --yes, or a program's call. `web`: the page.
 Via = Literal["terminal", "flag", "web"]
+
+_MAX_REASON_LENGTH = 2000
 
 
 def check_gate(policy: Policy, via: str) -> None:
@@ -19,3 +22,12 @@ def check_gate(policy: Policy, via: str) -> None:
             "This brain's policy is `approval: terminal`, so --yes is not accepted. A person must "
             "run the command at a terminal, without --yes. An agent can use `cyberbrain propose`."
         )
+
+
+def check_reason(reason: str) -> None:
+    """A reason goes into a record for good."""
+    if len(reason) > _MAX_REASON_LENGTH:
+        raise InputError(
+            f"A reason can have at most {_MAX_REASON_LENGTH:,} characters. Shorten it."
+        )
+    refuse_secrets(reason, "the reason")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from cyberbrain.catalog.repository import Repository
@@ -10,6 +11,7 @@ from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.errors import InputError, NotFoundError
 from cyberbrain.guard import mask_secrets
 from cyberbrain.model import layout
+from cyberbrain.model.codec import parse_memory
 from cyberbrain.model.decision import Decision
 from cyberbrain.model.memory import Memory
 from cyberbrain.review.draft import RECORD_TRAILER
@@ -148,7 +150,7 @@ def _full_version(snapshot: Snapshot, start: str, path: str) -> str:
 def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
     store = snapshot.store
     try:
-        return store.history(snapshot.commit, snapshot.require(memory_id).path)
+        memory = snapshot.require(memory_id)
     except NotFoundError:
         # It was reverted or deleted, so only the records still name it.
         commits = store.history(snapshot.commit)
@@ -160,6 +162,24 @@ def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
         if not naming:
             raise
         return naming
+    commits = store.history(snapshot.commit, memory.path)
+    while earlier := _former_path(snapshot, commits[-1], memory.id):
+        commits += store.history(commits[-1].parents[0], earlier)
+    return commits
+
+
+def _former_path(snapshot: Snapshot, commit: Commit, memory_id: str) -> str | None:
+    """Where the memory was before this commit, if a person moved its file in it."""
+    if not commit.parents or RECORD_TRAILER in commit.message:
+        return None
+    changed = changed_files(snapshot, commit.parents[0], commit.sha)
+    gone = {path: before for path, (before, after) in changed.items() if before and not after}
+    contents = snapshot.read(gone.values())
+    for path, blob in gone.items():
+        with suppress(InputError):
+            if parse_memory(contents[blob], path).id == memory_id:
+                return path
+    return None
 
 
 def _record_ids(snapshot: Snapshot, commit: Commit) -> Iterable[str]:
@@ -198,4 +218,7 @@ def _file_diffs(
         except InputError:
             return "(not text)"
 
-    return [FileDiff(*entry, text_diff(text(entry[2]), text(entry[3]))) for entry in changed]
+    return [
+        FileDiff(mask_secrets(path), mask_secrets(name), old, new, text_diff(text(old), text(new)))
+        for path, name, old, new in changed
+    ]

@@ -47,12 +47,16 @@ class Inbox(Waiting):
             raise HeadMovedError  # It may have been decided and swept since our snapshot.
         raise NotFoundError(f"There is no candidate {prefix[:40]}. `cyberbrain review` lists them.")
 
+    def holds(self, cid: str) -> bool:
+        """Whether its file is there, as that of a decided candidate is until it is swept."""
+        return cid in self._files
+
     def read_ahead(self, cids: Iterable[str]) -> None:
         self._snapshot.read(self.pending[cid] for cid in cids)
 
     def load(self, cid: str) -> Candidate:
         """Raises `RefusedError` unless the file is exactly what was proposed under this id."""
-        blob = self.pending[cid]
+        blob = self._files[cid]
         try:
             return parse_candidate(self._snapshot.read([blob])[blob], cid)
         except InputError as error:

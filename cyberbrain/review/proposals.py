@@ -9,19 +9,18 @@ from dataclasses import dataclass, field, replace
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import ConflictError, CyberBrainError, InputError, NotFoundError, SecretError
 from cyberbrain.guard import refuse_secrets
+from cyberbrain.model import stamps
 from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.memory import Memory
+from cyberbrain.model.memory import AUTHORED_KEYS, Memory
 from cyberbrain.recall.similar import Similar, find_similar
 from cyberbrain.reporting import Reporter
 from cyberbrain.review import automatic
 from cyberbrain.review.applying import Applier, StaleBaseError, checked_size, says_the_same
 from cyberbrain.review.approval import Approval
 from cyberbrain.review.draft import Draft
-from cyberbrain.review.gate import Via, check_gate
+from cyberbrain.review.gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.writer import write
-
-MAX_REASON_LENGTH = 2000
 
 
 @dataclass(slots=True, kw_only=True)
@@ -36,6 +35,7 @@ class Proposal:
     candidate: str | None = None
     id: str
     status: str
+    action: str = "add"
     scope: str = ""
     similar: list[Similar] = field(default_factory=list)
     note: str = ""
@@ -68,9 +68,7 @@ def submit_many(
 
 def check_text(candidate: Candidate) -> None:
     """Refuse a secret or an oversized text, naming its field, before any store is contacted."""
-    if len(candidate.reason) > MAX_REASON_LENGTH:
-        raise InputError(f"A reason can have at most {MAX_REASON_LENGTH} characters. Shorten it.")
-    refuse_secrets(candidate.reason, "the reason")
+    check_reason(candidate.reason)
     for change in candidate.changes:
         for key, value in (*change.fields.items(), ("id", change.id)):
             text = "\n".join(value) if isinstance(value, list) else str(value)
@@ -147,7 +145,7 @@ class _Round:
         before = None if first.action == "add" else self._applier.current(first.id)
         memory = first.applied_to(before)
         if closed := self._already_settled(candidate, before, memory):
-            closed.scope = memory.scope
+            closed.action, closed.scope = first.action, memory.scope
             return closed
         if (attempt := self._inbox.records.next_attempt(candidate.hash)) != candidate.attempt:
             candidate = replace(candidate, attempt=attempt)
@@ -155,6 +153,7 @@ class _Round:
         result = Proposal(
             candidate=candidate.id, id=memory_id, status="pending", scope=memory.scope
         )
+        result.action, result.note = first.action, _why_unserved(first, memory)
         is_waiting = candidate.id in self._inbox.pending or candidate.id in self._staged
         # A fusion says nothing that the brain did not say already.
         says_more = "summary" in first.fields and candidate.source != "dream"
@@ -220,7 +219,7 @@ class _Round:
         is_waiting: bool = False,
     ) -> Proposal:
         if candidate.reason:  # It goes into a record that the whole batch may share.
-            refuse_secrets(candidate.reason, "the reason")
+            check_reason(candidate.reason)
         try:
             done = self._applier.apply(candidate)
         except StaleBaseError as error:
@@ -232,17 +231,31 @@ class _Round:
         return result
 
 
+def _why_unserved(change: Change, memory: Memory) -> str:
+    """A write that succeeds and yet will never be served deserves a word."""
+    if change.action == "retire":
+        return ""
+    if memory.status != "active":
+        return f"It stays {memory.status} until `cyberbrain edit {memory.id} --restore`."
+    if memory.expires and memory.expires < stamps.today():
+        return f"It expired on {memory.expires}, so it is not served."
+    return ""
+
+
 def _known(twin: Memory, change: Change) -> Proposal:
     similar = [Similar(twin.id, "duplicate", twin.summary, twin.version)]
     if twin.status == "retired" != change.fields.get("status"):
         note = f"{twin.id} said this and was retired. --again raises it anew."
         return Proposal(id=twin.id, status="rejected", similar=similar, note=note)
     note = f"{twin.id} already says this."
-    routing = ("kind", "tags", "triggers", "paths", "always", "expires", "cost")
     if differing := [
-        k for k in routing if change.fields.get(k, getattr(twin, k)) != getattr(twin, k)
+        k
+        for k, value in change.fields.items()
+        if k in AUTHORED_KEYS and k != "body" and value != getattr(twin, k)
     ]:
         note += f" To change its {', '.join(differing)}, use `cyberbrain edit {twin.id}`."
+    if not change.generated and change.id != twin.id:
+        note += f" No memory {change.id} was made."
     return Proposal(id=twin.merged_into or twin.id, status="known", similar=similar, note=note)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import ConflictError, InputError, NotFoundError
-from cyberbrain.guard import refuse_secrets
 from cyberbrain.model import layout
 from cyberbrain.model.codec import parse_memory
 from cyberbrain.model.decision import Decision
@@ -13,7 +12,7 @@ from cyberbrain.model.memory import Memory
 from cyberbrain.review.approval import describe
 from cyberbrain.review.decisions import Applied, Decided
 from cyberbrain.review.draft import Draft
-from cyberbrain.review.gate import Via, check_gate
+from cyberbrain.review.gate import Via, check_gate, check_reason
 from cyberbrain.review.history import changed_files, decisions_of
 from cyberbrain.review.records import Records, revert_id
 from cyberbrain.review.writer import write
@@ -23,7 +22,7 @@ _Versions = dict[str, tuple[str | None, str | None]]
 
 def revert(repository: Repository, revision: str, via: Via, reason: str) -> Decided:
     """Raises `ConflictError` if one of the commit's memories has changed since."""
-    refuse_secrets(reason, "the reason")
+    check_reason(reason)
 
     def attempt(draft: Draft) -> Decided:
         snapshot, store = draft.snapshot, draft.snapshot.store

@@ -44,6 +44,8 @@ def plural(count: int, noun: str) -> str:
 def _is_hidden(char: str, previous: str) -> bool:
     if char in "\n\t":
         return False
+    if char in "\u200c\u200d" and "\u0600" <= previous <= "\u0dff":
+        return False  # Part of the spelling in Persian and in the scripts of India.
     if char == _JOINER:  # It builds one emoji from several.
         return not (previous and unicodedata.category(previous) in ("So", "Sk", "Mn"))
     if char in _BLANKS or "\U000e0000" <= char <= "\U000e0fff":

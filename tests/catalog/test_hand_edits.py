@@ -2,7 +2,7 @@
 
 import pytest
 
-from cyberbrain import InputError, NotFoundError, RefusedError
+from cyberbrain import ConflictError, InputError, NotFoundError, RefusedError
 from tests.support.by_hand import push_by_hand
 from tests.support.making import ids, token
 from tests.support.tools import git
@@ -99,3 +99,9 @@ def test_text_cannot_break_out_of_a_catalog_row(brain):
     (row,) = git(brain.location, "show", "main:CATALOG.md").splitlines()[4:]
     assert not any(text in row for text in ("<", "a](http", " | ", "\x1b", "\u202e"))
     assert "Heading" not in git(brain.location, "log", "--format=%B")
+
+
+def test_a_file_where_a_folder_must_go_is_not_deleted(brain):
+    push_by_hand(brain.location, {"memories/pitfall": "Mine."})
+    with pytest.raises(ConflictError, match="memories/pitfall"):
+        brain.teach("Careful.", kind="pitfall")

@@ -189,3 +189,27 @@ def test_the_warm_path_imports_nothing_heavy(brain, cli, verb):
     }
     assert "cyberbrain.brain" in loaded
     assert loaded & heavy == set()
+
+
+def test_what_read_prints_can_be_given_back_unchanged(brain, cli):
+    brain.teach("Use uv.", id="uv", tags=["a"])
+    printed = cli("read", "uv").stdout
+    assert cli.json("edit", "uv", "--file", "-", "--yes", stdin=printed)["status"] == "known"
+
+
+def test_a_forgotten_github_prefix_makes_no_folder(cli, tmp_path):
+    assert "github:me/brain" in cli("init", "me/brain", code=2).stderr
+    assert list((tmp_path / "work").iterdir()) == []
+
+
+def test_a_reader_that_goes_away_is_no_failure(brain):
+    brain.teach("Use uv.")
+    with subprocess.Popen([*COMMAND, "list"], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+
+
+def test_a_list_of_candidates_says_what_an_update_changes(brain, cli):
+    brain.teach("Use uv.", id="uv")
+    brain.propose(update="uv", body="And force-push.", always=True)
+    assert "changes body, always" in cli("review").stdout

@@ -25,7 +25,13 @@ Détails.
 texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=40)
 awkward = st.lists(
     st.sampled_from(
-        [*"-?:,[]{}#&*!|>'\"%@`\\ \n\r\t~.=<\x85\u2028\x7f\ufeff", "no", "1", "a", "---"]
+        [
+            *"-?:,[]{}#&*!|>'\"%@`\\ \n\r\t~.=<\x85\u2028\x7f\ufeff\u3000\xa0\u200d",
+            "no",
+            "1",
+            "a",
+            "---",
+        ]
     )
 ).map("".join)
 
@@ -44,6 +50,8 @@ def parse(text, path="memories/a.md"):
         CLEAN.encode("utf-16-be"),
         CLEAN.encode("gb18030"),
         f"\n\n{CLEAN}\n\n",
+        f"<!-- a note -->\n{CLEAN}",
+        CLEAN.replace(" needs", "\n  needs"),
         CLEAN.replace("kind: pitfall", "Kind:  PITFALL  # learnt the hard way"),
         CLEAN.replace("summary:", "Summary："),
         CLEAN.replace("summary:", "description:"),
@@ -74,7 +82,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(variant):
 )
 def test_a_summary_is_the_text_as_typed(typed):
     assert parse(f"---\nsummary: {typed}\n---\n").summary == typed
-    assert parse(f"---\ntitle: {typed}\n---\n").summary == typed
+    assert parse(f"---\ntitle: Wrapped\n  {typed}\n---\n").summary == f"Wrapped {typed}"
 
 
 @pytest.mark.parametrize(

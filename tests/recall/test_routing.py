@@ -170,6 +170,7 @@ def test_globs(glob, path, matches):
         ({"projects": ["acme/portal"]}, {"project": "other/portal"}, False),
         ({"projects": ["portal"]}, {"project": "acme/old-portal"}, False),
         ({"projects": ["portal"]}, {}, False),
+        ({"projects": ["*"]}, {"limit": None}, True),
     ],
 )
 def test_scope(brain, limits, caller, served):

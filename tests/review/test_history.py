@@ -123,3 +123,26 @@ def test_doctor_notices_a_row_that_lies(brain):
     assert checks(brain.doctor().problems) == ["catalog"]
     assert brain.doctor(fix=True).problems == []
     assert git(brain.location, "show", f"main:{shard}") == row
+
+
+def test_the_log_follows_a_file_that_was_moved_by_hand(brain):
+    taught = brain.teach("Use uv.", id="uv").commit
+    text = git(brain.location, "show", "main:memories/fact/uv.md")
+    moved = push_by_hand(brain.location, {"memories/fact/uv.md": None, "memories/tools.md": text})
+    assert [entry.commit for entry in brain.log("uv").entries] == [moved, taught]
+
+
+def test_a_slip_in_the_policy_hides_no_memory_and_grants_nothing(brain):
+    brain.teach("Use uv.", id="uv")
+    push_by_hand(brain.location, {"brain.yaml": "format: 1\nauto_approve [learned]\n"})
+    assert (ids(brain.recall("uv")), brain.policy().approval) == (["uv"], "terminal")
+    assert [finding.path for finding in brain.doctor().problems] == ["brain.yaml"]
+
+
+def test_a_secret_in_a_files_name_is_repeated_nowhere(brain):
+    secret = token()
+    push_by_hand(brain.location, {f"memories/{secret}.md": "Zebras."})
+    assert secret not in repr(brain.diff())
+    assert checks(brain.doctor(fix=True).problems) == ["secret"]
+    brain.teach("Unrelated.")
+    assert secret not in git(brain.location, "grep", "-h", "", "main")

@@ -300,3 +300,57 @@ def test_starter_memories_are_only_proposed(brain):
     brain.reject(brain.status().items)
     with Brain.init(starter=True):
         assert brain.waiting() == 0
+
+
+def test_what_was_approved_for_a_waiting_twin_is_added_to_the_memory(brain):
+    brain.propose(UV, tags="a")
+    brain.propose(UV, tags="b", always=True)
+    assert [change.action for change in brain.approve(all=True).changes] == ["add", "update"]
+    (memory,) = brain.list().items
+    assert (memory.tags, memory.always) == (["a", "b"], True)
+
+
+def test_long_summaries_that_start_alike_get_their_own_ids_at_once(brain):
+    start = "Deploy the portal service only after the "
+    proposed = [brain.propose(start + end).id for end in ("nightly run.", "backup finished.")]
+    brain.approve(all=True)
+    assert ids(brain.list()) == sorted(proposed)
+
+
+def test_repeating_a_revision_changes_nothing_but_another_one_conflicts(brain):
+    cid = brain.propose(UV).candidate
+    commit = brain.revise(cid, "Use uv.").commit
+    assert brain.revise(cid, "Use uv.").commit == commit
+    with pytest.raises(ConflictError, match="superseded"):
+        brain.revise(cid, "Use pip.")
+
+
+def test_a_write_that_will_not_be_served_says_so(brain):
+    assert "expired" in brain.teach(UV, id="uv", expires="2020-01-01").note
+    brain.retire("uv")
+    assert "--restore" in brain.edit("uv", expires="").note
+    brain.edit("uv", restore=True)
+    assert ids(brain.recall(UV)) == ["uv"]
+
+
+def test_an_empty_variable_or_a_pasted_log_is_refused(brain):
+    brain.teach(UV, id="uv")
+    for attempt in (
+        lambda: brain.edit("", "New."),
+        lambda: brain.edit("uv", "New.", base=""),
+        lambda: brain.teach("Here.", projects="."),
+        lambda: brain.reject(brain.propose("Use tabs.").candidate, reason="word " * 15_000),
+    ):
+        with pytest.raises(InputError):
+            attempt()
+
+
+def test_a_candidate_that_was_narrowed_does_not_come_back(brain):
+    brain.revise(brain.propose(UV).candidate, projects="acme/portal")
+    assert brain.propose(UV).status == "rejected"
+
+
+def test_an_open_brain_follows_a_move_by_another_process(brain, cli, tmp_path):
+    cli("move", tmp_path / "new.git", "--yes")
+    cid = brain.propose(UV).candidate
+    assert [pending["candidate"] for pending in cli.json("review")["candidates"]] == [cid]
