@@ -159,11 +159,13 @@ def _counted(terms: list[str], own: set[tuple[str, str]]) -> list[tuple[str, str
 def _settle_ids(db: sqlite3.Connection, first_new: int) -> None:
     """Where files claim one id, the one named after it keeps it and the others get a suffix."""
     renamed = db.execute(
-        "SELECT claimed, n FROM rows WHERE (id IS NULL OR id != claimed) AND id IS NOT NULL"
+        "SELECT claimed, n FROM rows INDEXED BY rows_amiss "
+        "WHERE (id IS NULL OR id != claimed) AND id IS NOT NULL"
     ).fetchall()
     db.executemany("UPDATE rows SET id = ? WHERE n = ?", renamed)
     clashing = db.execute(
-        "SELECT a.id FROM rows a JOIN rows b ON a.id = b.id AND a.n != b.n WHERE a.n >= ?",
+        "SELECT a.id FROM rows a NOT INDEXED CROSS JOIN rows b ON a.id = b.id AND a.n != b.n "
+        "WHERE a.n >= ?",
         (first_new,),
     ).fetchall()
     for claimed in {found[0] for found in renamed + clashing}:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 
 from cyberbrain.model import stamps
 from cyberbrain.model.document import Document, render
@@ -49,7 +50,7 @@ class Decision:
 def render_decision(decision: Decision) -> str:
     header = {key: value for key, value in vars(decision).items() if value and key not in _IN_BODY}
     # The lists go in the body, as those of a batch would pass the limit on frontmatter.
-    listed = [*decision.changes, *(("fingerprint", value) for value in decision.fingerprints)]
+    listed = chain(decision.changes, (("fingerprint", value) for value in decision.fingerprints))
     return render(header, "\n".join(f"- {name} {value}" for name, value in listed))
 
 

@@ -15,7 +15,7 @@ from cyberbrain.text.terms import is_cjk
 
 _K1, _B = 1.2, 0.75
 _PASTED, _PASTED_TERMS = 0.6, 100
-SHORTLIST, _PASTED_SHORTLIST, _OUT_OF_SCOPE_KEPT = 50, 20, 10
+SHORTLIST, _PASTED_SHORTLIST, _OUT_OF_SCOPE_KEPT = 40, 15, 10
 
 
 def text_matches(

@@ -12,8 +12,8 @@ from cyberbrain.catalog.index import Entry, Index
 
 _FEW_TERMS, _MAX_TERMS = 12, 100
 # The weightiest terms bring memories in. The next only add to those that are in already.
-_LEADING_POSTINGS, _ALL_POSTINGS = 3000, 12_000
-_PAGE, _LONGEST_PAGE = 50, 3000
+_LEADING_POSTINGS, _ALL_POSTINGS = 2500, 7000
+_PAGE, _LONGEST_PAGE = 40, 3000
 
 
 def shortlist(
@@ -22,7 +22,7 @@ def shortlist(
     """Active memories by the summed weight of their terms; among equals, the shortest first."""
     leading, following, spent = list[str](), list[str](), 0
     # A task of a few words can afford them all, however common they are.
-    budget = _ALL_POSTINGS if len(weights) > _FEW_TERMS else 10 * _ALL_POSTINGS
+    budget = _ALL_POSTINGS if len(weights) > _FEW_TERMS else 15 * _ALL_POSTINGS
     for term in sorted(weights, key=lambda term: (-weights[term], term))[:_MAX_TERMS]:
         if not leading or spent + counts[term] <= _LEADING_POSTINGS:
             leading.append(term)

@@ -62,7 +62,7 @@ class Approval:
         )
 
     def commit(self) -> tuple[str, dict[str, str]]:
-        """The commit, and for each candidate in a batch the id of the record that covers it."""
+        """The commit, and for each memory in a batch the id of the record that covers it."""
         covered: dict[str, str] = {}
         for (via, policy, _, reason, _), batch in self._batches.items():
             record = replace(
@@ -74,7 +74,7 @@ class Approval:
             if len(batch) > 1:
                 batch_hash = digest(sorted(candidate.hash for candidate, _ in batch), 20)
                 cid = f"{batch_hash}-{self._records.next_attempt(batch_hash)}"
-                covered |= dict.fromkeys((candidate.id for candidate, _ in batch), cid)
+                covered.update((done[0][1], cid) for _, done in batch)
                 record = replace(record, candidate=cid)
             self._draft.put_record(record)
         self._draft.subject = describe(self.done)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cyberbrain.catalog import generated, updating
 from cyberbrain.catalog.index import parse_line
@@ -44,8 +45,10 @@ class Draft:
         self._rows[memory.path] = dump_row(row_of(memory))
 
     def put_record(self, decision: Decision) -> None:
-        path = layout.decision_path(decision.candidate)
-        self.put(path, render_decision(decision).encode(), "the decision record")
+        # Its lists can be huge, and hold only hashes and the ids of memories that have passed.
+        header = render_decision(replace(decision, changes=[], fingerprints=[]))
+        refuse_secrets(header, "the decision record")
+        self.files[layout.decision_path(decision.candidate)] = render_decision(decision).encode()
         self._records.append(decision.candidate)
 
     def commit_to_inbox(self, head: str | None) -> None:

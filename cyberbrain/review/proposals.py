@@ -122,7 +122,8 @@ class _Round:
             commit, batch = self._approval.commit()
             results = {n: result for n, result in results.items() if result.status != "pending"}
             for result in results.values():
-                result.candidate = batch.get(result.candidate or "", result.candidate)
+                if result.status == "approved":
+                    result.candidate = batch.get(result.id, result.candidate)
         elif self._staged:
             self._inbox.commit(self._inbox_draft, list(self._staged))
         for result in results.values():

@@ -64,6 +64,11 @@ def is_cjk(word: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Folded words in order. An unbroken run of CJK characters is one word."""
+    return list(_long_words(text)) if len(text) > 2000 else _WORD.findall(fold(text))
+
+
+@lru_cache(maxsize=1)  # A long task is read for its terms, its triggers and its spellings.
+def _long_words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 

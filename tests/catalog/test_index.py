@@ -7,7 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from cyberbrain import Brain, NoBrainError, NotFoundError
+from cyberbrain import Brain, NoBrainError, NotFoundError, Reporter
+from cyberbrain.catalog import database
+from cyberbrain.catalog.index import Index
+from cyberbrain.catalog.updating import catch_up
 from tests.support.making import ids, load
 from tests.support.tools import git
 
@@ -90,3 +93,21 @@ def test_threads_can_share_a_brain(brain):
 
     with ThreadPoolExecutor(6) as pool:
         assert all(pool.map(work, range(12)))
+
+
+def test_catching_up_does_not_read_the_whole_index(brain, index, tmp_path):
+    """Counted in SQLite's own steps, which unlike time do not vary."""
+
+    def steps_after_a_write_elsewhere(name):
+        with Brain.open(brain.location, home=tmp_path / "elsewhere") as other:
+            commit = other.teach(f"Fact {name}.").commit
+        steps = []
+        with closing(database.connect(index)) as db:
+            db.set_progress_handler(lambda: steps.append(1), 10)
+            catch_up(Index(db), store := brain._connection.own.store, commit, Reporter())
+            store.close()
+        return len(steps)
+
+    few = steps_after_a_write_elsewhere("one")
+    load(brain, *(f"More filler {n}." for n in range(1500)))
+    assert steps_after_a_write_elsewhere("two") < 1.5 * few
