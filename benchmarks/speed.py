@@ -30,7 +30,7 @@ _PEAK = (
     "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
-_RUNS = 15
+_RUNS = 21
 
 
 class Corpus:
@@ -124,7 +124,7 @@ def _multiple(
 ) -> float:
     """Each run is paired with a baseline run, so that a busy moment slows both."""
     pairs = [(_seconds([*_COMMAND, *prepare()], stdin()), _seconds(_BASELINE)) for _ in range(runs)]
-    return median(job for job, _ in pairs) / median(baseline for _, baseline in pairs)
+    return median(job / baseline for job, baseline in pairs)
 
 
 def _seconds(command: list[str], stdin: bytes = b"") -> float:

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -94,7 +93,7 @@ class Connection:
                 f"memories over with `cyberbrain move {wanted.address}`."
             )
         if current and wanted.is_same(in_use) and saved.assume_private:
-            wanted = replace(wanted, assume_private=True)
+            wanted = wanted._replace(assume_private=True)
         found(self._repository(wanted), create=create, starter=starter)
         self.location, self._given = wanted, None
         if not variable:

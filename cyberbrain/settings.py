@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cyberbrain.errors import InputError, StoreError
 
 
-@dataclass(frozen=True)
-class Home:
+class Home(NamedTuple):
     """The folders for settings, for data that cannot be rebuilt, and for caches."""
 
     config: Path

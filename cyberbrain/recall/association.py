@@ -11,7 +11,7 @@ from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
 from cyberbrain.text.terms import fold
 
-_VOTERS, _LIFTED, _SEEDS = 8, 30, 3
+_VOTERS, _LIFTED, _SEEDS = 8, 20, 3
 # The most that a shared tag can add to a match, as a share of the best score.
 _LIFT = 0.5
 # A neighbour scores at most this share of the hit that brought it.
@@ -23,7 +23,7 @@ def lift_by_tags(hits: list[Hit], query: Query) -> list[Hit]:
     votes = defaultdict[str, float](float)
     total = sum(hit.score for hit in hits[:_VOTERS])
     for hit in hits[:_VOTERS]:
-        for tag in hit.memory.tags:
+        for tag in hit.tags:
             votes[fold(tag)] += hit.score / total
     if not votes:
         return hits
@@ -31,7 +31,7 @@ def lift_by_tags(hits: list[Hit], query: Query) -> list[Hit]:
         votes[tag] *= _LIFT * hits[0].score * query.rarity(count) / query.rarity(1)
     for hit in hits[:_LIFTED]:
         # Never by more than its own score, so that a tag cannot make a stray word a good match.
-        hit.score += min(hit.score, max((votes[fold(tag)] for tag in hit.memory.tags), default=0))
+        hit.score += min(hit.score, max((votes[fold(tag)] for tag in hit.tags), default=0))
     return best_first(hits)
 
 
@@ -39,7 +39,7 @@ def neighbours(
     seeds: list[Hit], sources: Sequence[Source], scope: Scope, query: Query, widest: int
 ) -> list[Hit]:
     """Memories that share a tag with a seed. A tag on over `widest` memories links none."""
-    tagged = [(seed, tag) for seed in seeds[:_SEEDS] for tag in seed.memory.tags]
+    tagged = [(seed, tag) for seed in seeds[:_SEEDS] for tag in seed.tags]
     counts = query.pooled("tag", {fold(tag) for _, tag in tagged})
     links = defaultdict[str, list[Hit]](list)
     for seed, tag in tagged:

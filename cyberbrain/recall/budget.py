@@ -36,7 +36,7 @@ class Selection:
 
     def item(self, hit: Hit) -> Item:
         item = self._items.get(hit.id) or _item(hit)
-        return item if hit.id in self.whole else replace(item, body="")
+        return item if hit.id in self.whole or not item.body else replace(item, body="")
 
     def _take(self, hits: list[Hit], limit: int, room: int) -> int:
         spent = 0
@@ -45,7 +45,7 @@ class Selection:
                 break
             if hit.id in self.whole or hit.id in self.by_summary:
                 continue
-            item = self._items.setdefault(hit.id, _item(hit))
+            item = self._items[hit.id] = self._items.get(hit.id) or _item(hit)
             is_whole = not self._bodies or bool(item.body) or not item.body_tokens
             if is_whole and (cost := estimate_tokens(item.text)) <= room - spent:
                 self.whole[hit.id] = hit

@@ -33,7 +33,7 @@ def by_trigger(source: Source, scope: Scope, task: str, given: Sequence[str]) ->
     haystack = " \n ".join(" ".join(sequence) for sequence in sequences).join("  ")
     for entry in islice(filter(scope.admits, index.labelled("trigger", keys)), _MAX_CALLED * 10):
         hit = Hit(source, entry)
-        for trigger in hit.memory.triggers:
+        for trigger in hit.row["triggers"]:
             if " ".join(phrase(trigger)).join("  ") in haystack:
                 hit.why = f"trigger: {trigger}"
                 yield hit

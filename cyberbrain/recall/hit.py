@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cyberbrain.catalog.index import Entry
+from cyberbrain.catalog.index import Entry, parse_line
+from cyberbrain.catalog.rows import Row, memory_of
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.sources import Source
 
@@ -19,7 +20,7 @@ class Match(NamedTuple):
 class Hit:
     """`matched` is by the task's terms, and `passage` is the one that gave the score."""
 
-    __slots__ = ("_memory", "entry", "matched", "passage", "score", "source", "why")
+    __slots__ = ("_memory", "_row", "entry", "matched", "passage", "score", "source", "why")
 
     def __init__(self, source: Source, entry: Entry, score: float = 0, why: str = "") -> None:
         self.source = source
@@ -28,6 +29,7 @@ class Hit:
         self.why = why
         self.matched: dict[str, Match] = {}
         self.passage = 0
+        self._row: Row = {}
         self._memory: Memory | None = None
 
     @property
@@ -35,8 +37,18 @@ class Hit:
         return self.source.qualified(self.entry.id)
 
     @property
+    def row(self) -> Row:
+        """Enough for ranking, and cheaper than `memory`."""
+        self._row = self._row or parse_line(self.entry.line)
+        return self._row
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self.row.get("tags", ()))
+
+    @property
     def memory(self) -> Memory:
-        self._memory = self._memory or self.entry.memory
+        self._memory = self._memory or memory_of(self.row, self.entry.id)
         return self._memory
 
 

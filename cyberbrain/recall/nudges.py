@@ -8,7 +8,7 @@ import re
 from cyberbrain.recall.hit import Hit, best_first
 from cyberbrain.recall.usage import Use
 
-_NUDGED = 30
+_NUDGED = 20
 _USABLE_LIFT, _MAX_USAGE_LIFT, _FADING = 0.03, 0.08, 0.12
 _USES_FOR_FULL_LIFT = 30
 _ADDRESS_MARKS = ("://", "www.", "@")
@@ -26,7 +26,7 @@ def nudged(hits: list[Hit]) -> list[Hit]:
     for hit in leading:
         use = uses[hit.source.name].get(hit.entry.id, Use())
         lift = _MAX_USAGE_LIFT * min(1, math.log1p(use.uses) / math.log1p(_USES_FOR_FULL_LIFT))
-        lift += _USABLE_LIFT * _is_usable_at_once(hit.memory.summary.lower())
+        lift += _USABLE_LIFT * _is_usable_at_once(hit.row["summary"].lower())
         hit.score *= 1 - _FADING if use.faded else 1 + lift
     return best_first(hits)
 

@@ -12,7 +12,9 @@ from cyberbrain.catalog.index import Entry, Index
 
 _FEW_TERMS, _MAX_TERMS = 12, 100
 # The weightiest terms bring memories in. The next only add to those that are in already.
-_LEADING_POSTINGS, _ALL_POSTINGS = 2500, 7000
+_LEADING_POSTINGS, _ALL_POSTINGS = 1500, 5000
+# Among many terms, a common one that weighs less than this share of the best is passed over.
+_SLIGHT = 0.3
 _PAGE, _LONGEST_PAGE = 40, 3000
 
 
@@ -22,11 +24,12 @@ def shortlist(
     """Active memories by the summed weight of their terms; among equals, the shortest first."""
     leading, following, spent = list[str](), list[str](), 0
     # A task of a few words can afford them all, however common they are.
-    budget = _ALL_POSTINGS if len(weights) > _FEW_TERMS else 15 * _ALL_POSTINGS
+    budget = _ALL_POSTINGS if len(weights) > _FEW_TERMS else 20 * _ALL_POSTINGS
+    least = _SLIGHT * max(weights.values(), default=0) if len(weights) > _FEW_TERMS else 0
     for term in sorted(weights, key=lambda term: (-weights[term], term))[:_MAX_TERMS]:
         if not leading or spent + counts[term] <= _LEADING_POSTINGS:
             leading.append(term)
-        elif spent + counts[term] <= budget:
+        elif spent + counts[term] <= budget and weights[term] >= least:
             following.append(term)
         else:
             continue

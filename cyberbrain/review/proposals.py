@@ -117,6 +117,7 @@ class _Round:
         self._inbox.records.read_ahead(candidates)
         tracked = self._reporter.track(candidates, "Checking", len(candidates))
         results = dict(zip(numbers, map(self._take_or_skip, tracked), strict=True))
+        del self._applier  # A large import needs the room.
         commit = self._snapshot.commit
         if self._approval.has_changes:
             commit, batch = self._approval.commit()

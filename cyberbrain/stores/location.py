@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from cyberbrain.errors import InputError
 from cyberbrain.settings import Home
@@ -16,8 +15,7 @@ from cyberbrain.stores.base import Store
 _REPOSITORY = r"([\w.-]+/[\w.-]+?)(?:\.git)?/?"
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(NamedTuple):
     """A brain's address in canonical form: `github:OWNER/REPO`, a Git URL or an absolute path."""
 
     kind: Literal["embedded", "github", "git"]
