@@ -18,6 +18,10 @@ class Reporter:
         """Something was skipped or looks wrong, and the work goes on."""
         warnings.warn(message, BrainWarning, stacklevel=2)
 
+    def alert(self, message: str) -> None:
+        """A warning that will not be given again, so that even a quiet caller should pass it on."""
+        self.warn(message)
+
     def track(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
         """Yield the items of a loop that may be long."""
         return items

@@ -32,8 +32,14 @@ _COLD = "CyberBrain is bringing its index up to date, so no memories came with t
 class _Quiet(Reporter):
     """Some hosts show a hook's stderr on every prompt. `doctor` reports the same things."""
 
+    def __init__(self) -> None:
+        self.alerts: list[str] = []
+
     def warn(self, message: str) -> None:
         pass
+
+    def alert(self, message: str) -> None:
+        self.alerts.append(message)
 
 
 def respond(event: Event, home: Home, deadline: float) -> str:
@@ -49,7 +55,7 @@ def respond(event: Event, home: Home, deadline: float) -> str:
     if not event.takes_context:
         return ""
     try:
-        text = _Serving(event, conversation, Connection(home, _Quiet())).text(deadline)
+        text = _Serving(event, conversation, home).text(deadline)
     except CyberBrainError as error:
         text = briefing([], [_unavailable(error)])
     return context_reply(event, text) if text else ""
@@ -72,9 +78,10 @@ def refresh(home: Home) -> None:
 class _Serving:
     """The memories for one prompt, or for the start of a conversation."""
 
-    def __init__(self, event: Event, conversation: Conversation, connection: Connection) -> None:
-        self._event, self._conversation, self._connection = event, conversation, connection
-        self._brain = Brain(connection)
+    def __init__(self, event: Event, conversation: Conversation, home: Home) -> None:
+        self._event, self._conversation, self._reporter = event, conversation, _Quiet()
+        self._connection = Connection(home, self._reporter)
+        self._brain = Brain(self._connection)
         self._loaded = LoadedRules(event.host, event.folder)
 
     def text(self, deadline: float) -> str:
@@ -128,7 +135,7 @@ class _Serving:
         return items
 
     def _notices(self, missing_mounts: list[str], deadline: float) -> list[str]:
-        notices = []
+        notices = list(self._reporter.alerts)
         if missing_mounts:
             names = ", ".join(sorted(missing_mounts))
             notices.append(f"CyberBrain left out shared brains that are unavailable: {names}.")

@@ -11,7 +11,7 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.errors import NoBrainError, StoreError
 from cyberbrain.reporting import Reporter
-from cyberbrain.settings import Home
+from cyberbrain.settings import Home, read_state, write_state
 from cyberbrain.stores.base import checked_revision
 from cyberbrain.stores.location import Location
 
@@ -33,6 +33,7 @@ class Repository:
         # What is learned by using this brain here, unlike the cache, cannot be rebuilt.
         self.local_folder = home.data / "local" / location.key
         self.index_file = home.cache / location.key / f"index-{database.VERSION}.sqlite"
+        self._rewrite_note = self.local_folder / "rewritten.json"
         self._on_disk = index_on_disk
         self._in_memory: sqlite3.Connection | None = None
         self._was_reset = self._in_use = False
@@ -82,6 +83,12 @@ class Repository:
             with suppress(sqlite3.Error):
                 db.execute("COMMIT")
 
+    def last_rewrite(self, head: str) -> str | None:
+        """What was said of it, unless it has been undone. A background run may have heard it."""
+        note = read_state(self._rewrite_note)
+        is_open = "seen" in note and not self.store.descends(head, str(note["seen"]))
+        return str(note.get("message")) if is_open else None
+
     def close(self) -> None:
         self.store.close()
         if self._in_memory:
@@ -110,11 +117,13 @@ class Repository:
             time.sleep(pause)
             if (head := self.head()) == seen or self.store.descends(head, seen):
                 return head
-        self.reporter.warn(
+        message = (
             f"The history of {self.store.location} was rewritten: its head {head[:12]} does not "
             f"descend from {seen}, the last one seen here. If that was not meant, push that "
             "commit back from a clone that has it."
         )
+        write_state(self._rewrite_note, {"message": message, "seen": seen})
+        self.reporter.alert(message)
         return head
 
     def _detour(self, copy: Index, commit: str, head: str) -> None:

@@ -25,10 +25,12 @@ _MAX_LISTED = 10
 
 def welcome(brain: Brain) -> None:
     """Each step is offered only if there is something for it, and one that fails stops no other."""
+    # Looked for first, as wiring makes instruction files of its own.
+    folders = dict.fromkeys(filter(None, [Path.home(), find_root()]))
+    files = [file for folder in folders for file in find_agent_files(folder)]
     if hosts := installed_hosts():
         _offer(f"Found {', '.join(hosts)}. Wire them up to this brain?", lambda: run_setup(hosts))
-    folders = dict.fromkeys(filter(None, [Path.home(), find_root()]))
-    if files := [file for folder in folders for file in find_agent_files(folder)]:
+    if files:
         say(f"\nFound {plural(len(files), 'file')} of rules that you gave your agents:")
         for file in files[:_MAX_LISTED]:
             say(f"  {file}")

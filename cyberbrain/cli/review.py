@@ -132,4 +132,6 @@ def _rivals(pending: Pending) -> dict[str, str]:
 
 
 def _file(pending: Pending) -> str:
-    return (pending.origin or "").partition("#")[0]
+    """With its scope, since every project has an AGENTS.md."""
+    where = "" if pending.scope == "everywhere" else f" ({pending.scope})"
+    return (pending.origin or "").partition("#")[0] + where

@@ -26,6 +26,8 @@ from cyberbrain.text.terms import normalise
 
 _HELD = "Its source has changed, but a person has edited or retired it since it was imported."
 
+_MAX_ORDERED = 10_000
+
 
 class Planned(NamedTuple):
     candidate: Candidate
@@ -138,6 +140,9 @@ class Plan:
             )
 
     def _planned(self, source: Source, item: Item, change: Change, reason: str = "") -> Planned:
+        # Times of their own keep a file's rules in order for review. A huge import saves the room.
+        if len(self.ready) < _MAX_ORDERED:
+            self._now = stamps.now()
         candidate = Candidate([change], "document", reason, self._proposer, proposed_at=self._now)
         return Planned(candidate, source.path, item.line)
 

@@ -63,7 +63,10 @@ def examine(repository: Repository, mounts: Sequence[Mount], mend_via: Via | Non
             records = Records(snapshot).load(Records(snapshot).starting(""))
             problems += (*_bad_files(truth), *_other_secrets(snapshot), *_bad_candidates(snapshot))
             problems += (*_bad_policy(snapshot), *_bad_records(records), *_untrue_catalog(truth))
-            return Health(snapshot.commit, problems, list(_unrecorded(records, truth)), fixed)
+            notices = list(_unrecorded(records, truth))
+            if rewrite := repository.last_rewrite(snapshot.commit):
+                notices.insert(0, Finding("history", rewrite, "If it was meant, all is well."))
+            return Health(snapshot.commit, problems, notices, fixed)
     except (StoreError, RefusedError, InputError) as error:
         check = {5: "access", 6: "privacy"}.get(error.exit_code, "unreadable")
         return Health(None, [Finding(check, str(error), _THEN_AGAIN), *problems], [])

@@ -354,3 +354,11 @@ def test_hosts_without_rules_are_made_to_ask_by_the_hook():
 )
 def test_which_commands_decide(command, expected):
     assert decides(command) is expected
+
+
+def test_a_rewritten_history_is_not_swallowed(taught):
+    lost = taught.teach("Soon lost.").commit
+    git(taught.location, "update-ref", "refs/heads/main", "main^")
+    assert lost in told(prompt(session="one"))
+    assert lost not in told(prompt(session="two"))
+    assert lost in taught.doctor().notices[0].message
