@@ -93,8 +93,9 @@ class Document:
 
     @property
     def _indent(self) -> str:
-        first = next((entry.lines[0] for entry in self._entries if entry.key), "")
-        return first[: len(first) - len(first.lstrip())]
+        """That of the last key. Any deeper, and a new key would read as part of its value."""
+        last = next((entry.lines[0] for entry in reversed(self._entries) if entry.key), "")
+        return last[: len(last) - len(last.lstrip())]
 
 
 def render(fields: Mapping[str, Any], body: str = "") -> str:

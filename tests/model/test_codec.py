@@ -204,3 +204,9 @@ def test_any_file_gives_a_memory_or_a_clear_error(data):
         assert parse(data).summary
     except InputError as error:
         assert str(error)
+
+
+def test_a_key_added_to_unevenly_indented_frontmatter_is_a_key():
+    data = b"---\n\tid: a\nsummary: s\n---\n"
+    changed = parse(rewrite_memory(data, replace(parse(data), status="retired")))
+    assert (changed.summary, changed.status) == ("s", "retired")
