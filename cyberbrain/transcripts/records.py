@@ -27,6 +27,7 @@ UNREADABLE = (
     zlib.error,
     sqlite3.Error,
     zipfile.BadZipFile,
+    NotImplementedError,  # From zipfile, for a feature that a header asks for.
     zstandard.ZstdError,
 )
 # In characters, each of which can take four bytes in the text and four more once parsed.

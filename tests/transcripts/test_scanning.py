@@ -222,3 +222,12 @@ def test_a_failing_model_leaves_the_wording_with_a_warning(home):
 
     with pytest.warns(BrainWarning, match="model failed"):
         assert scan(None, model=Model(StoreError("It timed out."))).signals[0].text == RULE
+
+
+def test_a_zip_of_an_unknown_version_is_a_clear_error(brain, home):
+    file = writers.chatgpt_zipped(home, "s", ["Hello."])
+    data = bytearray(file.read_bytes())
+    data[data.index(b"PK\x01\x02") + 6] = 250
+    file.write_bytes(data)
+    with pytest.raises(InputError, match="zip file version"):
+        brain.scan([file])
