@@ -24,6 +24,8 @@ DECIDING = (
     "setup",
     "--brain",
 )
+# For hosts that match only a command's start, where a flag could come after any other option.
+PREFIXES = tuple(command.split()[0] for command in DECIDING)
 REASON = "This command changes what CyberBrain tells your agents, so it needs your consent."
 
 _ANY = "|".join(command.replace(" ", r"\s[^;&|\n]{0,200}?") for command in DECIDING)

@@ -11,7 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
-from cyberbrain.agents.deciding import DECIDING, REASON
+from cyberbrain.agents.deciding import DECIDING, PREFIXES, REASON
 from cyberbrain.agents.edits.base import Edit, UneditableError
 from cyberbrain.agents.edits.block import Block
 from cyberbrain.agents.edits.draft import Draft
@@ -143,13 +143,10 @@ def _opencode_rules(program: Program, path: Path) -> Edit:
 
 
 def _codex_rules(program: Program) -> Edit:
-    verbs = [command for command in DECIDING if " " not in command]
-    tails: list[Sequence[object]] = [[verbs], *(c.split() for c in DECIDING if " " in c)]
     rules = (
-        f"prefix_rule(\n    pattern={json.dumps([*words, *tail], ensure_ascii=False)},\n"
+        f"prefix_rule(\n    pattern={json.dumps([*words, PREFIXES], ensure_ascii=False)},\n"
         f'    decision="prompt",\n    justification="{REASON}",\n)'
         for words in (("cyberbrain",), program.words)
-        for tail in tails
     )
     return Block("\n".join(rules), comment="#")
 
@@ -158,7 +155,7 @@ def _gemini_rules(program: Program) -> Edit:
     prefixes = "".join(
         f"  {json.dumps(f'{name} {command}', ensure_ascii=False)},\n"
         for name in _spellings(program)
-        for command in DECIDING
+        for command in PREFIXES
     )
     return Block(
         f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = [\n{prefixes}]\n'

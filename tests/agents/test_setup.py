@@ -154,8 +154,12 @@ def test_hosts_ask_before_each_deciding_command_by_name_and_by_path(home, monkey
     for name in ("cyberbrain", program):
         assert {f"Bash({name} approve *)", f"Bash({name} doctor *--fix*)"} <= set(claude)
         assert opencode[f"{name} teach *"] == "ask"
-        assert {f"{name} {command}" for command in DECIDING} <= set(gemini["commandPrefix"])
-        assert ([name, "doctor", "--fix"], "prompt") in codex
+        for line in ("approve --all", "doctor --json --fix", "--brain team teach"):
+            assert f"{name} {line}".startswith(tuple(gemini["commandPrefix"]))
+            assert any(
+                called == name and line.split()[0] in verbs and decision == "prompt"
+                for (called, verbs), decision in codex
+            )
     assert len(claude) == len(opencode) == 2 * len(DECIDING)
 
 
