@@ -14,7 +14,8 @@ from cyberbrain.text.quantities import standardise
 from cyberbrain.text.terms import STOP_CHARACTERS, STOP_WORDS, fold, is_cjk, stem
 
 # What a part of a claim is. The alternatives and scopes of the lexicon add a kind for each set.
-WORD, NAME, NUMBER, ORDER, SCOPE = "word", "name", "number", "order", "scope"
+WORD, NAME, NUMBER, ORDER = "word", "name", "number", "order"
+CHOICE, SCOPE = "choice", "scope"
 # What the other words do.
 _NEGATE, _REJECT, _QUALIFY, _LINK, _SELECT = "not", "but not", "for", "must", "use"
 _FILL, _BREAK = "the", ","
@@ -73,6 +74,22 @@ def read_claim(sentence: str) -> Claim:
         values=Counter(part.key for part in parts if part.kind in (NAME, NUMBER)),
         senses=frozenset(_senses()[token.key] for token in tokens if token.key in _senses()),
     )
+
+
+def do_one_job(one: Part, other: Part) -> bool:
+    """Whether these are two well-known tools for the same job."""
+    ours, theirs = _tools().get(one.key), _tools().get(other.key)
+    return bool(ours and theirs and ours.job == theirs.job and ours != theirs)
+
+
+def is_open_ended(keys: frozenset[str]) -> bool:
+    """Whether a statement of just these words, such as "is allergic to", has room for more."""
+    return keys <= _open_ended()
+
+
+class _Tool(NamedTuple):
+    job: int
+    name: str
 
 
 class _Token(NamedTuple):
@@ -221,6 +238,21 @@ def _senses() -> dict[str, int]:
 
 
 @cache
+def _tools() -> dict[str, _Tool]:
+    return {
+        token.key: _Tool(job, name)
+        for job, names in enumerate(lexicon.TOOLS.split(","))
+        for name in names.split()
+        for token in _tokens(name.replace("/", " "))
+    }
+
+
+@cache
+def _open_ended() -> frozenset[str]:
+    return frozenset(token.key for token in _tokens(lexicon.OPEN_ENDED))
+
+
+@cache
 def _known() -> dict[str, _Token]:
     """The lexicon by word and, with a star, by stem."""
     known: dict[str, _Token] = {}
@@ -248,7 +280,7 @@ def _known() -> dict[str, _Token]:
         add(group.split(), WORD)
     add(lexicon.BEFORE.split(), ORDER)
     add(lexicon.AFTER.split(), ORDER)
-    for sets, family in ((lexicon.ALTERNATIVES, "choice"), (lexicon.SCOPES, SCOPE)):
+    for sets, family in ((lexicon.ALTERNATIVES, CHOICE), (lexicon.SCOPES, SCOPE)):
         for number, members in enumerate(sets.split(",")):
             for member in members.split():
                 add(member.split("/"), f"{family} {number}")

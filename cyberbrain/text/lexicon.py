@@ -108,6 +108,18 @@ SCOPES = """
     son/儿子 daughter/女儿 wife/妻子 husband/丈夫 partner/伴侣 mother/mum/mom/妈妈 father/dad/爸爸
     sister/姐姐/妹妹 brother/哥哥/弟弟 friend/朋友 colleague/同事
 """
+# Well-known tools, apart by commas, by the job for which a project picks only one.
+TOOLS = """
+    npm pnpm yarn bun, pip uv poetry pipenv pdm conda, maven gradle, pytest unittest,
+    jest vitest mocha, playwright cypress selenium, react vue angular svelte, django flask fastapi,
+    webpack vite rollup parcel, postgres/postgresql mysql mariadb sqlite, mypy pyright,
+    ruff flake8 pylint, docker podman, typescript javascript
+"""
+# Of these, several things can be true at once: a project uses many tools.
+OPEN_ENDED = """
+    user allergic speak know support project repo app team backend frontend
+    用户 过敏 项目 团队 支持
+"""
 # Phrases that mean one word, and other spellings.
 PHRASES = {
     "pull request": "pr",

@@ -8,10 +8,22 @@ alone makes a duplicate.
 from __future__ import annotations
 
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 from typing import Literal, NamedTuple
 
-from cyberbrain.text.claims import NAME, NUMBER, ORDER, SCOPE, WORD, Claim, Part, read_claim
+from cyberbrain.text.claims import (
+    CHOICE,
+    NAME,
+    NUMBER,
+    ORDER,
+    SCOPE,
+    WORD,
+    Claim,
+    Part,
+    do_one_job,
+    is_open_ended,
+    read_claim,
+)
 from cyberbrain.text.terms import is_cjk, normalise, terms, units, words
 
 Relation = Literal["duplicate", "conflict", "related"]
@@ -45,7 +57,9 @@ def relation(a: str, b: str) -> Relation | None:
     left, right = read_claim(a), read_claim(b)
     shared = left.keys & right.keys
     weight = sum(map(left.weights.__getitem__, shared))
-    if not shared or 2 * weight < _RELATED * (left.weight + right.weight):
+    if not shared:
+        return "conflict" if _pick_alternatives(left, right) else None
+    if 2 * weight < _RELATED * (left.weight + right.weight):
         return None
     verdict = _Comparison(left, right, shared, weight).relation()
     if verdict != "duplicate":
@@ -68,6 +82,15 @@ def trade_places(a: str, b: str) -> bool:
         left[j:] + left[i:j] + left[:i] == right and "".join(left[i:j]) not in _EITHER_ORDER
         for i, j in combinations(range(1, len(left)), 2)
     )
+
+
+def _pick_alternatives(left: Claim, right: Claim) -> bool:
+    """Whether each says no more than "use this", as "Use tabs" and "Use spaces" do."""
+    if len(left.parts) != 1 or len(right.parts) != 1:
+        return False
+    ours, theirs = picks = left.parts[0], right.parts[0]
+    are_rivals = do_one_job(*picks) or (ours.kind == theirs.kind and ours.kind.startswith(CHOICE))
+    return are_rivals and all(part.selector and not part.denied for part in picks)
 
 
 def _swap_one_word(a: str, b: str) -> bool:
@@ -136,6 +159,7 @@ class _Comparison:
         if rivals := self._rival_values():
             # "Not on Friday" leaves room for "on Monday", and "no nuts" for "no fish".
             compatible = opposed * 2 > self.weight or all(map(_is_denied_thing, rivals))
+            compatible = compatible or self._has_room_for(rivals)
             return "conflict" if not compatible and self._same_but_for(rivals) else "related"
         if opposed:
             # "May read" and "may not write" differ in more than the denial.
@@ -175,6 +199,14 @@ class _Comparison:
             return [part for part in self.differing if part.kind in kinds]
         asked = self.weight >= _ONE_WORD
         return self.differing if asked and _are_answers(self.a.parts, self.b.parts) else []
+
+    def _has_room_for(self, rivals: list[Part]) -> bool:
+        """A project may use both React and Postgres, but hardly both React and Vue."""
+        return (
+            is_open_ended(self.shared)
+            and not any(part.kind == NUMBER for part in rivals)
+            and not any(do_one_job(*pair) for pair in product(self.a.parts, self.b.parts))
+        )
 
     def _same_but_for(self, rivals: list[Part]) -> bool:
         """Whether the claims speak of the same thing, once the rival values are set aside."""

@@ -44,6 +44,11 @@ CONFLICTS = [
     ("缩进用两个空格。", "缩进使用四个空格。"),
     ("消息队列用 Kafka。", "消息队列已经换成 RabbitMQ。"),
     ("用户住在杭州。", "用户现在住在苏州。"),
+    ("Use tabs.", "Use spaces."),
+    ("Always use pnpm.", "Use Yarn."),
+    ("The project uses React.", "The project uses Vue."),
+    ("The project uses Python 3.11.", "The project uses Python 3.12."),
+    ("Sessions are stored in Redis.", "Sessions are stored in Postgres."),
 ]
 BOTH_CAN_HOLD = [
     ("Service 12 listens on port 80.", "Service 13 listens on port 80."),
@@ -64,12 +69,18 @@ BOTH_CAN_HOLD = [
     ("Contractors can view the roadmap.", "Contractors cannot edit the roadmap."),
     ("Don't deploy with Jenkins.", "Don't deploy with Ansible."),
     ("图片上传不能超过5MB。", "视频上传不能超过500MB。"),
+    ("The user is allergic to peanuts.", "The user is allergic to shellfish."),
+    ("I speak French.", "I speak Spanish."),
+    ("The project uses React.", "The project uses Postgres."),
+    ("项目使用 React。", "项目使用 Postgres。"),
 ]
 UNRELATED = [
     ("Use pnpm for the frontend.", "Dana is allergic to peanuts."),
     ("日志保留30天。", "出差优先坐高铁。"),
     ("Сервер работает ночью.", "Отчёт нужен вечером."),
     ("", "Use pnpm."),
+    ("Use uv.", "Use pnpm."),
+    ("Never use npm.", "Use pnpm."),
 ]
 
 
