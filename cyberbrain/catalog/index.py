@@ -11,6 +11,8 @@ from cyberbrain.catalog.rows import SECRET_NAME_PROBLEM, Row, memory_of
 from cyberbrain.model.memory import Memory
 
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
+# A long task has thousands of keys, which `IN` would first sort into a table of their own.
+_BY_KEYS = "json_each(?) CROSS JOIN {0} ON kind = ? AND {0}.key = value"
 _ENTRY = "n, id, scope, expires, terms, line"
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -90,8 +92,8 @@ class Index:
 
     def counts(self, kind: str, keys: Iterable[str]) -> dict[str, int]:
         """How many active memories have each `term` or `tag`. Keys that none has are left out."""
-        query = f"SELECT key, count FROM counts WHERE kind = ? AND key {_ANY_OF}"
-        return dict(self.db.execute(query, (kind, _as_json(keys))))
+        query = f"SELECT counts.key, count FROM {_BY_KEYS.format('counts')}"
+        return dict(self.db.execute(query, (_as_json(keys), kind)))
 
     def terms_starting(self, prefix: str, limit: int) -> dict[str, int]:
         query = "SELECT key, count FROM counts WHERE kind = 'term' AND key > ? AND key < ? LIMIT ?"
@@ -103,10 +105,9 @@ class Index:
 
     def labelled(self, kind: str, keys: Iterable[str] | None = None) -> Iterator[Entry]:
         """Active memories with a label: `always`, `step`, `tag`, `trigger` or `path`."""
-        labels = "SELECT n FROM labels WHERE kind = ?"
-        values = [kind] if keys is None else [kind, _as_json(keys)]
-        labels += "" if keys is None else f" AND key {_ANY_OF}"
-        query = f"SELECT {_ENTRY} FROM rows WHERE n IN ({labels})"
+        labels = "labels WHERE kind = ?" if keys is None else _BY_KEYS.format("labels")
+        values = [kind] if keys is None else [_as_json(keys), kind]
+        query = f"SELECT {_ENTRY} FROM rows WHERE n IN (SELECT n FROM {labels})"
         return map(Entry._make, self.db.execute(query, values))
 
     def has_label(self, kind: str) -> bool:

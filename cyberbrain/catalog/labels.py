@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from cyberbrain.catalog.rows import Row
 from cyberbrain.text.terms import fold, terms, units, words
@@ -33,3 +34,8 @@ def phrase(trigger: str) -> list[str]:
 def trigger_key(start: Sequence[str]) -> str:
     """Triggers are looked up by their first two units, and then checked in full."""
     return " ".join(start[:2])
+
+
+def trigger_keys_in(sequence: Sequence[str]) -> set[str]:
+    """The key of every trigger that could occur in these units."""
+    return {*sequence, *map(" ".join, pairwise(sequence))}

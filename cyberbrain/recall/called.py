@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from itertools import islice, pairwise
+from itertools import islice
 
-from cyberbrain.catalog.labels import phrase, trigger_key
+from cyberbrain.catalog.labels import phrase, trigger_keys_in
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
-from cyberbrain.text.terms import STOP_WORDS, is_cjk, units, words
+from cyberbrain.text.terms import STOP_WORDS, units, words
 
 _MAX_CALLED = 200
 _MAX_PATHS = 50
@@ -26,10 +26,9 @@ def by_trigger(source: Source, scope: Scope, task: str, given: Sequence[str]) ->
     if not index.has_label("trigger"):
         return
     # A trigger of nothing but stop words is matched word for word.
-    stop_words = [word if word in STOP_WORDS or is_cjk(word) else "" for word in words(task)]
+    stop_words = [word if word in STOP_WORDS or not word.isascii() else "" for word in words(task)]
     sequences = [units(task), stop_words, *map(phrase, given)]
-    keys = {unit for sequence in sequences for unit in sequence}
-    keys.update(map(trigger_key, {pair for sequence in sequences for pair in pairwise(sequence)}))
+    keys = set[str]().union(*map(trigger_keys_in, sequences))
     haystack = " \n ".join(" ".join(sequence) for sequence in sequences).join("  ")
     for entry in islice(filter(scope.admits, index.labelled("trigger", keys)), _MAX_CALLED * 10):
         hit = Hit(source, entry)

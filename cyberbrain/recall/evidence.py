@@ -44,7 +44,7 @@ class Evidence:
         found = sum(
             query.stands_for[match.found][term] * self._telling(term, match.found)
             for term, match in hit.matched.items()
-            if hit.passage in query.passages_of[term]
+            if hit.passage in query.passages_of(term)
         )
         return found / self._bar(hit.passage)
 

@@ -7,7 +7,8 @@ request itself is usually the first or the last sentence, so each of those is a 
 from __future__ import annotations
 
 import re
-from itertools import accumulate, pairwise
+from bisect import bisect_left
+from itertools import accumulate
 from typing import NamedTuple
 
 from cyberbrain.text.terms import terms
@@ -26,16 +27,14 @@ class Passage(NamedTuple):
 def passages(task: str) -> list[Passage]:
     """The likely requests come first. A short task is one passage."""
     found = terms(task)
-    shares = {term: word_share(term) for term in set(found)}
-    positions = list(accumulate(map(shares.__getitem__, found)))
+    positions = list(accumulate(map(word_share, found)))
     if not found or positions[-1] <= _PASSAGE_WORDS:
         return [Passage(found, True)]
-    halves: list[list[str]] = [[] for _ in range(int(2 * positions[-1] / _PASSAGE_WORDS) + 1)]
-    for term, position in zip(found, positions, strict=True):
-        halves[int(2 * position / _PASSAGE_WORDS)].append(term)
+    half = _PASSAGE_WORDS // 2
+    cuts = [bisect_left(positions, at) for at in range(0, int(positions[-1]) + half + 1, half)]
     first, last = _sentences(task[:_END_CHARACTERS])[:1], _sentences(task[-_END_CHARACTERS:])[-1:]
     # They overlap by half, so that no phrase is lost at a boundary.
-    windows = (Passage(a + b, False) for a, b in pairwise(halves))
+    windows = (Passage(found[start:end], False) for start, end in zip(cuts, cuts[2:], strict=False))
     return [*(Passage(sentence, True) for sentence in last + first), *windows]
 
 

@@ -38,12 +38,11 @@ class Query:
         self.size = sum(size[0] for size in sizes)
         self.mean_length = sum(size[1] for size in sizes) / max(self.size, 1) or 1
         self.passages = passages(task)
-        self.passages_of = defaultdict[str, list[int]](list)
+        self._passages_of = defaultdict[str, list[int]](list)
         for number, passage in enumerate(self.passages):
-            for term in dict.fromkeys(passage.terms):
-                if len(numbers := self.passages_of[term]) < _MAX_PASSAGES_OF_A_TERM:
-                    numbers.append(number)
-        self.counts = self.pooled("term", self.passages_of)
+            for term in set(passage.terms):
+                self._passages_of[term].append(number)
+        self.counts = self.pooled("term", self._passages_of)
         self.own_terms = list(self.counts)
         self.stands_for = defaultdict(dict, {term: {term: 1.0} for term in self.own_terms})
         requests = (
@@ -60,6 +59,9 @@ class Query:
             counts.update(index.counts(kind, wanted))
         return counts
 
+    def passages_of(self, term: str) -> list[int]:
+        return self._passages_of[term][:_MAX_PASSAGES_OF_A_TERM]
+
     def rarity(self, count: int) -> float:
         return inverse_frequency(count, self.size)
 
@@ -73,11 +75,12 @@ class Query:
 
     def spelling(self, term: str) -> str:
         """The task's own word for one of its terms."""
-        return self._spellings.get(term, term)
+        return term if is_cjk(term) else self._spellings.get(term, term)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {stem(word): word for word in dict.fromkeys(words(self._task)) if not is_cjk(word)}
+        spelt = dict.fromkeys(words(self._task))
+        return dict(zip(map(stem, spelt), spelt, strict=True))
 
     def _widen(self) -> None:
         """Let words that are close in meaning or spelling stand in for those of the request."""

@@ -42,17 +42,17 @@ def scored(hit: Hit, query: Query) -> Hit:
     damping = _K1 * (1 - _B + _B * len(own) / query.mean_length)
     for found in sorted(query.stands_for.keys() & own):
         repeats = own.count(found)
+        saturated = repeats * (_K1 + 1) / (repeats + damping)
         for term in query.stands_for[found]:
-            score = query.worth(term, found) * repeats * (_K1 + 1) / (repeats + damping)
+            score = query.worth(term, found) * saturated
             if term not in hit.matched or score > hit.matched[term].score:
                 hit.matched[term] = Match(score, found)
-    scores: dict[int, float] = {}
-    for term, match in hit.matched.items():
-        for number in query.passages_of[term]:
-            share = 1 if query.passages[number].is_request else _PASTED
-            scores[number] = scores.get(number, 0) + match.score * share
-    hit.passage = max(scores, key=scores.__getitem__, default=0)
-    hit.score = scores.get(hit.passage, 0)
+    scores = [0.0] * len(query.passages)
+    for term, (score, _) in hit.matched.items():
+        for number in query.passages_of(term):
+            scores[number] += score if query.passages[number].is_request else score * _PASTED
+    hit.score = max(scores)
+    hit.passage = scores.index(hit.score)
     return hit
 
 
@@ -76,7 +76,7 @@ def _searches(
     }
     yield weights, max(SHORTLIST, wanted)
     if pasted := (counts.keys() & query.own_terms) - request:
-        rarest = sorted(pasted, key=lambda term: (counts[term], term))[:_PASTED_TERMS]
+        rarest = sorted(sorted(pasted), key=counts.__getitem__)[:_PASTED_TERMS]
         yield {term: query.worth(term, term) for term in rarest}, _PASTED_SHORTLIST
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 from operator import add
 
 import Stemmer
@@ -76,11 +77,15 @@ def _long_words(text: str) -> list[str]:
 def stem(word: str) -> str:
     """The English stem of a folded word, in letters and digits only."""
     stemmed: str = _stemmer.stemWord(word)
+    if stemmed.isalnum():
+        return stemmed
     return stemmed.replace("'", "").replace("++", "pp").replace("#", "sharp")
 
 
 def terms(text: str) -> list[str]:
     """What the text is indexed and searched by, with repeats."""
+    if text.isascii():
+        return _stems(text)
     found: list[str] = []
     for word in words(text):
         if word >= _FIRST_CJK and is_cjk(word):
@@ -93,6 +98,8 @@ def terms(text: str) -> list[str]:
 
 def units(text: str) -> list[str]:
     """Stems and CJK characters in order, without stop words: what a phrase is matched by."""
+    if text.isascii():
+        return _stems(text)
     found: list[str] = []
     for word in words(text):
         if is_cjk(word):
@@ -100,6 +107,10 @@ def units(text: str) -> list[str]:
         elif word not in STOP_WORDS:
             found.append(stem(word))
     return found
+
+
+def _stems(text: str) -> list[str]:
+    return list(map(stem, filterfalse(STOP_WORDS.__contains__, words(text))))
 
 
 def estimate_tokens(text: str) -> int:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from cyberbrain.text.terms import STOP_CHARACTERS, is_cjk
 
 _EVERYDAY_WEIGHT = 0.45
+_SLIGHT_SHARE = _EVERYDAY_WEIGHT**2
 # A Chinese word of two characters gives three terms, and should count as about one.
 _CHARACTER_SHARE, _BIGRAM_SHARE = 0.25, 0.5
 
@@ -48,7 +49,9 @@ def weight(term: str) -> float:
 @lru_cache(maxsize=4096)
 def word_share(term: str) -> float:
     """How much of one telling word the term amounts to."""
-    share = 1.0 if not is_cjk(term) else _BIGRAM_SHARE if len(term) == 2 else _CHARACTER_SHARE
+    if term.isascii() or not is_cjk(term):
+        return _SLIGHT_SHARE if term in _EVERYDAY else 1.0
+    share = _BIGRAM_SHARE if len(term) == 2 else _CHARACTER_SHARE
     # A bigram with a particle in it is no word, but the seam between two.
     is_slight = term in _EVERYDAY or not STOP_CHARACTERS.isdisjoint(term)
-    return share * (_EVERYDAY_WEIGHT**2 if is_slight else 1)
+    return share * (_SLIGHT_SHARE if is_slight else 1)
