@@ -9,7 +9,7 @@ from enum import IntEnum
 from cyberbrain.dream.neighbours import nearest_pairs
 from cyberbrain.dream.statements import Statement
 from cyberbrain.llm.particulars import names, particulars
-from cyberbrain.text.claims import NUMBER, WORD, Claim, read_claim
+from cyberbrain.text.claims import CHOICE, NUMBER, WORD, Claim, read_claim
 from cyberbrain.text.likeness import relation, trade_places
 from cyberbrain.text.terms import fold
 from cyberbrain.text.weights import is_everyday
@@ -122,5 +122,7 @@ def _may_be_rivals(left: Claim, right: Claim) -> bool:
     if max(left.weight, right.weight) - weight <= 1:
         return True
     ours, theirs = ({p.kind for p in side.parts if p.key not in shared} for side in (left, right))
+    if any(kind.startswith(CHOICE) for kind in ours & theirs):
+        return True
     limit = _SAME_FRAME_WITH_VALUES if (ours & theirs) - {WORD} else _SAME_FRAME
     return 2 * weight >= limit * (left.weight + right.weight)

@@ -23,7 +23,8 @@ _FILL, _BREAK = "the", ","
 # A Chinese word is about two characters long.
 _CHARACTER_WEIGHT = 0.5
 _TOKEN = (
-    r"(?a)[a-z]{2,9}://[!-~]*[\w/]|(?:--|[#@$.]|~?/)?\w+(?:[-./:@'_+=]\w+)*(?:\+\+|#|/)?"
+    r"(?a)[a-z]{2,9}://[!-~]*[\w/]|(?:--|[#@$.]|~?/|(?<![\w-])-(?=\d))?"
+    r"\w+(?:[-./:@'_+=]\w+)*(?:\+\+|#|/)?"
     r"|[,;:()—。]|\.(?= )|[\u0370-\u1fff]+|[^\0-\x7f]"
 )
 _LONGEST_CHINESE_ENTRY = 4
@@ -170,9 +171,17 @@ def _tokens(sentence: str) -> list[_Token]:
             tokens.append(_Token(piece, _BREAK))
         elif piece[-1].isalnum() or len(piece) > 1:
             opens = not place or pieces[place - 1] == "."
+            if piece.isdigit() and _is_amount(pieces, place):
+                tokens.append(_Token("has", _LINK))
             tokens += _latin_tokens(piece, opens=opens, in_chinese=in_chinese)
         place += length
     return tokens
+
+
+def _is_amount(pieces: list[str], place: int) -> bool:
+    """The number in "3 times" or "returns 502" is a value, where that in "Service 12" is a name."""
+    is_counted = any(piece.lower() in lexicon.COUNTED.split() for piece in pieces[place + 1 :][:1])
+    return is_counted or (place > 1 and bool(re.fullmatch(r"[a-z]+[^sui]s", pieces[place - 1])))
 
 
 def _rephrase(text: str) -> str:
@@ -196,7 +205,7 @@ def _latin_tokens(piece: str, *, opens: bool, in_chinese: bool) -> list[_Token]:
     word = piece.lower().removesuffix("'s")
     if word.endswith("n't"):
         return [_Token(word, _NEGATE)]
-    if quantity := re.fullmatch(r"v?(\d[\d.:/-]*s?)([a-z]{0,2}|-[a-z]+)", word):
+    if quantity := re.fullmatch(r"v?(-?\d[\d.:/-]*s?)([a-z]{0,2}|-[a-z]+)", word):
         unit = quantity[2].lstrip("-")
         units = [_look_up(unit) or _Token(stem(unit), WORD)] if unit else []
         return [_Token(quantity[1], NUMBER), *units]

@@ -45,6 +45,11 @@ FILLERS = """
     现在 目前 已经 已 一直 从来 一些 一下 一个 这个 那个 我们 时候 时 里 中 上 来 去 再 更 最 很 还
     每 次 所有 全部 进行 经过 一定 记得 以 地 着 过 并 且 话 跟 将 让 从 按 先
 """
+# After a number, these show that it is an amount.
+COUNTED = """
+    times retries attempts workers threads replicas connections requests items rows lines characters
+    tokens reviewers approvals percent % 次 个 条 台 行 人
+"""
 # Words that hold a negator or another listed character without its meaning.
 WHOLE_WORDS = """
     别名 区别 级别 类别 识别 分别 特别 性别 未来 无线 不同 不断 不错 用户 用例 费用 应用 会议 周会
@@ -90,6 +95,7 @@ ALTERNATIVES = """
     fast/quick/快 slow/慢, hot/热 cold/iced/冷/冰, include/包含 exclude/排除,
     increase/增加 decrease/reduce/减少, top/顶部/开头 bottom/底部/末尾, left/左 right/右,
     metric/公制 imperial/英制, singular/单数 plural/复数, remote/远程 onsite/现场,
+    real/真实 mock/mocked/fake/模拟, readonly/只读 writable/可写,
     online offline/离线, true false, morning/上午/早上 afternoon/下午 evening/night/晚上/凌晨,
     hourly/每小时 daily/nightly/每天/每日 weekly/每周 fortnightly/biweekly monthly/每月/每个月
     quarterly/每季度 yearly/annually/每年,
@@ -124,6 +130,9 @@ OPEN_ENDED = """
 PHRASES = {
     "pull request": "pr",
     "merge request": "pr",
+    "read-only": "readonly",
+    "read only": "readonly",
+    "read-write": "writable",
     "end-to-end": "e2e",
     "front-end": "frontend",
     "back-end": "backend",
@@ -178,6 +187,7 @@ REWRITES = (
         r"|(?:long|larg|bigg|high|great)er than|more than)(?= \W?\d)",
         r"\1 max",
     ),
+    (r"(?i)\b(?:may|can) (?:\w+ly )?write\b|可以写入", " writable "),
     (r"(?i)\b(?:don't|do not|never) forget|别忘了|不要忘记", ""),
     (r"(?<![-=])[>≥]=?(?= ?\d)", " minimum "),
     (r"[<≤]=?(?= ?\d)", " max "),

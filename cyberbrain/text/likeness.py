@@ -7,6 +7,7 @@ alone makes a duplicate.
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from itertools import combinations, product
 from typing import Literal, NamedTuple
@@ -37,6 +38,7 @@ _SAME_STATEMENT = 0.62
 _SAME_WITH_VALUE = 0.55
 # One English word, or up to three Chinese characters.
 _ONE_WORD = 1.5
+_ADDRESS = r"\w+://.*|[\w-]+(?:\.[\w-]+){2,}.*"
 _EITHER_ORDER = ("and", "or", "和", "与", "或")
 
 
@@ -95,8 +97,11 @@ def _pick_alternatives(left: Claim, right: Claim) -> bool:
 
 def _swap_one_word(a: str, b: str) -> bool:
     """In the very place of another word, even a light one such as `generated` names something."""
-    ours, theirs = units(a), units(b)
-    return len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1
+    keys = ([part.key for part in read_claim(text).parts] for text in (a, b))
+    return any(
+        len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1
+        for ours, theirs in (map(units, (a, b)), keys)
+    )
 
 
 @lru_cache(maxsize=16384)
@@ -195,6 +200,8 @@ class _Comparison:
         # "A before B" agrees with "B after A".
         if not any(ours[0].kind == ORDER == theirs[0].kind for ours, theirs in self.swaps):
             kinds.discard(ORDER)
+        if _sort_of_name(self.left, self.a) != _sort_of_name(self.right, self.b):
+            kinds.discard(NAME)
         if kinds:
             return [part for part in self.differing if part.kind in kinds]
         asked = self.weight >= _ONE_WORD
@@ -271,6 +278,14 @@ def _has_own_subject(claim: Claim, shared: frozenset[str]) -> bool:
     """Whether the whole subject is one word that the other claim lacks, such as a first name."""
     first, *rest = claim.parts
     return first.in_topic and first.key not in shared and not any(p.in_topic for p in rest[:1])
+
+
+def _sort_of_name(claim: Claim, side: _Side) -> str:
+    """Where to go and which account to use there are two answers, to two questions."""
+    if any(re.fullmatch(_ADDRESS, part.key) for part in side.parts):
+        return "address"
+    is_account = "account" in claim.keys or any(part.selector == "as" for part in side.parts)
+    return "account" if is_account else ""
 
 
 def _is_denied_thing(part: Part) -> bool:
