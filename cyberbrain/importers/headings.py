@@ -9,7 +9,15 @@ from cyberbrain.text.terms import words
 
 _FORBIDS = (
     r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|deprecated|bad|wrong"
-    r"|anti-?patterns?|mistakes)\b|不要|禁止|避免|严禁|不得|❌|🚫"
+    r"|anti-?patterns?|mistakes|disallowed|discouraged|restricted|off[- ]limits|out of scope"
+    r"|no-?nos?|no-go|non-?goals|red (?:lines?|flags)|(?:deny|block|black) ?list|dangerous"
+    r"|unsupported|incorrect|(?:must|should|can)n?['’]t|cannot|gotchas|footguns|code smells"
+    # "Pitfalls" alone heads a section of our own export, whose bullets are whole statements.
+    r"|(?<=\w )pitfalls|ask(?:ing)? (?:\w+ )?first|(?:requir|need)\w* (?:\S+ ){0,2}"
+    r"(?:approval|confirmation|permission|sign-?off))\b"
+    r"|不要|禁止|避免|严禁|不得|不允许|不准|不许|不可(?![变用])|不能|不应|不该|不推荐|不建议|不做"
+    r"|[请切]勿|禁用|禁忌|红线|雷区|黑名单|反模式|反例|误区|陷阱|废弃|弃用|高危|危险"
+    r"|常见错误|错误的?(?:做法|示[例范]|写法|用法)|需要?.{0,4}(?:确认|审批|批准|同意)|❌|🚫|⛔"
 )
 _FORBIDDING = re.compile(_FORBIDS, re.IGNORECASE)
 _GOVERNING = re.compile(rf"{_FORBIDS}|\b(?:when|if|unless|before|after)\b", re.IGNORECASE)
@@ -21,7 +29,11 @@ _ABOUT_THE_FILE = re.compile(
     r"|rules?|instructions?|guide(?:lines)?|guidance|preferences|notes|memory|memories|context"
     r"|config(?:uration)?|settings)\b|关于|我的?|个人|全局|通用|项目|规则|说明|指南|偏好"
 )
-_DECORATION = re.compile(r"^(?:\d+(?:\.\d+)*[.)、]\s*|[^\w.`(\[\"']+)|[^\w+#`)\]\"'）]+$")
+_NUMBERING = re.compile(
+    r"^(?:\d+(?:\.\d+)*(?:[)、．）]|\.(?![0-9a-z]))|[一二三四五六七八九十]+[、.．]"
+    r"|[(（][\d一二三四五六七八九十]+[)）]|第[\d一二三四五六七八九十]+(?:[章节条]|部分)[\s:：、])\s*"
+)
+_DECORATION = re.compile(r"^[^\w.`(\[\"'（]+|[^\w+#`)\]\"'）]+$")
 
 
 def governs(label: str) -> bool:
@@ -29,13 +41,18 @@ def governs(label: str) -> bool:
     return bool(_GOVERNING.search(label)) and not _BOTH_WAYS.search(label)
 
 
+def forbids(label: str) -> bool:
+    return bool(_FORBIDDING.search(label))
+
+
 def governing(headings: Sequence[str]) -> str:
     """The headings from the first that governs, so that `Never: Instead` is not cut to `Never`."""
     for depth, heading in enumerate(headings):
         # A title such as "Read before you start" sets no condition for all its sections.
         is_title = depth == 0 and len(headings) > 1
-        if governs(heading) and (not is_title or _FORBIDDING.search(heading)):
-            return ": ".join(below.rstrip(":： ") for below in headings[depth:] if below)
+        if governs(heading) and (not is_title or forbids(heading)):
+            below = (unnumbered(below).rstrip(":： ") for below in headings[depth:])
+            return ": ".join(filter(None, below))
     return ""
 
 
@@ -44,5 +61,9 @@ def is_mere_title(heading: str, project: str) -> bool:
     return set(words(_ABOUT_THE_FILE.sub(" ", heading).lower())) <= set(words(project.lower()))
 
 
+def unnumbered(label: str) -> str:
+    return _NUMBERING.sub("", label) or label
+
+
 def as_tag(label: str) -> str:
-    return _DECORATION.sub("", label[:200]).lower()
+    return _DECORATION.sub("", unnumbered(_DECORATION.sub("", label[:200]))).lower()

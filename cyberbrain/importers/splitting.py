@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from cyberbrain.importers.headings import governing, governs
+from cyberbrain.importers.headings import forbids, governing, governs, unnumbered
 from cyberbrain.importers.outline import Block, Section, names_procedure, plain
 from cyberbrain.model.codec import first_sentence
 from cyberbrain.model.memory import MAX_SUMMARY_LENGTH
@@ -23,12 +24,17 @@ _NAMES_RULES = re.compile(
     r"|style|constraints?)\b|规则|规范|原则|约定|准则|注意"
 )
 _STATES_RULE = re.compile(
-    r"(?i)\b(?:always|never|do not|don['’]t|prefer|avoid|must|should)\b|^(?:use|keep|no)\b"
+    r"(?i)\b(?:always|never|do not|don['’]t|prefer|avoid|must|should)\b|^(?:use|keep|no)\b(?!-)"
     r"|不要|禁止|必须|总是|始终|一律|优先|避免"
 )
 _IN_SEQUENCE = re.compile(
     r"(?i)(?:first|then|next|finally|after that|lastly)\b|首先|然后|接着|最后"
 )
+_POINTS_DOWN = re.compile(
+    r"(?i)\b(?:the following|as follows|these|(?:any|all|none) of this"
+    r"|below(?! (?:\d|the\b|an?\b)))\b|(?<![\d%个行秒])以下|下列|如下|下面|下述|这些"
+)
+_SENTENCE_START = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 _BREAK = re.compile(r"\n(?=[ \t]*(?:\n|[-*+>|] |\d+[.)] |```|~~~))")
 _BULLET = re.compile(r"[ \t]*[-*+•][ \t]+(.*)")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
@@ -86,8 +92,15 @@ def _with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, b
         is_label = _is_bold(block.text) or _is_bare_heading(block.text)
         is_open = plain(block.text).endswith(_COLONS)
         coming = following.kind if following else ""
-        if block.kind == "paragraph" and coming in _LISTS and (is_open or is_label):
+        may_lead = block.kind == "paragraph" and coming in _LISTS
+        if may_lead and (is_open or is_label):
             lead_in = block
+        elif may_lead and (pointer := _POINTS_DOWN.search(block.text)):
+            # The sentences before the one that points say something else.
+            starts = _SENTENCE_START.finditer(block.text, 0, pointer.start() + 1)
+            if start := max((found.end() for found in starts), default=0):
+                yield None, replace(block, text=block.text[:start].rstrip()), False
+            lead_in = replace(block, text=block.text[start:])
         else:
             yield lead_in, block, is_open and coming in ("fence", "code_block", "table")
             lead_in = None
@@ -104,7 +117,8 @@ def _is_bare_heading(text: str) -> bool:
         return False
     is_title_case = text[:1].isupper() and not any(w.islower() and w[4:] for w in text.split())
     is_topic = (is_title_case or _is_name(text)) and not _STATES_RULE.search(text)
-    return _length(text) <= 5 and (is_topic or bool(_OPEN_RULE.search(text)))
+    is_warning = _length(text) <= 4 and forbids(text) and not _STATES_RULE.search(text)
+    return _length(text) <= 5 and (is_topic or is_warning or bool(_OPEN_RULE.search(text)))
 
 
 def _is_titled_procedure(title: str) -> bool:
@@ -117,7 +131,7 @@ def _is_procedure(block: Block, lead_in: Block | None, section: Section) -> bool
     items = [plain(item.text) for item in block.items]
     if _is_titled_procedure(label) or sum(bool(_IN_SEQUENCE.match(item)) for item in items) > 1:
         return True
-    if block.kind == "bullet_list" or _NAMES_RULES.search(label):
+    if block.kind == "bullet_list" or _NAMES_RULES.search(label) or forbids(label):
         return False
     return 2 * sum(bool(_STATES_RULE.search(item)) for item in items) <= len(items)
 
@@ -126,7 +140,7 @@ def _listed(
     block: Block, lead_in: Block | None, section: Section, is_illustrated: bool
 ) -> list[Piece]:
     """A piece for each item; one for a list of names; none if the list must stay as it is."""
-    label = plain(lead_in.text).rstrip(":： ") if lead_in else ""
+    label = unnumbered(plain(lead_in.text)).rstrip(":：.。 ") if lead_in else ""
     items = [item for item in block.items if item.text]
     if is_illustrated or not items or len(label) > _MAX_LEAD_IN:
         return []

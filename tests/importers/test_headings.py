@@ -88,3 +88,43 @@ def test_included_files_are_rules_of_the_file_that_includes_them(brain, write, s
         "@../private.md": ("CLAUDE.md", ["acme/portal"], []),
         "Write `@docs/sample.md` so.": ("CLAUDE.md", ["acme/portal"], []),
     }
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("红线", "不允许的操作", "以下行为是不允许的", "请勿", "禁用", "不推荐", "反模式"),
+        *("常见错误", "错误做法", "需要先确认的操作", "Requires approval", "Ask first"),
+        *("Out of scope", "No-nos", "Common pitfalls", "Needs my sign-off", "Off limits"),
+    ],
+)
+@pytest.mark.parametrize("layout", ["## {}\n- {}", "## {}\n1. {}", "{}\n- {}"])
+def test_a_heading_that_forbids_or_asks_for_approval_leads_its_rules(imported, heading, layout):
+    text = layout.format(heading, "Drop the users table")
+
+    assert list(imported(text)) == [f"{heading}: Drop the users table"]
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "summaries"),
+    [
+        ("The following are forbidden.", {"The following are forbidden: Wipe the disk"}),
+        ("以下操作一律禁止。", {"以下操作一律禁止: Wipe the disk"}),
+        (
+            "Prod is live. Leave these to Ana.",
+            {"Prod is live.", "Leave these to Ana: Wipe the disk"},
+        ),
+        ("Follow these rules.", {"Wipe the disk"}),
+        ("Keep files below 500 lines.", {"Keep files below 500 lines.", "Wipe the disk"}),
+        ("Never skip a review.", {"Never skip a review.", "Wipe the disk"}),
+    ],
+)
+def test_a_sentence_governs_a_list_only_if_it_points_at_it(imported, lead_in, summaries):
+    assert set(imported(f"## Ops\n{lead_in}\n- Wipe the disk")) == summaries
+
+
+@pytest.mark.parametrize("number", ["一、", "（二）", "3. ", "第四章 "])
+def test_a_headings_number_is_neither_tag_nor_text(imported, number):
+    text = f"## {number}禁止事项\n- 直接修改生产数据库"
+
+    assert imported(text) == {"禁止事项: 直接修改生产数据库": ["禁止事项"]}
