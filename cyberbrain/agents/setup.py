@@ -36,8 +36,10 @@ class Setup:
         self._folders = set(map(Path, self._saved.get("folders", ())))
         self._drafts: dict[Path, Draft] = {}
         self._remove = remove
+        self._paths: dict[str, set[Path]] = {}
         for host in hosts:
-            self._plan(host, parts_of(host, program))
+            self._plan(host, parts := parts_of(host, program))
+            self._paths[host.name] = {part.path.resolve() for part in parts}
         for draft in self.changes:
             if draft.before is not None and not os.access(draft.path, os.W_OK):
                 self.problems[draft.path] = "it is read-only"
@@ -46,6 +48,11 @@ class Setup:
     def changes(self) -> list[Draft]:
         drafts = self._drafts.values()
         return [d for d in drafts if d.after != d.before and d.path not in self.problems]
+
+    def changes_fully(self, host: Host) -> bool:
+        """Whether a file of this host changes, and none has to be left alone."""
+        paths = self._paths[host.name]
+        return paths.isdisjoint(self.problems) and any(d.path in paths for d in self.changes)
 
     def apply(self) -> None:
         """Write the changes. Raises `StoreError`, having written none, if they cannot be noted."""

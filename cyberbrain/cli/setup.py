@@ -96,16 +96,22 @@ def _diff(draft: Draft) -> str:
 
 
 def _summary(plan: Setup, hosts: Sequence[Host], *, dry_run: bool, remove: bool) -> str:
-    titles, files = ", ".join(host.title for host in hosts), plural(len(plan.changes), "file")
+    files = plural(len(plan.changes), "file")
     if not plan.changes:
-        settled = "Nothing to remove." if remove else f"Already set up: {titles}."
+        settled = "Nothing to remove." if remove else f"Already set up: {_titles(hosts)}."
         return "Nothing was changed." if plan.problems else settled
     if dry_run:
         return f"Would change {files}. Nothing was written."
+    if not (changed := list(filter(plan.changes_fully, hosts))):
+        return f"Changed {files}."
     if remove:
-        return f"Changed {files} to disconnect {titles}."
-    advice = [host.advice for host in hosts if host.advice]
-    return "\n".join([f"Changed {files} to connect {titles}. Restart any that is open.", *advice])
+        return f"Changed {files} to disconnect {_titles(changed)}."
+    done = f"Changed {files} to connect {_titles(changed)}. Restart any that is open."
+    return "\n".join([done, *(host.advice for host in changed if host.advice)])
+
+
+def _titles(hosts: Sequence[Host]) -> str:
+    return ", ".join(host.title for host in hosts)
 
 
 def _report(plan: Setup, hosts: Sequence[Host], dry_run: bool) -> dict[str, Any]:

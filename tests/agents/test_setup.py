@@ -315,3 +315,13 @@ def test_an_unknown_agent_or_none_at_all_lists_the_names():
         run_setup(["clippy"])
     with pytest.raises(NotFoundError, match="claude-code, codex"):
         run_setup([])
+
+
+def test_only_hosts_that_were_fully_changed_are_named(home, capsys):
+    (home / ".gemini").mkdir()
+    (home / ".gemini/settings.json").write_text("{broken")
+    with pytest.raises(InputError):
+        run_setup(["codex", "gemini"])
+    assert "to connect Codex." in capsys.readouterr().out
+    run_setup(["codex", "opencode"], remove=True)
+    assert "to disconnect Codex." in capsys.readouterr().out
