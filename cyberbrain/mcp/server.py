@@ -7,8 +7,9 @@ from functools import wraps
 from typing import Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
-from mcp.types import Tool, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from cyberbrain import __version__
 from cyberbrain.brain import Brain
@@ -63,6 +64,16 @@ class _Server(MCPServer[Any]):
             tool.input_schema = compact(tool.input_schema)
             tool.output_schema = compact(tool.output_schema)
         return tools
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK drops an unknown argument, so a misnamed scope would mean everywhere."""
+        for tool in await super().list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := ", ".join(sorted(arguments.keys() - known))):
+                raise ToolError(f"{name} takes {', '.join(known)}, but not {unknown}.")
+        return await super().call_tool(name, arguments, context)
 
 
 def _explaining(function: Callable[..., Any], failure: type[Exception]) -> Callable[..., Any]:

@@ -168,3 +168,10 @@ def test_the_typescript_client_drives_the_loop(brain, portal):
     assert [ids(seen[tool]) for tool in ("catalog", "context", "recall", "read")] == [expected] * 4
     assert [step["id"] for step in seen["plan"]["steps"]] == expected
     assert ids(seen["rootless"]) == []
+
+
+async def test_a_misnamed_argument_is_refused_rather_than_dropped(brain):
+    async with connected() as client:
+        refusal = await failure(client, "propose", summary=ROLES, projects=["acme/shop"])
+    assert refusal.endswith("but not projects.")
+    assert brain.waiting() == 0
