@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from cyberbrain.errors import InputError
 from cyberbrain.model.memory import Memory
@@ -14,6 +15,7 @@ from cyberbrain.text.terms import fold, terms, words
 
 # The share of a label's terms that free words must have, and the other way round.
 _MIN_LABEL_COVERED, _MIN_WORDS_COVERED = 0.6, 0.2
+_PREPARING = "create prepare build obtain find 准备 造"
 
 
 @dataclass(frozen=True)
@@ -105,9 +107,8 @@ def _label_for(
         fit = (shared * shared / len(own), shared / len(own))
         is_covered = fit[1] >= (1 if exactly else _MIN_LABEL_COVERED)
         is_named = not exactly and shared == len(said)
-        if fit > best_fit and (
-            is_named or (is_covered and shared >= _MIN_WORDS_COVERED * len(said))
-        ):
+        fits = is_named or (is_covered and shared >= _MIN_WORDS_COVERED * len(said))
+        if fit > best_fit and fits and not _differ(text, label):
             best, best_fit = label, fit
     return best if best_fit[0] else _by_description(text, said, steps)
 
@@ -121,4 +122,18 @@ def _by_description(text: str, said: set[str], steps: dict[str, Memory]) -> str:
         and len(step.provides) == 1
         and said <= set(terms(" ".join([step.summary, *step.triggers, *step.provides])))
     }
-    return described.pop() if len(described) == 1 else text
+    label = described.pop() if len(described) == 1 else text
+    return text if _differ(text, label) else label
+
+
+def _differ(text: str, label: str) -> bool:
+    """Whether one denies the other, or they name two sorts of a thing: `staging db`, `prod db`."""
+    from cyberbrain.text.claims import read_claim
+
+    said, named = read_claim(_key(text)), read_claim(_key(label))
+    shared, preparing = said.keys & named.keys, read_claim(_PREPARING).keys
+    ours, theirs = (
+        {b.key for a, b in pairwise(claim.parts) if a.key not in shared | preparing} & shared
+        for claim in (said, named)
+    )
+    return bool(ours & theirs or (said.denied ^ named.denied) & shared)

@@ -70,3 +70,22 @@ def test_the_command(shop, cli):
     assert "1. Do register." in cli("plan", "an order").stdout
     assert "Missing: finance role" in cli("plan", "refund").stdout
     assert cli.json("plan", "order", "--have", "test account")["cost"] == 1
+
+
+@pytest.mark.parametrize(
+    ("label", "same", "other"),
+    [
+        ("paid-order", "create a paid order", "an order that is not paid"),
+        ("已支付订单", "造一个已支付订单", "未支付订单"),
+        ("staging-db-access", "get db access", "production db access"),
+        ("staging-admin-account", "create admin account", "the billing admin account"),
+    ],
+)
+def test_free_words_are_not_taken_for_another_thing(brain, label, same, other):
+    load(brain, step("make", [], [label]))
+    assert names(brain.plan(same)) == ["make"]
+    assert brain.plan(other).missing == [other]
+
+
+def test_saying_that_you_lack_a_thing_is_not_having_it(shop):
+    assert names(shop.plan("order", have="no test account")) == ["register", "order"]
