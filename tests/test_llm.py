@@ -216,3 +216,10 @@ def test_particulars_are_read_as_written():
     assert particulars(text) == expected
     assert particulars("端口是8080，见https://a.example/文档") == {"8080", "https://a.example/"}
     assert is_grounded("Run `make test` twice.", "I had to run make test twice.")
+
+
+def test_a_lesson_may_reverse_what_was_done_but_not_what_was_forbidden():
+    ban, order = (f"{word} run `make clean` on the build server." for word in ("Never", "Always"))
+    assert lessons(f"- {order}", f"The build broke. {ban}") == []
+    assert lessons(f"- {ban}", f"The build broke. {ban}") == [{"summary": ban}]
+    assert lessons(f"- {ban}", "I ran `make clean` on the build server. Bad.") == [{"summary": ban}]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from cyberbrain.dream.fusing import Wording
@@ -16,8 +17,9 @@ from cyberbrain.llm.particulars import is_grounded, particulars
 from cyberbrain.model.identity import digest
 from cyberbrain.model.memory import MAX_SUMMARY_LENGTH
 from cyberbrain.settings import read_state, write_state
-from cyberbrain.text.claims import read_claim
+from cyberbrain.text.claims import Claim, read_claim
 from cyberbrain.text.likeness import relation, similarity
+from cyberbrain.text.terms import is_cjk
 
 # A dream runs unasked, so what it may spend is bounded.
 MAX_JUDGEMENTS = 40
@@ -130,12 +132,20 @@ def is_faithful(summary: str, texts: Sequence[str]) -> bool:
         and _subjects(summary) <= known
         and {key for claim in claims for key in claim.values} <= fused.keys
         and set(fused.values) <= known
+        and not any(_loses_chinese_word(claim, fused.keys) for claim in claims)
+        and not any(is_cjk(key) for key in fused.keys - known)
         and len(fused.keys & known) >= _KEPT * len(fused.keys)
         and all(len(claim.keys & fused.keys) >= _KEPT * len(claim.keys) for claim in claims)
         and all(claim.denied & fused.denied for claim in claims if claim.denied)
         and (not fused.denied or any(claim.denied for claim in claims))
         and all(relation(summary, text) != "conflict" for text in texts)
     )
+
+
+def _loses_chinese_word(claim: Claim, kept: frozenset[str]) -> bool:
+    """Chinese has no capitals, so any two characters in a row may be a name."""
+    lost = (is_cjk(part.key) and part.key not in kept for part in claim.parts)
+    return any(map(all, pairwise(lost)))
 
 
 def _subjects(text: str) -> set[str]:

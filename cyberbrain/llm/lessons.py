@@ -14,6 +14,7 @@ from cyberbrain.llm.model import Model
 from cyberbrain.llm.particulars import is_grounded
 from cyberbrain.model.fields import clean_field
 from cyberbrain.model.memory import Fields
+from cyberbrain.text.likeness import relation
 from cyberbrain.text.terms import normalise, terms
 
 # With the instructions, this fits the 4,096-token window that local servers often default to.
@@ -24,6 +25,11 @@ _MAX_LABEL_LENGTH = 60
 # The share of a lesson's terms that its text must have. Below that the model is making it up.
 _GROUNDED = 0.5
 _LISTED = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)、])\s+(.+)$", re.MULTILINE)
+# A lesson may say the opposite of what a run did, but not of what its report forbids.
+_PROHIBITION = re.compile(
+    r"(?i)(?:\b(?:never|don['’]t|do not|must not)\b|不要|禁止|严禁|切勿)"
+    r"(?:[^.!?;。！？；\n]|\.\w){1,300}"
+)
 _PROMPT = """\
 From the text below, draw the lessons that would help an AI agent on a later task: preferences, \
 pitfalls, decisions, ways of working and lasting facts. Leave out what mattered only once. The \
@@ -120,6 +126,7 @@ def _is_drawn_from(summary: str, source: str) -> bool:
         and len(said.intersection(terms(source))) >= _GROUNDED * len(said)
         and _is_harmless(summary)
         and is_grounded(summary, source)
+        and all(relation(summary, ban) != "conflict" for ban in _PROHIBITION.findall(source))
     )
 
 

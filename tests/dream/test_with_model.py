@@ -148,3 +148,11 @@ def test_learn_says_what_is_wrong(brain, cli):
     assert "out of quota" in cli("learn", "-", stdin=REPORT, code=5).stderr
     configure(model_command=command("print('Bananas.')"))
     assert cli.json("learn", "-", stdin=REPORT) == {"candidates": []}
+
+
+@pytest.mark.parametrize("name", ["李娜", "张强", ""])
+def test_a_chinese_name_may_not_be_swapped_or_dropped(name):
+    texts = ["预发环境的权限找张伟审批。", "预发环境的权限申请后要等十五分钟才同步。"]
+    good = "预发环境的权限找张伟审批，申请后要等十五分钟才同步。"
+    assert is_faithful(good, texts)
+    assert not is_faithful(good.replace("张伟", name), texts)
