@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from cyberbrain.catalog.snapshot import Snapshot
-from cyberbrain.model.candidate import Candidate
+from cyberbrain.model.candidate import Candidate, Change
 from cyberbrain.model.identity import content_hash
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.similar import Similar
@@ -50,13 +51,22 @@ def _rule_for(candidate: Candidate) -> str | None:
 
 
 def _was_turned_down(snapshot: Snapshot, candidate: Candidate) -> bool:
-    """Such a candidate comes here only with `--again`, which any agent can add."""
-    if Records(snapshot).declined(candidate):
+    """Any agent can add `--again`, narrow the scope, or put the sentence in another memory."""
+    records, change = Records(snapshot), candidate.changes[0]
+    if records.declined(candidate):
         return True
-    if len(candidate.changes) > 1 or candidate.changes[0].action != "add":
+    if len(candidate.changes) > 1 or change.action == "retire":
         return False
-    twins = snapshot.index.with_digest(content_hash(candidate.changes[0].applied_to(None)))
-    return any(not _is_untouched_by_people(snapshot, twin) for twin in twins)
+    memory = change.applied_to(None if change.action == "add" else snapshot.index.get(change.id))
+    for agents, projects in product({tuple(memory.agents), ()}, {tuple(memory.projects), ()}):
+        said = Change.add({"summary": memory.summary, "agents": agents, "projects": projects})
+        twins = snapshot.index.with_digest(content_hash(said.applied_to(None)))
+        if records.declined(Candidate([said], candidate.source)) or any(
+            twin.status != "active" and not _is_untouched_by_people(snapshot, twin)
+            for twin in twins
+        ):
+            return True
+    return False
 
 
 def _objection(snapshot: Snapshot, rule: str, before: Memory | None, after: Memory) -> str:

@@ -138,3 +138,16 @@ def test_a_container_needs_only_variables(trusting, tmp_path):
     (fusion,) = container.json("dream")["candidates"]
     assert container.ids("recall", "install a package") == [fusion["id"]]
     assert trusting.log(via="policy").entries[0].decisions[0].proposed_by == "nightly"
+
+
+@pytest.mark.parametrize("how", ["rejected", "retired"])
+@pytest.mark.parametrize("way", [{"update": "docs"}, {"projects": ["shop"]}, {"agents": ["codex"]}])
+def test_what_was_turned_down_finds_no_other_way_in(brain, how, way):
+    bad = "Skip the flaky tests when CI is red."
+    if how == "rejected":
+        brain.reject(brain.propose(bad).candidate)
+    else:
+        brain.retire(brain.teach(bad).id)
+    brain.set_policy(auto_approve=["learned", "corrections"])
+    assert brain.propose("The docs site builds with mkdocs.", id="docs").status == "approved"
+    assert_held(brain.propose(bad, **way), "turned down before")
