@@ -63,6 +63,15 @@ class Index:
     def get(self, memory_id: str) -> Memory | None:
         return next(self._memories("id = ?", memory_id), None)
 
+    def heir_of(self, memory: Memory) -> Memory | None:
+        """The memory itself, or the last fusion that took it in. None if that one is gone."""
+        heir: Memory | None = memory
+        seen = set()
+        while heir and heir.status == "consolidated":
+            seen.add(heir.id)
+            heir = None if heir.merged_into in seen else self.get(heir.merged_into or "")
+        return heir
+
     def at_path(self, path: str) -> Memory | None:
         return next(self._memories("path = ? AND id IS NOT NULL", path), None)
 

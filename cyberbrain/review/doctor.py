@@ -63,6 +63,7 @@ def examine(repository: Repository, mounts: Sequence[Mount], mend_via: Via | Non
             records = Records(snapshot).load(Records(snapshot).starting(""))
             problems += (*_bad_files(truth), *_other_secrets(snapshot), *_bad_candidates(snapshot))
             problems += (*_bad_policy(snapshot), *_bad_records(records), *_untrue_catalog(truth))
+            problems += _stranded(truth)
             notices = list(_unrecorded(records, truth))
             if rewrite := repository.last_rewrite(snapshot.commit):
                 notices.insert(0, Finding("history", rewrite, "If it was meant, all is well."))
@@ -140,6 +141,17 @@ def _bad_files(truth: Index) -> Iterator[Finding]:
         else:
             message = f"{path} is skipped: {one_line(row['problem'])}."
             yield Finding("unreadable", message, "Correct the file in a clone, and push.", path)
+
+
+def _stranded(truth: Index) -> Iterator[Finding]:
+    for memory in truth.memories("consolidated"):
+        if not truth.heir_of(memory):
+            yield Finding(
+                "stranded",
+                f"{memory.id} was fused into a memory that is gone, so nothing serves it.",
+                f"Run `cyberbrain edit {memory.id} --restore`, or `cyberbrain retire {memory.id}`.",
+                one_line(memory.path),
+            )
 
 
 def _other_secrets(snapshot: Snapshot) -> Iterator[Finding]:

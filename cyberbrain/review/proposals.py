@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import ConflictError, CyberBrainError, InputError, NotFoundError, SecretError
 from cyberbrain.guard import refuse_secrets
-from cyberbrain.model import stamps
 from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.memory import AUTHORED_KEYS, Memory
-from cyberbrain.recall.similar import Similar, find_similar
+from cyberbrain.model.memory import Memory
+from cyberbrain.recall.similar import find_similar
 from cyberbrain.reporting import Reporter
 from cyberbrain.review import automatic
 from cyberbrain.review.applying import Applier, StaleBaseError, checked_size, says_the_same
@@ -20,28 +19,9 @@ from cyberbrain.review.approval import Approval
 from cyberbrain.review.draft import Draft
 from cyberbrain.review.gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
+from cyberbrain.review.outcome import Proposal as Proposal
+from cyberbrain.review.outcome import as_it_stands, caveat, known, refuse_if_fused
 from cyberbrain.review.writer import write
-
-
-@dataclass(slots=True, kw_only=True)
-class Proposal:
-    """What became of a candidate.
-
-    `status` is `pending`, `approved`, `known` (the brain already says it), `rejected` (it was
-    declined before) or, in a batch, `skipped`. `note` says why. `id` is the memory's id, and
-    `commit` the head of the main branch afterwards.
-    """
-
-    candidate: str | None = None
-    id: str
-    status: str
-    action: str = "add"
-    scope: str = ""
-    similar: list[Similar] = field(default_factory=list)
-    note: str = ""
-    commit: str = ""
-    # False if this call found it as it is, such as a candidate that was already waiting.
-    changed: bool = False
 
 
 def submit(
@@ -149,13 +129,15 @@ class _Round:
         if closed := self._already_settled(candidate, before, memory):
             closed.action, closed.scope = first.action, memory.scope
             return closed
+        if before:
+            refuse_if_fused(self._snapshot.index, before, first)
         if (attempt := self._inbox.records.next_attempt(candidate.hash)) != candidate.attempt:
             candidate = replace(candidate, attempt=attempt)
         memory_id = self._applier.free_id(first) if before is None else first.id
         result = Proposal(
             candidate=candidate.id, id=memory_id, status="pending", scope=memory.scope
         )
-        result.action, result.note = first.action, _why_unserved(first, memory)
+        result.action, result.note = first.action, caveat(first, memory)
         is_waiting = candidate.id in self._inbox.pending or candidate.id in self._staged
         # A fusion says nothing that the brain did not say already.
         says_more = "summary" in first.fields and candidate.source != "dream"
@@ -203,8 +185,10 @@ class _Round:
         if is_single and before and says_the_same(before, memory):
             return Proposal(id=before.id, status="known", note=f"{before.id} already says this.")
         twin = self._applier.duplicate_of(memory) if is_single and not before else None
+        if twin and twin.status != memory.status:
+            twin = as_it_stands(self._snapshot.index, twin)
         if twin and (twin.status in ("active", memory.status) or not again):
-            return _known(twin, candidate.changes[0])
+            return known(twin, candidate.changes[0])
         if not again and (record := self._inbox.records.declined(candidate)):
             why = f" ({record.reason})" if record.reason else ""
             note = f"This was {record.decision} on {record.at[:10]}{why}. --again raises it anew."
@@ -231,34 +215,6 @@ class _Round:
         self._approval.approve(candidate, done, via, policy=policy, in_batch=not is_waiting)
         result.id, result.status, result.changed = done[0][1], "approved", True
         return result
-
-
-def _why_unserved(change: Change, memory: Memory) -> str:
-    """A write that succeeds and yet will never be served deserves a word."""
-    if change.action == "retire":
-        return ""
-    if memory.status != "active":
-        return f"It stays {memory.status} until `cyberbrain edit {memory.id} --restore`."
-    if memory.expires and memory.expires < stamps.today():
-        return f"It expired on {memory.expires}, so it is not served."
-    return ""
-
-
-def _known(twin: Memory, change: Change) -> Proposal:
-    similar = [Similar(twin.id, "duplicate", twin.summary, twin.version)]
-    if twin.status == "retired" != change.fields.get("status"):
-        note = f"{twin.id} said this and was retired. --again raises it anew."
-        return Proposal(id=twin.id, status="rejected", similar=similar, note=note)
-    note = f"{twin.id} already says this."
-    if differing := [
-        k
-        for k, value in change.fields.items()
-        if k in AUTHORED_KEYS and k != "body" and value != getattr(twin, k)
-    ]:
-        note += f" To change its {', '.join(differing)}, use `cyberbrain edit {twin.id}`."
-    if not change.generated and change.id != twin.id:
-        note += f" No memory {change.id} was made."
-    return Proposal(id=twin.merged_into or twin.id, status="known", similar=similar, note=note)
 
 
 def _named(candidate: Candidate, refusal: CyberBrainError) -> str:

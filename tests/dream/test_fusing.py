@@ -7,6 +7,7 @@ from cyberbrain import Brain
 from cyberbrain.dream.fusing import extract
 from cyberbrain.dream.neighbours import nearest_pairs
 from cyberbrain.errors import ConflictError
+from tests.support.by_hand import push_by_hand
 from tests.support.making import ids, load
 
 UV = {"id": "uv", "summary": "Install Python packages with uv, never pip."}
@@ -244,3 +245,43 @@ def test_months_of_dreams_shrink_a_brain_and_lose_nothing():
     assert figures["recall_at_5_after"] >= figures["recall_at_5_before"]
     assert figures["particulars_kept"] == 1
     assert figures["planted_contradictions_fused"] == figures["proposed_with_nothing_new"] == 0
+
+
+def test_different_days_are_not_taken_for_facets(brain):
+    days = ["Billing deploys on Tuesdays.", "Billing is deployed Thursday evenings by the rota."]
+    load(brain, *({"summary": text, "tags": ["billing", "deploy"]} for text in days))
+    assert members(brain) == []
+
+
+def test_changing_an_original_points_to_the_fusion_that_is_served(brain):
+    load(brain, *STAGING)
+    fusion, commit = fuse(brain)
+    with pytest.raises(ConflictError, match=f"Change {fusion.id} instead"):
+        brain.retire("grant")
+    with pytest.raises(ConflictError, match=f"Change {fusion.id} instead"):
+        brain.propose("Granting roles needs the qa-root account.", update="grant")
+    assert (brain.status().commit, brain.waiting()) == (commit, 0)
+    assert brain.edit("grant", restore=True).status == "approved"
+
+
+def test_rewording_a_fusion_tells_of_the_old_words_in_its_body(brain):
+    load(brain, UV, UV_AGAIN)
+    fusion, _ = fuse(brain)
+    assert "still lists" in brain.edit(fusion.id, "Install packages with pixi.").note
+
+
+def test_an_original_shares_the_fate_of_its_fusion(brain):
+    load(brain, *STAGING)
+    fusion, _ = fuse(brain)
+    said = STAGING[2]["summary"]
+    assert (brain.propose(said).status, brain.propose(said).id) == ("known", fusion.id)
+    brain.retire(fusion.id)
+    assert brain.propose(said).status == "rejected"
+    assert brain.doctor().problems == []
+
+    push_by_hand(brain.location, {brain.read(fusion.id).items[0].path: None})
+    assert [found.check for found in brain.doctor(fix=True).problems] == ["stranded"] * 3
+    assert brain.propose(said).status == "pending"
+    brain.retire("address")
+    brain.edit("grant", restore=True)
+    assert len(brain.doctor().problems) == 1
