@@ -42,6 +42,7 @@ class Connection:
         self.passed_over: set[str] = set()
         self._given = location
         self._name = None if brain == OWN else brain
+        self._is_named = brain is not None
         self._repositories: dict[Location, Repository] = {}
 
     @cached_property
@@ -66,7 +67,7 @@ class Connection:
     @property
     def mounts(self) -> list[Mount]:
         """A brain that was named outright is read alone."""
-        if self._name or self._given:
+        if self._is_named or self._given:
             return []
         return [
             Mount(name, self.mounted(name), saved.get("projects", ()), bool(saved.get("always")))
@@ -126,7 +127,9 @@ class Connection:
         self, name: str, text: str, projects: Sequence[str], always: bool, **access: Any
     ) -> str:
         """Returns the mount's head. Mounting the same brain again changes its options."""
-        if name == OWN or not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", name):
+        if name == OWN:
+            raise InputError(f"`{OWN}` is your own brain. Choose another name, such as team.")
+        if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", name):
             raise InputError(
                 "A mount's name is lower-case letters, digits and hyphens, such as team."
             )

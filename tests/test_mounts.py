@@ -148,3 +148,27 @@ def test_a_mount_that_was_mistyped_in_the_settings_is_named(brain, mount):
     brain.home.settings_file.write_text(json.dumps({"mounts": {"team": mount}}))
     with pytest.raises(InputError, match=r"`team` in .*settings\.json"):
         Brain.open()
+
+
+def test_sharing_an_edited_memory_updates_the_copy_and_keeps_the_teams_edits(brain, team):
+    brain.teach("Roles need the qa-admin account.", id="roles", tags=["staging"])
+    team.approve(brain.share("roles", to="team").candidate)
+    team.edit("roles", tags=["access"])
+    brain.edit("roles", "Roles need the qa-root account.", body="Ask in #qa.")
+    team.approve(brain.share("roles", to="team").candidate)
+    (copy,) = team.read(ids(team.list())).items
+    assert (copy.summary, copy.body) == ("Roles need the qa-root account.", "Ask in #qa.")
+    assert copy.tags == ["access"]
+    assert brain.share("roles", to="team").status == "known"
+
+
+def test_sharing_never_changes_a_colleagues_memory_of_the_same_id(brain, team):
+    team.teach("Roles are reviewed each quarter.", id="roles")
+    brain.teach("Roles need the qa-admin account.", id="roles")
+    assert brain.share("roles", to="team").action == "add"
+
+
+def test_the_personal_brain_can_be_named_to_read_it_alone(brain, team, cli):
+    team.teach("Zebras cross here.")
+    brain.teach("Lunch is at noon.", id="lunch")
+    assert cli.ids("list", "--brain", "personal") == ["lunch"]

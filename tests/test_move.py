@@ -92,3 +92,12 @@ def test_a_target_that_is_public_or_holds_other_files_gets_nothing(cli, http_hos
     assert "empty repository" in cli("move", http_host.url, "--yes", code=4).stderr
     assert git(http_host.path, "rev-list", "--all") == readme
     assert location() == embedded
+
+
+def test_a_waiting_change_is_not_pointed_at_an_unrelated_memory(brain, tmp_path):
+    brain.propose("Roles need the qa-root account.", update="roles")
+    with Brain.init(home=tmp_path / "other") as other:
+        other.teach("Invoices go out monthly.", id="roles")
+        assert brain.move(other.location).left_behind == 1
+        changes = [change for one in other.review().candidates for change in one.changes]
+    assert [change.action for change in changes] == ["add", "add"]

@@ -6,17 +6,22 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from cyberbrain.catalog.repository import Repository
-from cyberbrain.catalog.snapshot import describe_amiss
+from cyberbrain.catalog.snapshot import Snapshot, describe_amiss
 from cyberbrain.errors import ConflictError, InputError
 from cyberbrain.model import layout
 from cyberbrain.model.candidate import Candidate, Change
+from cyberbrain.model.identity import statement_hash
 from cyberbrain.model.memory import AUTHORED_KEYS, Memory
 from cyberbrain.review.founding import holds_brain
 from cyberbrain.review.gate import Via, check_gate
+from cyberbrain.review.history import versions_of
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.pending import load_pending
 from cyberbrain.review.proposals import Proposal, submit, submit_many
 from cyberbrain.stores.transfer import transfer
+
+# Each costs a remote brain a request or two.
+_VERSIONS_COMPARED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +54,8 @@ def share(
         memory = snapshot.with_bodies([snapshot.require(memory_id)])[0]
     if memory.status != "active":
         raise InputError(f"{memory.id} is {memory.status}. Only an active memory can be shared.")
-    candidate = Candidate([_copy(memory, AUTHORED_KEYS)], "taught", reason)
+    change = _update_of_copy(own, target, memory) or _copy(memory, AUTHORED_KEYS)
+    candidate = Candidate([change], "taught", reason)
     return submit(
         target, replace(candidate, proposed_by="") if anonymous else candidate, again=again
     )
@@ -80,6 +86,23 @@ def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Move
     )
 
 
+def _update_of_copy(own: Repository, target: Repository, memory: Memory) -> Change | None:
+    """What has changed here since an earlier version was shared. Edits made there are kept."""
+    with target.snapshot() as snapshot:
+        if not (copy := snapshot.index.get(memory.id)) or copy.status != "active":
+            return None
+        copy = snapshot.with_bodies([copy])[0]
+    with own.snapshot() as snapshot:
+        versions = versions_of(snapshot, memory, _VERSIONS_COMPARED)
+    shared = [old for old in versions if statement_hash(old) == statement_hash(copy)]
+    changed = {
+        key: getattr(memory, key)
+        for key in AUTHORED_KEYS
+        if any(getattr(old, key) == getattr(copy, key) != getattr(memory, key) for old in shared)
+    }
+    return Change.update(copy.id, changed, copy.version) if changed else None
+
+
 def _propose_all(own: Repository, target: Repository) -> list[Proposal]:
     reason = "Moved from another brain."
     keys = (*AUTHORED_KEYS, "origin", "origin_hash", "created", "source")
@@ -89,13 +112,23 @@ def _propose_all(own: Repository, target: Repository) -> list[Proposal]:
         inbox = Inbox(snapshot)
         waiting = load_pending(own, inbox, list(inbox.pending))
     candidates = [Candidate([_copy(memory, keys)], "taught", reason) for memory in memories]
-    proposals = submit_many(target, candidates + waiting)
+    with target.snapshot() as snapshot:
+        strays = [one for one in waiting if not _finds_its_base(snapshot, one)]
+    proposals = submit_many(target, candidates + [one for one in waiting if one not in strays])
+    note = "It changes a memory that is not the same there."
+    proposals += (Proposal(id=f"candidate {one.id}", status="skipped", note=note) for one in strays)
     proposals += (Proposal(id="a file", status="skipped", note=why) for why in amiss)
     for proposal in proposals:
         if proposal.status in ("skipped", "rejected"):
             why = proposal.note if proposal.status == "skipped" else "It was declined there before."
             own.reporter.warn(f"Left {proposal.id} behind in {own.store.location}. {why}")
     return proposals
+
+
+def _finds_its_base(snapshot: Snapshot, candidate: Candidate) -> bool:
+    """In another brain, the same id may belong to an unrelated memory."""
+    changed = ((c, snapshot.index.get(c.id)) for c in candidate.changes if c.action != "add")
+    return all(memory and memory.version == change.base for change, memory in changed)
 
 
 def _copy(memory: Memory, keys: tuple[str, ...]) -> Change:

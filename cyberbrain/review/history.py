@@ -87,6 +87,18 @@ def decisions_of(snapshot: Snapshot, commits: Sequence[Commit]) -> list[list[Dec
     return [records.load(of_commit) for of_commit in blobs]
 
 
+def versions_of(snapshot: Snapshot, memory: Memory, limit: int) -> list[Memory]:
+    """The latest versions of its file that can be read, newest first."""
+    store, folder = snapshot.store, memory.path.rpartition("/")[0]
+    commits = store.history(snapshot.commit, memory.path, limit=limit)
+    blobs = filter(None, (store.tree(commit.sha, folder).get(memory.path) for commit in commits))
+    versions = []
+    for blob, data in snapshot.read(blobs).items():
+        with suppress(InputError):
+            versions.append(parse_memory(data, memory.path, blob))
+    return versions
+
+
 def diff(repository: Repository, old: str | None, new: str | None, memory_id: str | None) -> Diff:
     """Between two commits or two versions. By default: up to now, and the last change."""
     with repository.snapshot() as snapshot:
@@ -161,7 +173,10 @@ def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
         ]
         if not naming:
             raise
-        return naming
+        changed = changed_files(snapshot, naming[0].parents[0], naming[0].sha)
+        for path in (path for path in changed if layout.stem(path) == memory_id):
+            naming += store.history(snapshot.commit, path)  # No record tells of a change by hand.
+        return [commit for commit in commits if commit in naming]
     commits = store.history(snapshot.commit, memory.path)
     while earlier := _former_path(snapshot, commits[-1], memory.id):
         commits += store.history(commits[-1].parents[0], earlier)

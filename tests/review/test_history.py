@@ -146,3 +146,9 @@ def test_a_secret_in_a_files_name_is_repeated_nowhere(brain):
     assert checks(brain.doctor(fix=True).problems) == ["secret"]
     brain.teach("Unrelated.")
     assert secret not in git(brain.location, "grep", "-h", "", "main")
+
+
+def test_the_log_shows_the_commit_that_deleted_a_memory_by_hand(brain):
+    added = brain.teach("Deploy on Tuesdays.", id="deploy").commit
+    deleted = push_by_hand(brain.location, {"memories/fact/deploy.md": None})
+    assert [entry.commit for entry in brain.log("deploy").entries] == [deleted, added]
