@@ -49,7 +49,7 @@ class Snapshot:
         advice = "Find its id with `cyberbrain recall WORDS` or `cyberbrain list`."
         if ":" in shown:
             mount, _, bare = shown.partition(":")
-            advice = f"For a mounted memory, give the id {bare} with `--brain {mount}`."
+            advice = f"For a mounted memory, leave out `{mount}:` and say `{bare} --brain {mount}`."
         raise NotFoundError(f"There is no memory {shown!r} at commit {self.commit[:12]}. {advice}")
 
     def with_bodies(self, memories: Sequence[Memory]) -> list[Memory]:

@@ -138,9 +138,10 @@ def report(proposal: Proposal, as_json: bool, *, brain: str | None = None) -> No
         say(f"{verb} {proposal.id} in commit {proposal.commit[:12]}. {scope}", fg="green")
     elif proposal.status == "pending":
         verb = "Proposed" if proposal.changed else "Already proposed"
-        say(f"{verb} {proposal.id} as candidate {proposal.candidate}. {scope}")
-        command = common.command_line("review", brain)
-        note(f"No agent is served it until a person approves it with `{command}`.")
+        what = {"update": "a change to ", "retire": "retiring "}.get(proposal.action, "")
+        say(f"{verb} {what}{proposal.id} as candidate {proposal.candidate}. {scope}")
+        until = "Nothing changes" if what else "No agent is served it"
+        note(f"{until} until a person approves it with `{common.command_line('review', brain)}`.")
     if proposal.note:
         say(proposal.note)
     for other in proposal.similar if proposal.status in ("approved", "pending") else ():

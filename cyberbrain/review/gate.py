@@ -19,8 +19,9 @@ def check_gate(policy: Policy, via: str) -> None:
         raise InputError("`via` must be terminal, flag or web.")
     if via == "flag" and policy.approval == "terminal":
         raise RefusedError(
-            "This brain's policy is `approval: terminal`, so --yes is not accepted. A person must "
-            "run the command at a terminal, without --yes. An agent can use `cyberbrain propose`."
+            "This brain's policy is `approval: terminal`, or cannot be read, so --yes is not "
+            "accepted. A person must run the command at a terminal, without --yes. An agent can "
+            "use `cyberbrain propose`."
         )
 
 

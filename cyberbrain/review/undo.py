@@ -77,9 +77,10 @@ def _restore(draft: Draft, versions: _Versions, sha: str) -> tuple[list[Memory],
     restored, removed = [], []
     for path, (before, after) in versions.items():
         if index.blob(path) != after:
+            named = f" {now.id}" if (now := index.at_path(path)) else ""
             raise ConflictError(
                 f"{path} has changed since commit {sha[:12]}, so nothing was undone. Revert the "
-                f"later commits first (`cyberbrain log {layout.stem(path)}`), or use `edit`."
+                f"later commits first (`cyberbrain log{named}`), or use `edit`."
             )
         if before and layout.is_memory(path):
             restored.append(_as_it_was(draft, contents[before], path, before, versions))

@@ -121,7 +121,7 @@ class EmbeddedStore:
 
     def _missing(self) -> NoBrainError:
         return NoBrainError(
-            f"There is no brain at {self._path}. Run `cyberbrain init` to make one."
+            f"There is no brain at {self._path}. Check the path; `cyberbrain init` makes your own."
         )
 
     def _ref(self, branch: str | None) -> str:
