@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from cyberbrain.importers.item import Item
 from cyberbrain.model.fields import clean_field
 from cyberbrain.model.memory import Fields
 
 # Ends a Cursor rule that is one memory, however many bullets its body has.
 CURSOR_MARK = "<!-- Exported from CyberBrain -->"
 
+_UNDER = re.compile(r'Under "(.+?)": (.+)')
 _LIMITS = re.compile(
     r" \((?:only in project (?P<projects>[^\s,;()]+(?:, [^\s,;()]+)*)(?:; )?)?"
     r"(?:only for agent (?P<agents>[\w.-]+(?:, [\w.-]+)*)(?:; )?)?"
@@ -29,8 +32,15 @@ def limits_in_words(projects: Sequence[str], agents: Sequence[str], paths: Seque
     return f" ({stated})" if stated else ""
 
 
-def without_limits(fields: Fields) -> Fields:
-    """With any limits that the summary states in those words as fields again."""
+def as_before_export(item: Item) -> Item:
+    """With any heading and limits that the summary states in our words back in their places."""
+    fields = _without_limits(item.fields)
+    if found := _UNDER.fullmatch(fields.get("summary", "")):
+        return replace(item, fields=fields | {"summary": found[2]}, anchor=found[1])
+    return replace(item, fields=fields)
+
+
+def _without_limits(fields: Fields) -> Fields:
     if not (found := _LIMITS.search(fields.get("summary", ""))):
         return fields
     stated = {key: names.replace("`", "") for key, names in found.groupdict().items() if names}

@@ -5,8 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from cyberbrain.recall.answer import OTHER_HEADING, SUBHEADING
+from cyberbrain.text.display import shorten
 from cyberbrain.text.terms import words
 
+_MAX_SHOWN = 60
+# Under more headings than this, a rule is a general one.
+_MAX_ANCHORS = 3
 _FORBIDS = (
     r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|deprecated|bad|wrong"
     r"|anti-?patterns?|mistakes|disallowed|discouraged|restricted|off[- ]limits|out of scope"
@@ -22,12 +27,15 @@ _FORBIDS = (
 _FORBIDDING = re.compile(_FORBIDS, re.IGNORECASE)
 _GOVERNING = re.compile(rf"{_FORBIDS}|\b(?:when|if|unless|before|after)\b", re.IGNORECASE)
 _BOTH_WAYS = re.compile(r"(?i)\bdo['’]?s?\s*(?:and|&|/)\s*do")
-# Words that say whose file it is, or what sort of file, and nothing of its subject.
+# Words that name no subject; and those that name none in a file's title.
+_GENERIC = re.compile(
+    r"(?i)\b(?:about|me|my|our|the|for|and|personal|global|general|project|repo(?:sitory)?|added"
+    r"|rules?|instructions?|guide(?:lines)?|guidance|preferences|notes|memories|please"
+    r"|follow(?:ing)?|these)\b|关于|我的?|个人|全局|通用|项目|规则|说明|指南|偏好|请?遵[守循]|以下"
+)
 _ABOUT_THE_FILE = re.compile(
-    r"(?i)\b(?:about|me|my|our|the|for|and|personal|global|general|user|project|repo(?:sitory)?"
-    r"|ai|agents?|assistant|claude(?: code)?|codex|gemini|cursor|github|copilot|qwen|md|added"
-    r"|rules?|instructions?|guide(?:lines)?|guidance|preferences|notes|memory|memories|context"
-    r"|config(?:uration)?|settings)\b|关于|我的?|个人|全局|通用|项目|规则|说明|指南|偏好"
+    r"(?i)\b(?:user|ai|agents?|assistant|claude(?: code)?|codex|gemini|cursor|github|copilot|qwen"
+    r"|md|memory|context|config(?:uration)?|settings)\b"
 )
 _NUMBERING = re.compile(
     r"^(?:\d+(?:\.\d+)*(?:[)、．）]|\.(?![0-9a-z]))|[一二三四五六七八九十]+[、.．]"
@@ -56,13 +64,30 @@ def governing(headings: Sequence[str]) -> str:
     return ""
 
 
-def is_mere_title(heading: str, project: str) -> bool:
+def is_generic(heading: str, project: str = "") -> bool:
     """Whether it says no more than "My rules" or the project's name."""
-    return set(words(_ABOUT_THE_FILE.sub(" ", heading).lower())) <= set(words(project.lower()))
+    return set(words(_GENERIC.sub(" ", heading).lower())) <= set(words(project.lower()))
+
+
+def is_mere_title(heading: str, project: str) -> bool:
+    """Whether it says no more than that, and whose file it is."""
+    return is_generic(_ABOUT_THE_FILE.sub(" ", heading), project)
 
 
 def unnumbered(label: str) -> str:
     return _NUMBERING.sub("", label) or label
+
+
+def as_anchor(labels: Sequence[str]) -> str:
+    """The headings above a rule as its origin names them, and as agents are shown them."""
+    telling = (unnumbered(label) for label in labels if not is_generic(label))
+    return SUBHEADING.join(shorten(label.rstrip(":： "), _MAX_SHOWN) for label in telling)
+
+
+def either_anchor(kept: str, other: str) -> str:
+    """A rule that stands under several headings must not seem limited to the first."""
+    anchors = dict.fromkeys([*kept.split(OTHER_HEADING), other])
+    return OTHER_HEADING.join(anchors) if all(anchors) and len(anchors) <= _MAX_ANCHORS else ""
 
 
 def as_tag(label: str) -> str:

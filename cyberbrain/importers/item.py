@@ -18,7 +18,7 @@ class Item:
 
     fields: Fields
     line: int = 0
-    # The heading or id that follows `#` in the origin.
+    # The headings or id that follow `#` in the origin.
     anchor: str = ""
     # Whether its origin alone identifies it, however much its text changes.
     keyed: bool = False

@@ -10,7 +10,8 @@ from typing import Any
 
 from cyberbrain.errors import InputError
 from cyberbrain.importers import project_brain
-from cyberbrain.importers.exported import CURSOR_MARK, without_limits
+from cyberbrain.importers.exported import CURSOR_MARK, as_before_export
+from cyberbrain.importers.headings import as_anchor
 from cyberbrain.importers.item import Item
 from cyberbrain.importers.origins import Source
 from cyberbrain.importers.outline import outline
@@ -88,7 +89,7 @@ def _rules(page: Page) -> list[Item]:
         items = [Item(fields, keyed=True, name=page.name)]
     else:
         items = replace(page, body=_without_includes(page)).in_pieces(shared)
-    return [replace(item, fields=without_limits(item.fields)) for item in items]
+    return [as_before_export(item) for item in items]
 
 
 def _without_includes(page: Page) -> str:
@@ -157,7 +158,7 @@ def _observations(page: Page, shared: Fields) -> Iterator[Item]:
         category = match[1].lower()
         raw = _tagged(shared, match[2], category, page.stated("title"))
         raw |= {"summary": _INLINE_TAG.sub("", match[2]).strip() or match[2], "kind": category}
-        yield Item(fields_from(raw, ""), page.first_line + n, "Observations")
+        yield Item(fields_from(raw, ""), page.first_line + n, as_anchor([page.stated("title")]))
     rest = [line for n, line in enumerate(lines) if n not in found]
     if found and any(line.strip() and not line.startswith("#") for line in rest):
         yield from replace(page, body="\n".join(rest)).whole(shared)

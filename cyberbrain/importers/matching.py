@@ -71,7 +71,7 @@ def _by_origin(source: Source, items: list[Item], left: dict[str, Memory]) -> di
     pairs = {}
     for n, item in enumerate(items if left else ()):
         rivals = [m for m in at_origin[source.origin_of(item.anchor)] if m.id in left]
-        if item.anchor and "id" not in item.fields:  # A heading's rules are not its passage.
+        if item.line and "id" not in item.fields:  # A section's rules are not its passage.
             rivals = [memory for memory in rivals if not memory.is_fragment]
         if item.keyed and len(rivals) == 1 and item.fields.get("id") in (None, rivals[0].id):
             pairs[n] = left.pop(rivals[0].id)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from cyberbrain.importers.headings import as_tag, is_mere_title
+from cyberbrain.importers.headings import as_anchor, as_tag, is_generic, is_mere_title
 from cyberbrain.importers.item import Item
 from cyberbrain.importers.origins import Source
 from cyberbrain.importers.outline import Section, outline
@@ -14,10 +14,8 @@ from cyberbrain.model.codec import fields_from
 from cyberbrain.model.document import Document
 from cyberbrain.model.fields import clean_field
 from cyberbrain.model.memory import Fields
-from cyberbrain.text.display import shorten
 from cyberbrain.text.markers import BLOCK_BEGIN, BLOCK_END, WRAPPER
 
-_MAX_ANCHOR = 80
 _MAX_TOPIC = 40
 _WHOLE_PROJECT = re.compile(r"(?i)claude|agents|gemini|qwen|copilot-instructions|\.\w+rules")
 _MANAGED = (
@@ -87,7 +85,9 @@ class Page:
         covers_all = len(tops) == 1 and sum(len(section.headings) == 2 for section in sections) > 1
         if covers_all and _WHOLE_PROJECT.fullmatch(self.name.removesuffix(".local")):
             return tops
-        return {top for top in tops if is_mere_title(top, self.source.project)}
+        # Beside others, a heading such as "Codex" names a subject.
+        says_nothing = is_mere_title if len(tops) == 1 else is_generic
+        return {top for top in tops if says_nothing(top, self.source.project)}
 
 
 def _item(section: Section, piece: Piece, shared: Fields, titles: set[str], *topics: str) -> Item:
@@ -98,8 +98,8 @@ def _item(section: Section, piece: Piece, shared: Fields, titles: set[str], *top
     if piece.role == "procedure":
         raw["kind"] = "workflow"
     fields = fields_from(raw, piece.body)
-    anchor = shorten(section.title, _MAX_ANCHOR)
-    return Item(fields, piece.line, anchor, keyed=piece.role != "rule" and bool(piece.body))
+    is_passage = piece.role != "rule" and bool(piece.body)
+    return Item(fields, piece.line, as_anchor(labels), keyed=is_passage)
 
 
 def _rejoined(pieces: list[tuple[Section, Piece]]) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.errors import RefusedError
+from cyberbrain.importers.headings import either_anchor
 from cyberbrain.importers.item import STATED_KEYS, Item, Stamp, stated_hash
 from cyberbrain.importers.matching import match
 from cyberbrain.importers.origins import Source
@@ -113,6 +114,8 @@ class Plan:
                 kept.append((source, item))
             else:
                 _merge_routing(twin.fields, item.fields)
+                if not twin.keyed:
+                    twin.anchor = either_anchor(twin.anchor, item.anchor)
                 twin.written = stated_hash(twin.fields)
                 self.known += 1
         return kept

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from cyberbrain.recall.answer import Item
+from cyberbrain.recall.answer import Item, heading_of
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.ranking import Ranking
 from cyberbrain.recall.sources import OWN
@@ -87,4 +87,5 @@ def _item(hit: Hit) -> Item:
         brain=hit.source.name,
         origin=memory.origin,
         body_tokens=memory.body_tokens,
+        heading=heading_of(memory),
     )

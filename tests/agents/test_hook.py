@@ -362,3 +362,14 @@ def test_a_rewritten_history_is_not_swallowed(taught):
     assert lost in told(prompt(session="one"))
     assert lost not in told(prompt(session="two"))
     assert lost in taught.doctor().notices[0].message
+
+
+def test_an_imported_rule_comes_with_its_heading(brain, tmp_path):
+    rules = tmp_path / ".cursorrules"
+    rules.write_text("## Backend\n- Timeout is 30 seconds\n## Frontend\n- Timeout is 60 seconds")
+    brain.import_(rules, approve=True)
+
+    text = told(prompt("what is the timeout in seconds"))
+
+    assert 'Under "Backend": Timeout is 30 seconds' in text
+    assert 'Under "Frontend": Timeout is 60 seconds' in text

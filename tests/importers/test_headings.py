@@ -128,3 +128,35 @@ def test_a_headings_number_is_neither_tag_nor_text(imported, number):
     text = f"## {number}禁止事项\n- 直接修改生产数据库"
 
     assert imported(text) == {"禁止事项: 直接修改生产数据库": ["禁止事项"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "statement"),
+    [
+        ("## Legacy (Python 2 only)\n- {}", 'Under "Legacy (Python 2 only)": {}'),
+        ("# Portal\n## Backend\n### 1. Tests\n- {}", 'Under "Backend > Tests": {}'),
+        ("Legacy Service\n- {}", 'Under "Legacy Service": {}'),
+        ("## Backend\n- {0}\n## Jobs\n- {0}", 'Under "Backend | Jobs": {}'),
+        ("## Backend\n### Never\n- {}", 'Under "Backend": Never: {}'),
+        ("## Backend\n- {0}\n## General\n- {0}", "{}"),
+        ("## US\n- {}", 'Under "US": {}'),
+        ("## Codex\n- {}\n## Git", 'Under "Codex": {}'),
+        ("# My rules\n- {}", "{}"),
+    ],
+)
+def test_a_rule_is_served_and_exported_with_its_headings(brain, imported, write, text, statement):
+    rule = "Use print statements"
+    imported(text.format(rule))
+    statement = statement.format(rule)
+
+    assert f"] {statement} (" in brain.catalog("print statements", project="portal").text
+    for format in ("agents-md", "cursor"):
+        [(name, exported)] = brain.export(format).files.items()
+        assert f" {statement} (only in project" in exported
+        assert brain.import_(write(f"portal/{name}", exported)).known == 1
+
+
+def test_the_id_of_a_line_of_json_is_no_heading(brain, write):
+    brain.import_(write("a.jsonl", '{"id": "first", "summary": "Use uv."}'), approve=True)
+
+    assert "] Use uv. (" in brain.catalog("use uv").text
