@@ -106,6 +106,8 @@ def _details(signal: Signal) -> list[str]:
         lines.append(f'Proposing it adds the trigger "{signal.trigger}" to that memory.')
     if signal.secret:
         lines.append("It held a secret, so it can be proposed only in other words.")
+    elif signal.incomplete and signal.lasting:
+        lines.append("It does not stand on its own, so it can be proposed only in other words.")
     return lines
 
 
@@ -158,5 +160,7 @@ def _summarise(report: ScanReport) -> None:
             note(proposal.note)
     if held := sum(signal.lasting and signal.secret for signal in report.signals):
         note(f"Held back {held:,} with a secret.")
+    if held := sum(s.lasting and s.incomplete and not s.secret for s in report.signals):
+        note(f"Held back {held:,} to be reworded: run `cyberbrain scan` at a terminal.")
     if waiting := sum(proposal.status == "pending" for proposal in report.proposed):
         note(f"{plural(waiting, 'candidate')} awaiting review: run `cyberbrain review`.")

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from cyberbrain.guard import mask_secrets
-from cyberbrain.transcripts.corrections import Correction, find_correction
+from cyberbrain.transcripts.corrections import Correction, find_corrections
 from cyberbrain.transcripts.corrections.wording import opening_phrase
 from cyberbrain.transcripts.formats import transcripts_in
 from cyberbrain.transcripts.messages import Message, Moment
@@ -57,9 +57,10 @@ class Gatherer:
             is_new = self._marks.isdisjoint(message.marks) and self._is_recent(message)
             self._marks.update(message.marks)
             self.messages += is_new
-            if is_new and (correction := _correction_in(message)):
+            if is_new and (corrections := _corrections_in(message)):
                 words = _task_phrase(task.text[:200]) if task else ""
-                self.remarks.append(Remark(correction, replace(message, text=""), words))
+                wordless = replace(message, text="")
+                self.remarks += (Remark(one, wordless, words) for one in corrections)
             else:
                 task = message
 
@@ -74,19 +75,18 @@ def _task_phrase(start: str) -> str:
     return opening_phrase(mask_secrets(start))
 
 
-def _correction_in(message: Message) -> Correction | None:
+def _corrections_in(message: Message) -> list[Correction]:
     # People repeat their short messages all day; long ones would only fill the cache.
-    find = _remembered_correction if len(message.text) < _SHORT else _masked_correction
+    find = _remembered_corrections if len(message.text) < _SHORT else _masked_corrections
     return find(message.text, message.moment)
 
 
-def _masked_correction(text: str, moment: Moment) -> Correction | None:
-    if not (correction := find_correction(text, moment)):
-        return None
+def _masked_corrections(text: str, moment: Moment) -> list[Correction]:
+    corrections = find_corrections(text, moment)
     # The whole message is masked, since the words that mark a secret may be in another sentence.
-    if (masked := mask_secrets(text)) != text:
-        correction = find_correction(masked, moment)
-    return correction and replace(correction, sentence=mask_secrets(correction.sentence))
+    if corrections and (masked := mask_secrets(text)) != text:
+        corrections = find_corrections(masked, moment)
+    return [replace(one, sentence=mask_secrets(one.sentence)) for one in corrections]
 
 
-_remembered_correction = lru_cache(maxsize=1024)(_masked_correction)
+_remembered_corrections = lru_cache(maxsize=1024)(_masked_corrections)

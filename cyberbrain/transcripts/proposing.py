@@ -8,7 +8,7 @@ from dataclasses import replace
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.labels import phrase
 from cyberbrain.catalog.repository import Repository
-from cyberbrain.errors import SecretError
+from cyberbrain.errors import InputError, SecretError
 from cyberbrain.model.candidate import Candidate, Change
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.similar import closest_entries
@@ -21,13 +21,16 @@ def propose_signal(repository: Repository, signal: Signal, *, text: str | None =
     """Raise one signal as a candidate, in its own words or as `text`.
 
     If a memory already says it, the candidate adds the missed trigger to that memory instead.
-    Raises `SecretError` if the sentence holds a secret, or the mask of one.
+    Raises `SecretError` if the sentence holds a secret, or the mask of one, and `InputError` if
+    it is incomplete and not reworded.
     """
     if MASK in (signal.text if text is None else text):
         raise SecretError(
             "This correction held a secret, so it cannot be proposed as it is. "
             "Reword it to say where the secret is kept."
         )
+    if signal.incomplete and text is None:
+        raise InputError("This correction does not stand on its own. Reword it as a whole rule.")
     with repository.snapshot() as snapshot:
         candidate = _candidate(
             snapshot.index, signal if text is None else replace(signal, text=text)
@@ -36,9 +39,9 @@ def propose_signal(repository: Repository, signal: Signal, *, text: str | None =
 
 
 def propose_lasting(repository: Repository, signals: Sequence[Signal]) -> list[Proposal]:
-    """Raise every lasting signal that held no secret, in one commit."""
+    """Raise every lasting signal that needs no rewording, in one commit."""
     with repository.snapshot() as snapshot:
-        candidates = [_candidate(snapshot.index, s) for s in signals if s.lasting and not s.secret]
+        candidates = [_candidate(snapshot.index, s) for s in signals if s.is_ready]
     return submit_many(repository, candidates, compare=True)
 
 

@@ -13,7 +13,7 @@ from pathlib import PureWindowsPath
 from cyberbrain.recall.project import find_project, without_host
 from cyberbrain.text.likeness import relation
 from cyberbrain.text.terms import normalise
-from cyberbrain.transcripts.corrections.wording import MASK, gist, subjects
+from cyberbrain.transcripts.corrections.wording import MASK, gist, stands_alone, subjects
 from cyberbrain.transcripts.gathering import Remark
 from cyberbrain.transcripts.locations import AGENTS
 
@@ -28,8 +28,9 @@ class Signal:
     """Something that the person corrected, once or many times.
 
     `agent` is the one that heard it most. `project` is the scope that a proposal gets: None if it
-    was said in several projects, or in none. A `secret` signal has `[redacted]` in its text. If a
-    memory already says it, `memory` is its id, and `trigger` the phrase that it lacks.
+    was said in several projects, or in none. A `secret` signal has `[redacted]` in its text, and an
+    `incomplete` one is cut short or makes sense only in its conversation. If a memory already
+    says it, `memory` is its id, and `trigger` the phrase that it lacks.
     """
 
     text: str
@@ -43,9 +44,15 @@ class Signal:
     projects: list[str] = field(default_factory=list)
     last_said: str | None = None
     secret: bool = False
+    incomplete: bool = False
     memory: str | None = None
     memory_summary: str | None = None
     trigger: str | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it is a lasting rule that can be proposed in its own words."""
+        return self.lasting and not (self.secret or self.incomplete)
 
     @property
     def telling(self) -> str:
@@ -60,7 +67,7 @@ def group(remarks: Iterable[Remark]) -> list[Signal]:
     project_of = cache(_project_of)
     signals = [_signal(members, project_of) for members in _groups(remarks)]
     signals.sort(
-        key=lambda s: (bool(subjects(s.text)), s.count, s.lasting, s.last_said or ""), reverse=True
+        key=lambda s: (not s.incomplete, s.count, s.lasting, s.last_said or ""), reverse=True
     )
     return signals
 
@@ -102,9 +109,13 @@ def _project_of(folder: str) -> str | None:
 
 
 def _signal(members: list[Remark], project_of: Callable[[str], str | None]) -> Signal:
-    messages = [member.message for member in members]
+    # One message may say a thing twice.
+    messages = list(dict.fromkeys(member.message for member in members))
     wordings = Counter(member.correction for member in members)
-    best = max(wordings, key=lambda c: (MASK not in c.sentence, c.lasting, wordings[c]))
+    best = max(
+        wordings,
+        key=lambda c: (MASK not in c.sentence, c.lasting, stands_alone(c.sentence), wordings[c]),
+    )
     agents = [agent for agent, _ in Counter(message.agent for message in messages).most_common()]
     found = {project for m in messages if m.folder and (project := project_of(m.folder))}
     projects = sorted(found - {project.rpartition("/")[2] for project in found if "/" in project})
@@ -114,7 +125,7 @@ def _signal(members: list[Remark], project_of: Callable[[str], str | None]) -> S
         text=best.sentence,
         agent=agents[0],
         lasting=best.lasting,
-        count=len(members),
+        count=len(messages),
         message_ids=[message.id for message in messages],
         agents=agents,
         conversations=len({(message.agent, message.conversation) for message in messages}),
@@ -122,5 +133,6 @@ def _signal(members: list[Remark], project_of: Callable[[str], str | None]) -> S
         projects=projects,
         last_said=max(times).isoformat(timespec="seconds") if times else None,
         secret=MASK in best.sentence,
+        incomplete=not stands_alone(best.sentence),
         trigger=tasks.most_common(1)[0][0] if tasks else None,
     )

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cyberbrain.transcripts.corrections import find_correction
+from cyberbrain.transcripts.corrections import find_corrections
 from cyberbrain.transcripts.messages import Moment
 from tests.transcripts import training
 
@@ -16,8 +16,12 @@ BRIEF = """Build a command that exports invoices.
 
 
 def kind(text, moment=Moment.ANSWERED):
-    found = find_correction(text, moment)
-    return found and ("lasting" if found.lasting else "one-off")
+    found = find_corrections(text, moment)
+    return ("lasting" if found[0].lasting else "one-off") if found else None
+
+
+def sentences(text):
+    return [correction.sentence for correction in find_corrections(text)]
 
 
 @pytest.mark.parametrize("moment", [Moment.OPENING, Moment.ANSWERED])
@@ -125,13 +129,66 @@ def test_a_go_ahead_or_a_question_is_not_one_even_then(text):
     ids=range(6),
 )
 def test_one_sentence_is_kept(text, sentence):
-    assert find_correction(text).sentence == sentence
+    assert sentences(text) == [sentence]
+
+
+@pytest.mark.parametrize(
+    "text, rules",
+    [
+        (
+            "以后注意：\n1. 不要用 any\n2. 提交前必须跑测试\n3. 注释用中文",
+            ["不要用 any", "提交前必须跑测试", "注释用中文"],
+        ),
+        (
+            "From now on:\n- use ruff for linting\n- never use black\n- always add type hints",
+            ["use ruff for linting", "never use black", "always add type hints"],
+        ),
+        (
+            "From now on, never:\n- push to main\n- skip hooks\nThe build is green.",
+            ["From now on, never: push to main", "From now on, never: skip hooks"],
+        ),
+        (
+            "From now on, in tests:\nuse fixtures\nnever sleep",
+            ["In tests: use fixtures", "In tests: never sleep"],
+        ),
+        (
+            "From now on:\n" + "".join(f"- pin tool{n}\n" for n in range(9)),
+            [f"pin tool{n}" for n in range(9)],
+        ),
+        (
+            "No. Always use pnpm. Never commit the lockfile of npm.",
+            ["Always use pnpm.", "Never commit the lockfile of npm."],
+        ),
+        ("Always use pnpm. Now fix the login page.", ["Always use pnpm."]),
+        (
+            "From now on:\n- In tests:\n  - use pytest\n- never use black",
+            ["In tests: use pytest", "never use black"],
+        ),
+    ],
+    ids=range(8),
+)
+def test_each_lasting_rule_is_a_correction(text, rules):
+    assert sentences(text) == rules
+    assert all(correction.lasting for correction in find_corrections(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never run migrations on prod. Unless I explicitly say so.",
+        "If the tests fail, stop. Never push in that case.",
+        "Never use mocks. But only in integration tests.",
+        "以后不要直接改数据库。除非我明确同意。",
+    ],
+)
+def test_an_exception_or_condition_stays_with_its_rule(text):
+    assert sentences(text) == [text]
 
 
 def test_a_rambling_sentence_is_shortened():
     text = "Never deploy " + "the-very-long-name-of-a-service and " * 10
 
-    assert len(find_correction(text).sentence) <= 200
+    assert len(sentences(text)[0]) <= 200
 
 
 def test_the_shipped_weights_are_what_the_examples_give():

@@ -231,3 +231,41 @@ def test_a_zip_of_an_unknown_version_is_a_clear_error(brain, home):
     file.write_bytes(data)
     with pytest.raises(InputError, match="zip file version"):
         brain.scan([file])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I told you, never do that",
+        "以后别这样了",
+        "From now on:\n```\nmake lint\n```",
+        "Never push in that case.",
+        "Never do that in production.",
+        "Never deploy " + "the-very-long-name-of-a-service and " * 6 + "the rest unless I ask",
+    ],
+    ids=range(6),
+)
+def test_words_that_do_not_stand_alone_are_proposed_only_reworded(text, brain, home):
+    claude(home, "a", [TASK, text])
+
+    report = brain.scan(propose=True)
+
+    [signal] = report.signals
+    assert signal.incomplete and not report.proposed
+    with pytest.raises(InputError, match="Reword"):
+        brain.propose_signal(signal)
+    assert brain.propose_signal(signal, text=RULE).status == "pending"
+
+
+def test_a_message_with_several_rules_gives_a_candidate_for_each(brain, home):
+    claude(home, "a", [TASK, f"No. Always use pnpm. {RULE} Again: never force-push to main!"])
+
+    report = brain.scan(propose=True)
+
+    assert ([signal.count for signal in report.signals], len(report.proposed)) == ([1, 1], 2)
+
+
+def test_a_chat_participant_is_not_part_of_the_sentence(home):
+    writers.vscode(home, "a", [TASK, f"@workspace No, {RULE}"])
+
+    assert [signal.text for signal in scan(None).signals] == [RULE]

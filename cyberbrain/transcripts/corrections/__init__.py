@@ -1,5 +1,5 @@
 """Tells a correction from everything else that people type, in English and Chinese."""
 
-from cyberbrain.transcripts.corrections.judging import Correction, find_correction
+from cyberbrain.transcripts.corrections.judging import Correction, find_corrections
 
-__all__ = ["Correction", "find_correction"]
+__all__ = ["Correction", "find_corrections"]

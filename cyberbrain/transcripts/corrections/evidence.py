@@ -16,7 +16,7 @@ from cyberbrain.transcripts.corrections.prose import HAN, clauses
 
 _TOKEN = re.compile(f"[{HAN}]|[^ {HAN}]+")
 _TYPICAL_FEATURES = 20
-_A_RULE = 7
+A_RULE = 7
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,10 @@ class Evidence:
             "#enough": total >= ENOUGH,
             "#framed": self.is_framed,
             "#standing": self.weights[Role.STANDING] > 0,
-            "#rule": self.rule >= _A_RULE,
+            "#rule": self.rule >= A_RULE,
             "#reproach": self.weights[Role.REPROACH] >= ENOUGH,
             "#general": is_general,
-            "#general order": is_general and self.weights[Role.ORDER] >= _A_RULE,
+            "#general order": is_general and self.weights[Role.ORDER] >= A_RULE,
         }
 
     def _wording(self) -> dict[str, float]:

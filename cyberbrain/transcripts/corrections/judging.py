@@ -1,16 +1,18 @@
-"""Weighs a message's words and its moment, and picks the one sentence that holds its lesson."""
+"""Weighs a message's words and its moment, and picks the sentences that hold its lessons."""
 
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from cyberbrain.transcripts.corrections.cues import ENOUGH, Role
-from cyberbrain.transcripts.corrections.evidence import Evidence
+from cyberbrain.transcripts.corrections.evidence import A_RULE, Evidence
 from cyberbrain.transcripts.corrections.prose import own_prose
-from cyberbrain.transcripts.corrections.wording import lesson
+from cyberbrain.transcripts.corrections.statements import Statement, statements
+from cyberbrain.transcripts.corrections.wording import lesson, points_back, stands_alone, tells
 from cyberbrain.transcripts.messages import Moment
 
 # The log-odds that the words must reach. Half of the examples are corrections, but far fewer real
@@ -39,11 +41,11 @@ class Correction:
     lasting: bool
 
 
-def find_correction(text: str, moment: Moment = Moment.ANSWERED) -> Correction | None:
-    """The correction in a message that a human typed, if it holds one."""
+def find_corrections(text: str, moment: Moment = Moment.ANSWERED) -> list[Correction]:
+    """Those in a message that a human typed: one for each lasting rule, or else the main one."""
     prose = own_prose(text)
     if not prose.sentences:
-        return None
+        return []
     size = (prose.length > _LONG) + (prose.length > _VERY_LONG) + prose.is_document
     is_brief = prose.is_document or (size > 0 and moment in _SETTING_OUT)
     whole = Evidence.of(prose.sentences, is_brief=is_brief)
@@ -53,12 +55,45 @@ def find_correction(text: str, moment: Moment = Moment.ANSWERED) -> Correction |
     is_wordy = (whole.is_framed or size > 0) and moment is not Moment.REJECTED
     corrects = _odds("correction", whole) >= needed and (not is_wordy or _objects(whole))
     if not corrects and (is_brief or not _opens_with_one(prose.sentences, needed)):
-        return None
+        return []
     parts = [Evidence.of([s]) for s in prose.sentences] if len(prose.sentences) > 1 else [whole]
     best = parts.index(max(parts, key=_instructiveness))
-    sentence = lesson(prose.sentences, best)
     is_lasting = whole.weights[Role.STANDING] > 0 or _odds("lasting", whole) > 0
-    return Correction(sentence, is_lasting and not parts[best].is_for_now)
+    said = statements(prose.lines)
+    main = _main(said, prose.sentences[best])
+    main_lasts = is_lasting and not parts[best].is_for_now
+    corrections = [
+        Correction(lesson(*one), one is not main or main_lasts)
+        for one in said
+        if one is main or (is_lasting and _is_rule(one, is_brief=is_brief or whole.is_framed))
+    ]
+    return list(dict.fromkeys(corrections))
+
+
+def _main(said: list[Statement], sentence: str) -> Statement:
+    """The statement with this sentence. One that is only a scolding borrows a neighbour."""
+    at = next((n for n, one in enumerate(said) if sentence in (*one.sentences, *one.lead_ins)), 0)
+    if stands_alone(text := lesson(*said[at])):
+        return said[at]
+    follower = next((one for one in said[at + 1 :] if stands_alone(lesson(*one))), None)
+    has_antecedent = at > 0 and stands_alone(lesson(*said[at - 1]))
+    if has_antecedent and (points_back(text) or not (tells(text) or follower)):
+        said[at - 1].sentences.extend(said.pop(at).sentences)
+        return said[at - 1]
+    return follower if follower and not tells(text) else said[at]
+
+
+def _is_rule(statement: Statement, *, is_brief: bool) -> bool:
+    """Whether it would last by itself, or is listed under words that say so."""
+    sentences, lead_ins = statement
+    own = Evidence.of(sentences, is_brief=is_brief)
+    if own.is_for_now or sentences[-1].endswith(("?", "？")) or not tells(" ".join(sentences)):
+        return False
+    if lead_ins and Evidence.of(lead_ins, is_brief=is_brief).rule >= A_RULE:
+        return True
+    is_firm = own.rule >= A_RULE or own.weights[Role.ORDER] >= A_RULE
+    lasts = own.weights[Role.STANDING] > 0 or _odds("lasting", own) > 0
+    return is_firm and lasts and _odds("correction", own) > 0 and stands_alone(lesson(*statement))
 
 
 def _objects(evidence: Evidence) -> bool:
@@ -81,7 +116,8 @@ def _instructiveness(sentence: Evidence) -> tuple[bool, int, float]:
 
 def _odds(question: str, evidence: Evidence) -> float:
     weights = _weights()[question]
-    return sum(weights.get(name, 0) * value for name, value in evidence.features.items())
+    # A plain sum would depend on the order of a set, and so could differ from run to run.
+    return math.fsum(weights.get(name, 0) * value for name, value in evidence.features.items())
 
 
 @cache

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cyberbrain.text.terms import fold
 
@@ -75,13 +76,24 @@ _FILLER = re.compile(
 )
 
 
+class Line(NamedTuple):
+    """`depth` is 0 outside a list, and grows with an item's indent."""
+
+    sentences: list[str]
+    depth: int
+
+
 @dataclass(frozen=True)
 class Prose:
-    """`length` is in words. `is_document` means laid out like a specification or a report."""
+    """`length` is in words. `is_document` means laid out like a specification or a report.
+
+    `sentences` are the ones to weigh, and `lines` hold those between them too.
+    """
 
     sentences: tuple[str, ...]
     length: int
     is_document: bool
+    lines: tuple[Line, ...] = ()
 
 
 def own_prose(text: str) -> Prose:
@@ -93,16 +105,18 @@ def own_prose(text: str) -> Prose:
     if is_cut:
         tail = text[-_EDGE_CHARACTERS:].partition("\n")[2]
         text = f"{text[:_EDGE_CHARACTERS]}\n{tail}"
-    lines = [line for line in text.splitlines() if line.strip() and not _PASTED_LINE.match(line)]
-    sentences = [
-        sentence.strip()
-        for line in lines
-        for sentence in _SENTENCE_END.split(_BULLET.sub("", line))
-        if sentence.strip()
-    ]
+    typed = (_line(line) for line in text.splitlines() if line and not _PASTED_LINE.match(line))
+    lines = tuple(line for line in typed if line.sentences)
+    sentences = [sentence for line in lines for sentence in line.sentences]
     length = count_words(" ".join(sentences))
     del sentences[_FIRST_SENTENCES:-_LAST_SENTENCES]
-    return Prose(tuple(sentences), length, len(_LAYOUT.findall(text)) >= 3)
+    return Prose(tuple(sentences), length, len(_LAYOUT.findall(text)) >= 3, lines)
+
+
+def _line(typed: str) -> Line:
+    text = _BULLET.sub("", typed)
+    depth = 0 if text == typed else 1 + len(typed) - len(typed.lstrip())
+    return Line(list(filter(None, map(str.strip, _SENTENCE_END.split(text)))), depth)
 
 
 def count_words(text: str) -> int:

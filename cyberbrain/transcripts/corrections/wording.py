@@ -38,6 +38,26 @@ _COURTESY = re.compile(
     r"|请|帮我|帮忙|麻烦|给我)+",
     re.IGNORECASE,
 )
+_ANNOUNCING = re.compile(
+    r"(?i)\b(?:(?:ground |house )?rules?|things|notes?|reminders?|follow(?:ing)?|few|couple|some"
+    r"|two|three|mind|important|for future reference)\b"
+    r"|注意|[以如]下|下面|[这几两三]+[点条]|规则|要求|遵守|今后|从现在开始"
+)
+_FORBIDS = re.compile(r"(?i)\b(?:never|not|don['’]?t|stop|avoid)\b|不[要准许得能]|别|禁止|避免")
+_DEPENDENT = re.compile(
+    r"(?i)^\W*(?:(?:but |and )?(?:unless|except|only (?:if|when)|not (?:if|when)|otherwise|if so"
+    r"|if not|if (?:it|they|that)|as long as|provided|then)\b|but (?:only|not)\b"
+    r"|(?:the )?(?:only )?exception\b|除非|除了|否则|不然|例外|然后|但只|但仅)|\bthere\W*$"
+    r"|\b(?:in (?:that|which|such a) case|(?:if|when) (?:that|this) happens)\b"
+    r"|[这那]种(?:情况|时候)|[这那]样的话|[这那]时|此时"
+)
+_POINTS_BACK = re.compile(
+    r"(?i)\b(?:do(?:ing)? (?:that|this|it)|like (?:that|this)|(?:that|this) way|that['’]?s)\b"
+    r"|\buse (?:that|this|it|those|them)\W*$|再犯|[这那](?:样|么[做干写搞弄改])"
+)
+_SENTENCE = re.compile(r"[.!?]\s|[。！？]")
+_CLAUSE = re.compile(r"[.!?,;:]\s|[。！？，；：—]| and | - ")
+_WIDE_GAP = re.compile(r"(?<=[。！？：]) ")
 _PHRASE = re.compile(rf"[{HAN}]{{2,6}}|[a-z]+(?: [a-z]+\b(?![-_/@=]|\.\w))+", re.IGNORECASE)
 
 
@@ -59,17 +79,35 @@ def opening_phrase(text: str) -> str:
     return next((phrase for phrase in phrases if len(subjects(phrase)) >= 2), "")
 
 
-def lesson(sentences: Sequence[str], best: int) -> str:
-    """The best sentence without its preamble. One that is only a scolding borrows a neighbour."""
-    chosen = _trimmed(sentences[best])
-    if not subjects(chosen):
-        after, before = sentences[best + 1 :], sentences[:best]
-        if follower := next(filter(subjects, after), None):
-            chosen = _trimmed(follower)
-        elif before and subjects(before[-1]):
-            chosen = f"{_trimmed(before[-1])} {chosen}"
+def depends_on_last(sentence: str) -> bool:
+    """Whether it is an exception to the sentence before it, or takes its condition from there."""
+    return bool(_DEPENDENT.search(sentence))
+
+
+def points_back(text: str) -> bool:
+    return bool(_POINTS_BACK.search(text))
+
+
+def stands_alone(text: str) -> bool:
+    """Whether it could be a memory: it is whole, and needs nothing that came before or after."""
+    if text.endswith((":", "：", "…")) or depends_on_last(_SENTENCE.split(text)[0]):
+        return False
+    return any(tells(part) and not points_back(part) for part in _CLAUSE.split(text))
+
+
+def lesson(sentences: Sequence[str], lead_ins: Sequence[str]) -> str:
+    """The sentences as one text with no preamble. A lead-in stays if it limits or forbids."""
+    first, *others = sentences
+    kept = [lead_in for lead_in in lead_ins if tells(lead_in) or _FORBIDS.search(lead_in)]
+    parts = [*map(_trimmed, [*kept, first]), *others]
+    text = _WIDE_GAP.sub("", " ".join(" ".join(parts).split()))
     # JSON can carry half of a surrogate pair, which UTF-8 cannot.
-    return shorten(" ".join(chosen.split()), LONGEST).encode("utf-8", "replace").decode()
+    return shorten(text, LONGEST).encode("utf-8", "replace").decode()
+
+
+def tells(text: str) -> bool:
+    """Whether it has a subject. "From now on, a few rules:" has none."""
+    return bool(subjects(_ANNOUNCING.sub(" ", _INSISTENCE.sub(" ", text))))
 
 
 def _trimmed(sentence: str) -> str:

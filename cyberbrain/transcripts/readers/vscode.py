@@ -22,6 +22,8 @@ from cyberbrain.transcripts.records import (
 _STATE, _SET, _APPEND, _DELETE = range(4)
 _KEPT = ("requestId", "timestamp", "message", "isSystemInitiated", "confirmation", "isCanceled")
 _STATE_LINE = re.compile(r'\s*\{\s*"kind"\s*:\s*0\s*,\s*"v"\s*:')
+# Such as `@workspace`, which chooses who answers.
+_PARTICIPANT = re.compile(r"^\s*@[\w-]+\s+(?:/\w+\s+)?")
 _DRIVE = re.compile(r"^/(?=[a-zA-Z]:)")
 
 
@@ -81,7 +83,9 @@ def _read(transcript: Transcript, requests: Iterable[Record]) -> Iterator[Messag
         if not (request.get("isSystemInitiated") or request.get("confirmation")):
             text = string(request, "message") or string(request, "message", "text")
             key = request.get("requestId")
-            yield from talk.typed(text, key, request.get("timestamp"), stamp=key)
+            yield from talk.typed(
+                _PARTICIPANT.sub("", text), key, request.get("timestamp"), stamp=key
+            )
         talk.answered()
         if request.get("isCanceled"):
             talk.interrupted()

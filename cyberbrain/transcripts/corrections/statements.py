@@ -1,0 +1,36 @@
+"""Regroups a message's sentences, so that each rule keeps the words that it depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cyberbrain.transcripts.corrections.prose import Line
+from cyberbrain.transcripts.corrections.wording import depends_on_last
+
+
+class Statement(NamedTuple):
+    """A sentence with its exceptions, or an item of a list with the lines that introduce that."""
+
+    sentences: list[str]
+    lead_ins: list[str]
+
+
+def statements(lines: Sequence[Line]) -> list[Statement]:
+    found: list[Statement] = []
+    above: list[tuple[str, int]] = []  # Each lead-in, and the depth of its items.
+    for line, following in zip(lines, [*lines[1:], None], strict=True):
+        opens = following and line.sentences[-1].endswith((":", "："))
+        # In a list with no bullets, only the next lead-in ends the last one's reach.
+        while above and (line.depth < above[-1][1] or (opens and not above[-1][1])):
+            above.pop()
+        lead_ins = [text for text, _ in above]
+        for number, sentence in enumerate(line.sentences):
+            is_attached = depends_on_last(sentence) or (number and line.depth)
+            if is_attached and found and found[-1].lead_ins == lead_ins:
+                found[-1].sentences.append(sentence)
+            else:
+                found.append(Statement([sentence], lead_ins))
+        if following and opens and following.depth >= line.depth:
+            above.append((" ".join(found.pop().sentences), following.depth))
+    return found
