@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cyberbrain.catalog.repository import Repository
+from cyberbrain.importers.conflicts import find_conflicts
 from cyberbrain.importers.distilling import distil
 from cyberbrain.importers.planning import Plan, Planned
 from cyberbrain.importers.reading import Reader
 from cyberbrain.importers.report import ImportReport, Skipped, nothing_usable
+from cyberbrain.model.candidate import Change
 from cyberbrain.review.authoring import named_fields
 from cyberbrain.review.gate import Via, check_gate
 from cyberbrain.review.inbox import Inbox
@@ -50,7 +52,7 @@ def import_paths(
             plan.reuse_waiting(Inbox(snapshot))
     del batches  # The write needs the room.
     counts, skipped = Counter(known=plan.known), reader.skipped + plan.skipped
-    held, notes = [], {}
+    held, notes, worded = [], {}, dict[str, Change]()
     for planned, approval in ((plan.ready, via), (plan.held, None)):
         candidates = [entry.candidate for entry in planned]
         results = submit_many(repository, candidates, again=again, via=approval)
@@ -60,7 +62,10 @@ def import_paths(
                 skipped.append(_skipped(entry, result))
                 continue
             counts[_outcome(result)] += 1
-            counts["updated"] += result.changed and entry.candidate.changes[0].action == "update"
+            change = entry.candidate.changes[0]
+            counts["updated"] += result.changed and change.action == "update"
+            if result.changed and "summary" in change.fields:
+                worded[result.id] = change
             if planned is plan.held and result.status == "pending":
                 held.append(result.id)
             elif result.status == "pending" and result.note:
@@ -74,6 +79,7 @@ def import_paths(
         orphaned=plan.orphaned,
         skipped=skipped,
         notes=notes,
+        conflicts=find_conflicts(repository, worded),
         **counts,
     )
 

@@ -61,6 +61,10 @@ class Stamp(NamedTuple):
     def for_item(cls, item: Item, place: str) -> Stamp:
         return cls(place, item.read, (item.written or item.read)[:6])
 
+    def rewritten(self, fields: Mapping[str, Any]) -> Stamp:
+        """The stamp of the same source, once an import has given its memory these fields."""
+        return self._replace(written=stated_hash(fields)[: len(self.written)])
+
     def describes(self, memory: Memory) -> bool:
         """Whether the memory, with its body, is still as it was imported."""
         return stated_hash(vars(memory)).startswith(self.written)

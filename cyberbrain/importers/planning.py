@@ -46,10 +46,21 @@ class Plan:
         self.orphaned: list[str] = []
         self.skipped: list[Skipped] = []
         self._proposer, self._now = stamps.person(), stamps.now()
+        self._snapshot = snapshot
+        matched = [(source, match(snapshot.index, source, items)) for source, items in batches]
+        # Memories that their files no longer state, and so cannot stand in for another.
+        self._outdated = {memory.id for _, matches in matched for _, memory in matches.changed}
+        self._outdated.update(memory.id for _, matches in matched for memory in matches.gone)
+        self._revised: dict[str, str] = {}
+        self._unlimited = {
+            _gist(item.fields): (source, item)
+            for source, items in batches
+            for item in (items if source.format == "rules" else ())
+            if "paths" not in item.fields
+        }
         settled: set[str] = set()
         new: list[tuple[Source, Item]] = []
-        for source, items in batches:
-            matches = match(snapshot.index, source, items)
+        for source, matches in matched:
             for item, memory in matches.unchanged:
                 if again and memory.status == "retired" and "status" not in item.fields:
                     self.ready.append(self._update(source, item, memory, {"status": "active"}))
@@ -61,7 +72,8 @@ class Plan:
             settled.update(_gist(item.fields) for item, _ in matches.unchanged + matches.changed)
             new += ((source, item) for item in matches.new)
             self.orphaned += (memory.id for memory in matches.gone)
-        self._add(self._distinct(new, settled, snapshot))
+        self._lift_limits()
+        self._add(self._distinct(new, settled))
 
     def reuse_waiting(self, inbox: Inbox) -> None:
         """A rule that waits in the inbox already, from another file, is not raised twice."""
@@ -78,8 +90,19 @@ class Plan:
                         self.ready[n] = planned._replace(candidate=theirs)
 
     def _revise(self, source: Source, item: Item, memory: Memory) -> None:
+        if _gist(item.fields) in self._unlimited and item.fields.pop("paths", None):
+            item.written = stated_hash(item.fields)
         fields = {key: item.fields.get(key, copy(DEFAULTS[key])) for key in STATED_KEYS}
-        if Stamp.of(memory).describes(memory):
+        is_as_imported = Stamp.of(memory).describes(memory)
+        if is_as_imported and (twin := self._stand_in(item, memory)):
+            # Without its stamp it is no longer taken for the file's rule.
+            retire = Change.update(
+                memory.id, {"status": "retired", "origin_hash": None}, memory.version
+            )
+            reason = f"Its source has changed, and now says what {twin} says."
+            self.ready.append(self._planned(source, item, retire, reason))
+        elif is_as_imported:
+            self._revised[_gist(item.fields)] = memory.id
             self.ready.append(self._update(source, item, memory, fields))
         elif memory.status != "active" and _gist(item.fields) == _gist(vars(memory)):
             self.known += 1
@@ -87,6 +110,28 @@ class Plan:
             # The person's own scope and routing stay, so that approving changes only the text.
             text = {key: fields[key] for key in ("summary", "body", "status")}
             self.held.append(self._update(source, item, memory, text, _HELD))
+
+    def _stand_in(self, item: Item, memory: Memory) -> str | None:
+        """The other memory that updating this one would make it a copy of."""
+        if {"id", "status"} & item.fields.keys() or _gist(item.fields) == _gist(vars(memory)):
+            return None
+        twins = (twin.id for twin in self._twins(item.fields))
+        return self._revised.get(_gist(item.fields)) or next(twins, None)
+
+    def _lift_limits(self) -> None:
+        """A rule that was imported for some paths applies to all, once a file says it of all."""
+        for source, item in self._unlimited.values():
+            limited = [twin for twin in self._twins(item.fields) if twin.paths]
+            for twin in self._snapshot.with_bodies(limited):
+                if twin.origin_hash and (stamp := Stamp.of(twin)).describes(twin):
+                    stamp = stamp.rewritten(vars(twin) | {"paths": []})
+                    fields: Fields = {"paths": [], "origin_hash": str(stamp)}
+                    change = Change.update(twin.id, fields, twin.version)
+                    self.ready.append(self._planned(source, item, change))
+
+    def _twins(self, fields: Fields) -> list[Memory]:
+        twins = _active_twins(fields, self._snapshot)
+        return [twin for twin in twins if twin.id not in self._outdated]
 
     def _update(
         self, source: Source, item: Item, memory: Memory, fields: Fields, reason: str = ""
@@ -98,7 +143,7 @@ class Plan:
         )
 
     def _distinct(
-        self, new: list[tuple[Source, Item]], settled: set[str], snapshot: Snapshot
+        self, new: list[tuple[Source, Item]], settled: set[str]
     ) -> list[tuple[Source, Item]]:
         """Each statement once. A global one covers a project's."""
         first: dict[str, Item] = {}
@@ -108,7 +153,9 @@ class Plan:
                 kept.append((source, item))
                 continue
             gist = _gist(item.fields)
-            if gist in settled or (source.project and _is_global(item, first, settled, snapshot)):
+            if gist in settled or (
+                source.project and _is_global(item, first, settled, self._snapshot)
+            ):
                 self.known += 1
             elif (twin := first.setdefault(gist, item)) is item:
                 kept.append((source, item))
@@ -162,16 +209,23 @@ def _gist(fields: Fields) -> str:
 
 
 def _is_global(item: Item, first: dict[str, Item], settled: set[str], snapshot: Snapshot) -> bool:
-    unscoped: Fields = item.fields | {"id": "", "projects": []}
+    unscoped: Fields = item.fields | {"projects": []}
     if (gist := _gist(unscoped)) in first or gist in settled:
         return True
-    twins = snapshot.index.with_digest(content_hash(Memory(**unscoped)))
-    return any(twin.status == "active" for twin in twins)
+    return bool(_active_twins(unscoped, snapshot))
+
+
+def _active_twins(fields: Fields, snapshot: Snapshot) -> list[Memory]:
+    unnamed: Fields = fields | {"id": ""}
+    twins = snapshot.index.with_digest(content_hash(Memory(**unnamed)))
+    return [twin for twin in twins if twin.status == "active"]
 
 
 def _merge_routing(kept: Fields, other: Fields) -> None:
+    if "paths" not in other:  # The copy with no limit wins.
+        kept.pop("paths", None)
     for key in ("tags", "triggers", "paths"):
-        if key in other:
+        if key in other and (key != "paths" or key in kept):
             kept[key] = clean_field(key, [*kept.get(key, ()), *other[key]])
     if other.get("always"):
         kept["always"] = True

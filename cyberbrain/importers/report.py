@@ -35,7 +35,7 @@ class ImportReport:
     an earlier import. `waiting` were in the inbox already, `known` need no change, and `rejected`
     were declined before. `held` names the memories whose update waits because a person has changed
     them, and `orphaned` those that their file no longer states. `notes` says, by id, why the
-    owner's policy left a memory for review.
+    owner's policy left a memory for review, and `conflicts` which others a memory contradicts.
     """
 
     commit: str
@@ -50,6 +50,7 @@ class ImportReport:
     orphaned: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     notes: dict[str, str] = field(default_factory=dict)
+    conflicts: dict[str, list[str]] = field(default_factory=dict)
 
 
 def describe_skipped(skipped: list[Skipped]) -> list[str]:

@@ -124,3 +124,44 @@ def test_import_says_why_policy_held_a_memory(brain, cli, write):
 
     assert "1 approved, 1 proposed" in printed
     assert "ship: Held for review: a memory with a body needs a person." in printed
+
+
+@pytest.mark.parametrize("names", [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md")])
+def test_copies_that_change_in_turn_conflict_and_then_are_one(brain, cli, write, checkout, names):
+    project = checkout("portal")
+
+    def change(name, width):
+        write(project / name, f"- Indent with {width} spaces")
+        printed = cli("import", project, "--approve", "--yes").stdout
+        return "contradict" in printed, sorted(memory.summary[12] for memory in brain.list().items)
+
+    write(project / names[0], "- Indent with 2 spaces")
+    assert change(names[1], 2) == (False, ["2"])
+    for before, width in ("24", "48"):
+        assert change(names[0], width) == (True, [before, width])
+        assert change(names[1], width) == (False, [width])
+        report = brain.import_(project, approve=True, again=True)
+        assert (report.known, report.approved, report.proposed, report.orphaned) == (2, 0, 0, [])
+
+
+def test_one_files_rules_are_not_said_to_conflict(brain, write):
+    text = "## Backend\n- Timeout is 30 seconds\n## Frontend\n- Timeout is 60 seconds"
+
+    assert brain.import_(write("AGENTS.md", text), approve=True).conflicts == {}
+
+
+@pytest.mark.parametrize("imports", [["ab"], ["ba"], ["a", "b"], ["b", "a"]])
+def test_the_copy_with_no_paths_wins(brain, write, checkout, imports):
+    project, rule = checkout("portal"), "- Never log customer emails"
+    files = {
+        "a": write(project / "CLAUDE.md", rule),
+        "b": write(project / "ts.mdc", f"---\nglobs: *.ts\n---\n{rule}"),
+    }
+    for names in imports:
+        brain.import_([files[name] for name in names], approve=True)
+
+    assert [memory.paths for memory in brain.list().items] == [[]]
+    assert brain.import_(project, approve=True).approved == 0
+    write(files["b"], f"---\nglobs: *.tsx\n---\n{rule}")
+    assert brain.import_(project, approve=True).held == []
+    assert [memory.paths for memory in brain.list().items] == [[]]
