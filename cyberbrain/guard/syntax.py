@@ -147,7 +147,14 @@ _RULES: tuple[tuple[str, str, str, Callable[[str], bool]], ...] = (
         _is_password,
     ),
     ("command-password", "-securestring", rf"-SecureString (?:-String )?{_ARGUMENT}", _is_password),
-    ("command-password", "vault login", rf"vault login {_ARGUMENT}", _is_generated),
+    ("command-password", " login ", rf"[a-z] login {_ARGUMENT}", _is_generated),
+    ("url-token", "appid= ak=", r"[?&](?:appid|ak)=(?P<value>\w{32}+)(?!\w)", _is_generated),
+    (
+        "typed-password",
+        "prompt asks sudo",
+        rf"(?:prompt|asks|sudo)[^\n.]{{0,60}}? (?:type|enter)(?: in)? {_ARGUMENT}",
+        lambda value: shape_of(value) == "strong",
+    ),
     ("command-password", "/user:", rf"/user:\S{{1,64}} {_ARGUMENT}", _is_password),
     ("pgpass-line", ":5432:", rf":5432:[\w*-]{{1,63}}:[\w*-]{{1,63}}:{_ARGUMENT}", _is_literal),
 )
