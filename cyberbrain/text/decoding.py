@@ -18,10 +18,24 @@ _MARKS = (
 )
 _TWO_ACCENTS = re.compile(rb"(?<=[a-z])[\xc0-\xff]{2}(?=[a-z])")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+_WIDE_WORD = re.compile(r"([^\0-\x7f])(?!\1)[^\0-\x7f]{2}")
+# The first wins a tie, if it has this many characters to go by: Korean always reads as everyday
+# GBK and EUC-JP as Big5, but the reverse holds only for a few words.
+_EAST_ASIAN = {"euc-kr": 16, "gb18030": 1, "euc-jp": 10, "cp950": 1, "cp932": 1}
+# Each standard keeps its frequent characters in one range of codes.
+_EVERYDAY = {
+    "gb2312": (b"\xb0\xa1", b"\xd7\xf9"),
+    "cp950": (b"\xa4\x40", b"\xc6\x7e"),
+    "cp932": (b"\x81\x40", b"\x98\x72"),
+    "euc-jp": (b"\xa1\xa1", b"\xcf\xd3"),
+    "euc-kr": (b"\xb0\xa1", b"\xc8\xfe"),
+}
+_SURE, _LIKELY = 0.9, 0.6
+_FEW = 8  # Fewer characters than this may all be rare ones.
 
 
 def decode(data: bytes) -> str:
-    """Decode UTF-8, UTF-16, UTF-32, GBK or Windows-1252, dropping any byte-order mark.
+    """Decode Unicode, Windows-1252 or an East Asian encoding, dropping any byte-order mark.
 
     Raises `InputError` for anything else, rather than return garbled text.
     """
@@ -43,7 +57,7 @@ def _decode(data: bytes) -> tuple[str, str]:
         with suppress(UnicodeDecodeError):
             if "\0" not in (text := data.decode(encoding)):
                 return text, encoding
-    raise InputError("it is not text in UTF-8, UTF-16, GBK or Windows-1252; save it as UTF-8")
+    raise InputError("it is not text, or its encoding cannot be told; save it as UTF-8")
 
 
 def _likely_encodings(data: bytes) -> list[str]:
@@ -70,6 +84,39 @@ def _legacy_encodings(data: bytes) -> list[str]:
     # Accents come in ones and twos among ASCII letters; Chinese takes two high bytes a character.
     runs = [len(run) for run in _HIGH_RUN.findall(data)]
     accents = runs.count(1) + 2 * len(_TWO_ACCENTS.findall(data))
-    if sum(runs) <= 3 * accents:
-        return ["cp1252"]
-    return ["gb18030"] if max(runs) > 3 else ["gb2312", "cp1252"]
+    is_western = sum(runs) <= 3 * accents
+    readings = {encoding: _wide_characters(data, encoding) for encoding in _EAST_ASIAN}
+    best = max(readings, key=lambda encoding: _plausibility(readings[encoding], encoding))
+    share = _plausibility(readings[best], best)
+    if is_western or max(runs) <= 3:
+        # In Big5 and Shift-JIS a character's second byte may be ASCII, which also gives short runs.
+        if share >= _SURE and _WIDE_WORD.search(data.decode(best, "ignore")):
+            return [best]
+        return ["cp1252"] if is_western else ["gb2312", "cp1252"]
+    return [best] if share >= _LIKELY or len(readings[best]) < _FEW else []
+
+
+def _wide_characters(data: bytes, encoding: str) -> set[str]:
+    """Empty if it is not in this encoding. The data may end in the middle of a character."""
+    with suppress(UnicodeDecodeError):
+        text = codecs.getincrementaldecoder(encoding)().decode(data)
+        return {char for char in set(text) if not char.isascii()}
+    return set()
+
+
+def _plausibility(characters: set[str], encoding: str) -> float:
+    """The share that are in everyday use. The same bytes often decode in several encodings."""
+    if len(characters) < _EAST_ASIAN[encoding]:
+        return 0
+    return sum(_is_everyday(char, encoding) for char in characters) / len(characters)
+
+
+def _is_everyday(char: str, encoding: str) -> bool:
+    if not char.isalpha():
+        return char.isprintable()
+    # GBK also has the traditional characters.
+    for table in ("gb2312", "cp950") if encoding == "gb18030" else (encoding,):
+        low, high = _EVERYDAY[table]
+        if low <= char.encode(table, "ignore") <= high:
+            return True
+    return False

@@ -21,12 +21,24 @@ def test_terms_are_stems_characters_and_bigrams():
         ("Use 好 names", "gbk"),
         ("Déjà vu — “naïve” Größe", "cp1252"),
         ("Größe", "cp1252"),
+        ("“I’m sure,” she said — it’s Ana’s. INFORMAÇÃO", "cp1252"),
+        ("# 規則\n- 提交前執行測試\n- 回覆使用中文\n", "big5"),
+        ("# 規則\n- 提交前執行測試\n- 回覆使用中文\n", "gbk"),
+        ("# ルール\n- コミット前にテストを実行する\n", "shift_jis"),
+        ("コミット前にテストを実行する", "euc-jp"),
+        ("Run テスト first", "shift_jis"),
+        ("커밋하기 전에 테스트를 실행하고 한국어로 답변하세요", "euc-kr"),
         ("部署 deploy", "utf-16-le"),
         ("部署", "utf-32"),
     ],
 )
 def test_usual_encodings_are_recognised(text, encoding):
     assert decode(text.encode(encoding)) == text
+
+
+def test_another_encoding_is_refused_rather_than_garbled():
+    with pytest.raises(InputError, match="encoding"):
+        decode("Всегда запускай тесты перед коммитом".encode("cp1251"))
 
 
 def test_damaged_utf8_is_refused_rather_than_garbled():
