@@ -63,7 +63,7 @@ def import_paths(
                 continue
             counts[_outcome(result)] += 1
             change = entry.candidate.changes[0]
-            counts["updated"] += result.changed and change.action == "update"
+            counts["updated"] += result.changed and change.action != "add"
             if result.changed and "summary" in change.fields:
                 worded[result.id] = change
             if planned is plan.held and result.status == "pending":

@@ -96,9 +96,7 @@ class Plan:
         is_as_imported = Stamp.of(memory).describes(memory)
         if is_as_imported and (twin := self._stand_in(item, memory)):
             # Without its stamp it is no longer taken for the file's rule.
-            retire = Change.update(
-                memory.id, {"status": "retired", "origin_hash": None}, memory.version
-            )
+            retire = Change("retire", memory.id, {"origin_hash": None}, memory.version)
             reason = f"Its source has changed, and now says what {twin} says."
             self.ready.append(self._planned(source, item, retire, reason))
         elif is_as_imported:

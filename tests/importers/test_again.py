@@ -165,3 +165,18 @@ def test_the_copy_with_no_paths_wins(brain, write, checkout, imports):
     write(files["b"], f"---\nglobs: *.tsx\n---\n{rule}")
     assert brain.import_(project, approve=True).held == []
     assert [memory.paths for memory in brain.list().items] == [[]]
+
+
+def test_retiring_a_copy_waits_for_review_like_any_change(brain, write, checkout):
+    project = checkout("portal")
+    for name, width in (("AGENTS.md", 2), ("CLAUDE.md", 4)):
+        brain.import_(write(project / name, f"- Indent with {width} spaces"), approve=True)
+
+    brain.import_(write(project / "AGENTS.md", "- Indent with 4 spaces"))
+
+    [pending] = brain.review().candidates
+    assert [change.action for change in pending.changes] == ["retire"]
+    brain.approve(pending.candidate)
+    assert [memory.summary for memory in brain.list().items] == ["Indent with 4 spaces"]
+    report = brain.import_(project)
+    assert (report.known, report.proposed) == (2, 0)
