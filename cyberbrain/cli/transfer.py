@@ -44,7 +44,8 @@ def import_(
     """Bring in rule files, notes or JSON Lines.
 
     From a project or home folder it takes the agents' files, such as CLAUDE.md, AGENTS.md and
-    Cursor's rules; from any other folder, all Markdown and text. It is safe to repeat.
+    Cursor's rules; from any other folder, all Markdown and text. `-` is standard input. It is safe
+    to repeat.
 
     \b
     Examples:
@@ -83,6 +84,9 @@ def print_report(report: ImportReport) -> None:
     if report.held:
         say(f"Changed both here and in the file, so left for review: {_names(report.held)}.")
     _print_notes(report.notes)
+    if report.conflicts:
+        pairs = [f"{one} and {other}" for one, rest in report.conflicts.items() for other in rest]
+        say(f"These contradict each other, so make their sources agree: {_names(pairs)}.")
     if report.orphaned:
         retire = common.command_line("retire ID")
         say(f"No longer in the files, but kept until you `{retire}`: {_names(report.orphaned)}.")
@@ -146,8 +150,11 @@ def export(
     exported = brain.export(format, kind=kind, tags=tags, agent=agent, project=project, at=at)
     if output and str(output) != "-":
         written = [str(path) for path in _write(exported, output.expanduser(), force)]
+        stale = [str(path) for path in exported.stale_in(output.expanduser())]
+        if stale:
+            warn(f"Left from an earlier export, for you to delete: {_names(stale)}.")
         if as_json:
-            print_json(exported, files=written)
+            print_json(exported, files=written, stale=stale)
         else:
             say(f"Exported {plural(exported.count, 'memory')} to {output}.")
     elif as_json:

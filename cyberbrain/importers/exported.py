@@ -10,6 +10,7 @@ from cyberbrain.importers.item import Item
 from cyberbrain.model.fields import clean_field
 from cyberbrain.model.memory import Fields
 
+AGENTS_TITLE = "# AGENTS.md\n"
 # Ends a Cursor rule that is one memory, however many bullets its body has.
 CURSOR_MARK = "<!-- Exported from CyberBrain -->"
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import InputError
-from cyberbrain.importers.exported import CURSOR_MARK, limits_in_words
+from cyberbrain.importers.exported import AGENTS_TITLE, CURSOR_MARK, limits_in_words
 from cyberbrain.importers.jsonl import render_line
 from cyberbrain.model.codec import render_memory
 from cyberbrain.model.memory import KINDS, Memory
@@ -30,6 +32,22 @@ class Exported:
     def is_folder(self) -> bool:
         """Whether the format has a file for each memory, rather than one for all."""
         return self.format in ("markdown", "cursor")
+
+    def stale_in(self, folder: Path) -> list[Path]:
+        """The files there that an earlier export wrote, and this one does not."""
+        if self.format == "markdown":
+            earlier = [path for kind in KINDS for path in folder.glob(f"{kind}/*.md")]
+        else:
+            earlier = list(folder.glob("*.mdc")) if self.format == "cursor" else []
+        others = (path for path in earlier if path.relative_to(folder).as_posix() not in self.files)
+        return sorted(filter(_is_ours, others))
+
+
+def _is_ours(path: Path) -> bool:
+    mark = CURSOR_MARK if path.suffix == ".mdc" else f"\nkind: {path.parent.name}"
+    with suppress(OSError):
+        return mark.encode() in path.read_bytes()
+    return False
 
 
 def export(repository: Repository, format: str, wanted: Filter, at: str | None) -> Exported:
@@ -66,7 +84,7 @@ def _agents_md(memories: list[Memory], wanted: Filter) -> dict[str, str]:
         for kind in KINDS
         if kind in by_kind
     )
-    return {"AGENTS.md": "# AGENTS.md\n" + "".join(sections)}
+    return {"AGENTS.md": AGENTS_TITLE + "".join(sections)}
 
 
 def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:

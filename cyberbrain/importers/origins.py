@@ -13,6 +13,7 @@ from cyberbrain.model.fields import clean_field
 from cyberbrain.model.identity import digest
 from cyberbrain.recall.project import find_project, find_root, without_host
 
+STDIN = Path("-")
 _AUTO_MEMORY = re.compile(r"(.*)/(\.claude/projects|\.gemini/tmp)/([^/]+)/(memory/.*)")
 
 
@@ -45,6 +46,8 @@ def locate_included(path: Path, by: Source, chosen_project: str) -> Source:
 
 def locate(path: Path, chosen_project: str) -> Source:
     """The answer does not depend on the working folder, nor on which parent was imported."""
+    if path == STDIN:
+        return Source(path, "document", "stdin", digest([chosen_project], 6), chosen_project)
     whole, format = usual_path(path), format_of(path)
     is_scoped = format not in ("document", "jsonl")
     project = subfolder = ""

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import os
+import re
+import sys
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from cyberbrain.errors import InputError, SecretError
+from cyberbrain.importers.exported import AGENTS_TITLE
 from cyberbrain.importers.finding import distinct, find_files
 from cyberbrain.importers.item import Item
 from cyberbrain.importers.jsonl import read_lines
 from cyberbrain.importers.markdown import read_markdown
-from cyberbrain.importers.origins import Source, locate, locate_included
+from cyberbrain.importers.origins import STDIN, Source, locate, locate_included
 from cyberbrain.importers.report import Skipped
 from cyberbrain.model.codec import read_text
+from cyberbrain.model.identity import digest
 from cyberbrain.model.memory import MAX_MEMORY_BYTES
 from cyberbrain.reporting import Reporter
 from cyberbrain.text.display import plural
@@ -24,6 +29,7 @@ from cyberbrain.text.includes import included_by
 MAX_IMPORT_BYTES = 100 * 1024 * 1024
 _TOO_LARGE = "over the limit of 100 MB for an import"
 _NOT_TEXT = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".xls", ".xlsx", ".csv", ".tsv", ".zip")
+_STARTS_AS_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 
 
 class Batch(NamedTuple):
@@ -71,7 +77,7 @@ class Reader:
         return sources
 
     def _files(self, path: Path) -> list[Path]:
-        if not os.path.isdir(path):  # noqa: PTH112 (this one never raises)
+        if path == STDIN or not os.path.isdir(path):  # noqa: PTH112 (this one never raises)
             return [path]
         found = find_files(path)
         self.skipped += (Skipped.at(*problem) for problem in found.problems)
@@ -90,7 +96,7 @@ class Reader:
         sizes = {}
         for path in files:
             try:
-                size = path.stat().st_size
+                size = 0 if path == STDIN else path.stat().st_size
             except OSError as error:
                 self.skipped.append(Skipped.at(path, f"{error.strerror}; check the path"))
                 continue
@@ -105,11 +111,18 @@ class Reader:
     def _batch(self, source: Source) -> Batch:
         if source.path.suffix.lower() in _NOT_TEXT:
             raise InputError("this format is not read; save it as Markdown, text or JSON Lines")
-        with source.path.open("rb") as file:
+        is_pipe = source.path == STDIN or not source.path.is_file()
+        with _opened(source.path) as file:
             # A pipe has no size to check beforehand.
-            data = file.read() if source.path.is_file() else file.read(MAX_IMPORT_BYTES + 1)
+            data = file.read(MAX_IMPORT_BYTES + 1) if is_pipe else file.read()
         if len(data) > MAX_IMPORT_BYTES:
             raise InputError(f"it is {_TOO_LARGE}; split it up")
+        if not source.path.suffix and _STARTS_AS_JSON.match(data):
+            source = replace(source, format="jsonl")
+        elif is_pipe:
+            # The next text to come through the pipe is no new version of this one.
+            format = "rules" if data.startswith(AGENTS_TITLE.encode()) else source.format
+            source = replace(source, format=format, place=digest(data.decode("latin-1"), 6))
         items = self._items(source, data)
         for item in items:
             if source.project and not item.restored:
@@ -123,9 +136,17 @@ class Reader:
 
         if not data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
             raise InputError("it is empty")
-        if source.format == "jsonl" or (not source.path.suffix and data.startswith(b'{"')):
+        if source.format == "jsonl":
             return list(read_lines(data, on_bad_line))
         return read_markdown(source, read_text(data))
+
+
+def _opened(path: Path) -> AbstractContextManager[BinaryIO]:
+    if path != STDIN:
+        return path.open("rb")
+    if sys.stdin is None:
+        raise InputError("standard input is closed; name a file")
+    return nullcontext(sys.stdin.buffer)
 
 
 def _includes(source: Source) -> list[Path]:

@@ -58,3 +58,36 @@ def test_importing_exported_rules_adds_no_copies(brain, cli, format, output):
     report = brain.import_(output)
 
     assert (report.proposed, report.known) == (0, 4)
+
+
+@pytest.mark.parametrize(
+    ("format", "name"), [("cursor", "uv.mdc"), ("markdown", "preference/uv.md")]
+)
+def test_a_file_left_from_an_earlier_export_is_named_and_kept(brain, cli, write, format, name):
+    command = ("export", "--format", format, "--output", "out")
+    write(Path("out", name).with_stem("mine"), "My own rule.")
+    assert cli.json(*command)["stale"] == []
+    brain.retire("uv")
+
+    assert cli.json(*command)["stale"] == [str(Path("out", name))]
+    assert str(Path("out", name)) in cli(*command).stderr
+    assert Path("out", name).exists()
+
+
+@pytest.mark.parametrize(("format", "count"), [("jsonl", 4), ("agents-md", 2)])
+def test_an_export_can_be_piped_into_an_import(cli, format, count):
+    printed = cli("export", "--format", format).stdout
+
+    report = cli.json("import", "-", "--approve", "--yes", stdin=printed)
+
+    assert (report["known"], report["approved"], report["skipped"]) == (count, 0, [])
+
+
+def test_a_second_piped_note_does_not_replace_the_first(cli, stored):
+    for note in ("# VPN\n\nAsk IT.", "# Wifi\n\nAsk Ana."):
+        cli("import", "-", "--approve", "--yes", stdin=note)
+
+    assert [(stored()[name].id, stored()[name].origin) for name in ("VPN", "Wifi")] == [
+        ("vpn", "stdin"),
+        ("wifi", "stdin"),
+    ]
