@@ -8,17 +8,21 @@ from functools import cache
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
+from cyberbrain.importers.markup import wrappers
+from cyberbrain.importers.steps import is_numbered_step, names_procedure
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_STEP = re.compile(r"(?i)\W*(?:(?:step|phase|stage|步骤)\s*[\d一二三四五六七八九]|第.{1,3}步)")
 _NUMBERED = re.compile(r"\W*\d+[.)、]")
-_PROCEDURE = re.compile(
-    r"(?i)\b(?:steps?|procedure|runbook|playbook|how to|in (?:this )?order)\b|步骤|流程|依次"
-)
 # Bullets and numbers that people type, but Markdown does not know.
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•·●▪◦–][ \t]+|^([ \t]*)[•●]")
-_TYPED_NUMBER = re.compile(r"^([ \t]*\d{1,3})[、．）][ \t]*")
+_TYPED_NUMBER = re.compile(r"^([ \t]*)(?:(\d{1,3})[、．）]|[(（](\d{1,2})[)）])[ \t]*")
+# As a list of its own, such a line is not taken for the rest of the bullet above it.
+_INCLUDE = re.compile(r"^(?=@[\w~./-]*\.\w+[ \t]*$)")
+_WIDE = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
+_WRAP = re.compile(rf"(?<={_WIDE})[ \t]*\n[ \t]*(?={_WIDE})|(?<=[，。、；：！？])\n[ \t]*")
+_ELEMENT = re.compile(r"^<([a-z][\w-]{3,})>([^<>]+)</\1>$", re.IGNORECASE)
 _FILE_NAME = re.compile(r"(?i)[\w.-]*\.(?:mdc?|cursorrules)")
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]?")
 _EMPHASIS = re.compile(
@@ -55,11 +59,17 @@ class Section:
 
 
 def outline(markdown: str, first_line: int = 1) -> list[Section]:
-    """Headings such as `Step 2` do not start a section, so a procedure stays in one piece."""
+    """Headings such as `Step 2` do not start a section, so a procedure stays in one piece.
+
+    A tag such as `<important>` counts as a heading over what it holds.
+    """
     lines = markdown.split("\n")
-    tokens = _parser().parse("\n".join(map(_standard_marker, lines)))
+    tags = wrappers(lines)
+    # Unlike a tag, a comment is a block that ends with its line.
+    parsed = ("<!---->" if n in tags else _standard_marker(line) for n, line in enumerate(lines))
+    tokens = _parser().parse("\n".join(parsed))
     sections, levels = [Section([])], list[int]()
-    step_level = 7
+    step_level, outside = 7, list[tuple[list[str], list[int]]]()
     for index, token in enumerate(tokens):
         if not token.map or token.nesting < 0 or token.type in ("inline", "hr"):
             continue
@@ -71,6 +81,16 @@ def outline(markdown: str, first_line: int = 1) -> list[Section]:
         if token.level:
             continue
         block = Block(kind, first_line + start, "\n".join(lines[start:end]).rstrip())
+        if start in tags and not section.has_step_headings:
+            section.is_leaf = False
+            if tags[start]:
+                outside.append((section.headings, levels))
+                headings = [*section.headings, tags[start]]
+                levels = [0] * len(headings)
+            else:
+                headings, levels = outside.pop() if outside else (section.headings, levels)
+            sections.append(Section(headings, block.line, is_leaf=bool(tags[start])))
+            continue
         if kind != "heading":
             section.blocks.append(block)
             continue
@@ -87,22 +107,27 @@ def outline(markdown: str, first_line: int = 1) -> list[Section]:
     return sections
 
 
-def names_procedure(text: str) -> bool:
-    return _PROCEDURE.search(text) is not None
-
-
 def plain(text: str) -> str:
     """On one line, without bold marks. Code and globs keep their stars."""
-    return _EMPHASIS.sub(lambda match: match[1] or match[2], " ".join(text.split()))
+    line = _ELEMENT.sub(r"\1: \2", " ".join(unwrapped(text).split()))
+    return _EMPHASIS.sub(lambda match: match[1] or match[2], line)
+
+
+def unwrapped(text: str) -> str:
+    """Chinese has no spaces, so none may take the place of a line break in it."""
+    return _WRAP.sub("", text)
 
 
 def _is_step(title: str, section: Section) -> bool:
-    return bool(_STEP.match(title) or (_NUMBERED.match(title) and names_procedure(section.title)))
+    return is_numbered_step(title) or bool(
+        _NUMBERED.match(title) and names_procedure(section.title)
+    )
 
 
 def _standard_marker(line: str) -> str:
     line = line.replace("\u00a0", " ")  # Text copied from a web page has no-break spaces.
-    return _TYPED_NUMBER.sub(r"\1. ", _TYPED_BULLET.sub(r"\1\2- ", line))
+    line = _TYPED_BULLET.sub(r"\1\2- ", _INCLUDE.sub("+ ", line))
+    return _TYPED_NUMBER.sub(r"\1\2\3. ", line)
 
 
 def _item_text(lines: list[str]) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from cyberbrain.importers.headings import as_anchor, as_tag, is_generic, is_mere_title
 from cyberbrain.importers.item import Item
-from cyberbrain.importers.origins import Source
+from cyberbrain.importers.markup import with_links_inline
+from cyberbrain.importers.origins import STDIN, Source
 from cyberbrain.importers.outline import Section, outline
 from cyberbrain.importers.splitting import Piece, split
 from cyberbrain.model.codec import fields_from
@@ -45,7 +46,7 @@ class Page:
 
     @property
     def name(self) -> str:
-        return self.source.path.stem
+        return "" if self.source.path == STDIN else self.source.path.stem
 
     def stated(self, key: str) -> str:
         value = self.header.get(key)
@@ -62,7 +63,7 @@ class Page:
 
     def in_pieces(self, shared: Fields) -> list[Item]:
         """A memory for each rule. What is left stays under the file's description, if any."""
-        sections = outline(self.body, self.first_line)
+        sections = outline(with_links_inline(self.body), self.first_line)
         pieces = [(section, piece) for section in sections for piece in split(section)]
         topic = self.stated("description") or self.stated("title")
         titles = self._titles(sections)

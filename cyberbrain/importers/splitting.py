@@ -8,7 +8,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cyberbrain.importers.headings import forbids, governing, governs, unnumbered
-from cyberbrain.importers.outline import Block, Section, names_procedure, plain
+from cyberbrain.importers.outline import Block, Section, plain, unwrapped
+from cyberbrain.importers.paragraphs import COLONS, POINTS_DOWN, STATES_RULE, grouped
+from cyberbrain.importers.steps import are_steps, is_step, names_procedure
 from cyberbrain.model.codec import first_sentence
 from cyberbrain.model.memory import MAX_SUMMARY_LENGTH
 from cyberbrain.text.display import shorten
@@ -16,23 +18,11 @@ from cyberbrain.text.terms import is_cjk, words
 
 _MAX_LEAD_IN = 120
 _MAX_OPENING = 160
-_COLONS = (":", "：")
 _STOPS = (".", "!", "?", "。", "！", "？", ";", "；")
 _LISTS = ("bullet_list", "ordered_list")
 _NAMES_RULES = re.compile(
     r"(?i)\b(?:rules?|guidelines?|principles?|conventions?|standards?|practices|preferences"
-    r"|style|constraints?)\b|规则|规范|原则|约定|准则|注意"
-)
-_STATES_RULE = re.compile(
-    r"(?i)\b(?:always|never|do not|don['’]t|prefer|avoid|must|should)\b|^(?:use|keep|no)\b(?!-)"
-    r"|不要|禁止|必须|总是|始终|一律|优先|避免"
-)
-_IN_SEQUENCE = re.compile(
-    r"(?i)(?:first|then|next|finally|after that|lastly)\b|首先|然后|接着|最后"
-)
-_POINTS_DOWN = re.compile(
-    r"(?i)\b(?:the following|as follows|these|(?:any|all|none) of this"
-    r"|below(?! (?:\d|the\b|an?\b)))\b|(?<![\d%个行秒])以下|下列|如下|下面|下述|这些"
+    r"|style|constraints?)\b|规则|规范|原则|约定|准则|注意|风格|要求"
 )
 _SENTENCE_START = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 _BREAK = re.compile(r"\n(?=[ \t]*(?:\n|[-*+>|] |\d+[.)] |```|~~~))")
@@ -67,10 +57,12 @@ def split(section: Section) -> list[Piece]:
         is_statement = section.is_leaf and not written and _length(section.title) > 3
         summary = governing(section.headings) or section.title
         return [Piece("prose", section.line, "", summary)] if is_statement else []
-    has_list = any(block.kind in _LISTS for block in blocks)
-    if section.has_step_headings or (has_list and _is_titled_procedure(section.title)):
+    lines = [line for block in blocks if block.kind == "paragraph" for line in _lines(block)]
+    has_parts = len(lines) > 1 or any(block.kind in _LISTS for block in blocks)
+    if section.has_step_headings or (has_parts and _is_titled_procedure(section.title)):
         return [_passage("procedure", blocks, section)]
-    pieces, rest, role = list[Piece](), list[Block](), "prose"
+    pieces, rest = list[Piece](), list[Block]()
+    role = "procedure" if are_steps(lines) else "prose"
     for lead_in, block, is_illustrated in _with_lead_ins(blocks):
         if block.kind in _LISTS and _is_procedure(block, lead_in, section):
             role = "procedure"
@@ -78,11 +70,16 @@ def split(section: Section) -> list[Piece]:
             pieces += listed
             continue
         rest += filter(None, (lead_in, block))
-    if any(block.kind != "paragraph" for block in rest):
-        pieces.append(_passage(role, rest, section))
-    else:
-        pieces += (piece for block in rest for piece in _sentences(block, section))
+    for group in [rest] if role == "procedure" else grouped(rest):
+        if role == "prose" and all(block.kind == "paragraph" for block in group):
+            pieces += (piece for block in group for piece in _sentences(block, section))
+        elif group:
+            pieces.append(_passage(role, group, section))
     return sorted(pieces, key=lambda piece: piece.line)
+
+
+def _lines(block: Block) -> list[str]:
+    return [plain(line) for line in block.text.split("\n")]
 
 
 def _with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, bool]]:
@@ -90,12 +87,12 @@ def _with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, b
     lead_in = None
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         is_label = _is_bold(block.text) or _is_bare_heading(block.text)
-        is_open = plain(block.text).endswith(_COLONS)
+        is_open = plain(block.text).endswith(COLONS)
         coming = following.kind if following else ""
         may_lead = block.kind == "paragraph" and coming in _LISTS
         if may_lead and (is_open or is_label):
             lead_in = block
-        elif may_lead and (pointer := _POINTS_DOWN.search(block.text)):
+        elif may_lead and (pointer := POINTS_DOWN.search(block.text)):
             # The sentences before the one that points say something else.
             starts = _SENTENCE_START.finditer(block.text, 0, pointer.start() + 1)
             if start := max((found.end() for found in starts), default=0):
@@ -113,11 +110,11 @@ def _is_bold(text: str) -> bool:
 def _is_bare_heading(text: str) -> bool:
     """Plain-text rule files head a list with "Error Handling" or "Things to avoid"."""
     text = text.strip()
-    if "\n" in text or _is_bold(text) or plain(text).endswith((*_STOPS, *_COLONS)):
+    if "\n" in text or _is_bold(text) or plain(text).endswith((*_STOPS, *COLONS)):
         return False
     is_title_case = text[:1].isupper() and not any(w.islower() and w[4:] for w in text.split())
-    is_topic = (is_title_case or _is_name(text)) and not _STATES_RULE.search(text)
-    is_warning = _length(text) <= 4 and forbids(text) and not _STATES_RULE.search(text)
+    is_topic = (is_title_case or _is_name(text)) and not STATES_RULE.search(text)
+    is_warning = _length(text) <= 4 and forbids(text) and not STATES_RULE.search(text)
     return _length(text) <= 5 and (is_topic or is_warning or bool(_OPEN_RULE.search(text)))
 
 
@@ -129,11 +126,11 @@ def _is_procedure(block: Block, lead_in: Block | None, section: Section) -> bool
     """A numbered list is one, unless its heading or most of its items say that they are rules."""
     label = lead_in.text if lead_in else section.title
     items = [plain(item.text) for item in block.items]
-    if _is_titled_procedure(label) or sum(bool(_IN_SEQUENCE.match(item)) for item in items) > 1:
+    if _is_titled_procedure(label) or are_steps(items):
         return True
     if block.kind == "bullet_list" or _NAMES_RULES.search(label) or forbids(label):
         return False
-    return 2 * sum(bool(_STATES_RULE.search(item)) for item in items) <= len(items)
+    return 2 * sum(bool(STATES_RULE.search(item)) for item in items) <= len(items)
 
 
 def _listed(
@@ -164,7 +161,7 @@ def _is_name(text: str) -> bool:
 
 
 def _is_rule_like(text: str) -> bool:
-    return text.endswith(_STOPS) or bool(_STATES_RULE.search(text))
+    return text.endswith(_STOPS) or bool(STATES_RULE.search(text))
 
 
 def _rule(item: Block, prefix: str) -> Piece:
@@ -172,7 +169,7 @@ def _rule(item: Block, prefix: str) -> Piece:
     summary, body = plain(head), "".join(below).strip("\n")
     if _FENCE.match(head):
         summary, body = first_sentence(item.text), item.text
-    elif body and (summary.endswith(_COLONS) or _is_name(summary)):
+    elif body and (summary.endswith(COLONS) or _is_name(summary)):
         # A bare label says nothing, so what it introduces joins it where that fits.
         bullets = [_BULLET.fullmatch(line) for line in body.split("\n") if line.strip()]
         joined = _led_by(summary, "; ".join(plain(found[1]) for found in bullets if found))
@@ -183,7 +180,7 @@ def _rule(item: Block, prefix: str) -> Piece:
 
 def _sentences(block: Block, section: Section) -> list[Piece]:
     """A paragraph; or its lines, where each is a rule of its own with no bullet."""
-    lines = [plain(line) for line in block.text.split("\n")]
+    lines = _lines(block)
     prefix = governing(section.headings)
     if len(lines) > 1 and _are_separate(lines):
         numbered = enumerate(lines, block.line)
@@ -195,10 +192,10 @@ def _sentences(block: Block, section: Section) -> list[Piece]:
 
 def _are_separate(lines: list[str]) -> bool:
     """A paragraph that was merely wrapped has a line that starts or ends in mid-sentence."""
-    if any(line[:1].islower() or line.endswith((",", "，", "、", *_COLONS)) for line in lines):
+    if any(line[:1].islower() or line.endswith((",", "，", "、", *COLONS)) for line in lines):
         return False
     stopped = [line.endswith(_STOPS) for line in lines]
-    return all(stopped) or not any(stopped) or all(map(_STATES_RULE.search, lines))
+    return all(stopped) or not any(stopped) or all(map(STATES_RULE.search, lines))
 
 
 def _passage(role: str, blocks: list[Block], section: Section) -> Piece:
@@ -210,13 +207,22 @@ def _passage(role: str, blocks: list[Block], section: Section) -> Piece:
 def _opening(blocks: list[Block]) -> str:
     """The first sentence; or, as steps and commands have none, the start of each."""
     first = blocks[0]
+    if first.kind == "paragraph" and is_step(plain(first.text)):
+        lines = [line for block in blocks if block.kind == "paragraph" for line in _lines(block)]
+        return _joined(lines) or plain(first.text)
+    if first.kind == "paragraph" and _is_name(plain(first.text)) and blocks[1:]:
+        # "Bad:" says nothing without the start of what it labels.
+        return shorten(_led_by(plain(first.text), _opening(blocks[1:2])), _MAX_OPENING)
     if first.kind == "paragraph":
-        return plain(first_sentence(first.text)).rstrip(":：") or plain(first.text)
+        return plain(first_sentence(unwrapped(first.text))).rstrip(":：") or plain(first.text)
     steps = first.items or [block for block in blocks if block.kind == first.kind == "heading"]
     lines = [first_sentence(step.text) for step in steps] or first.text.split("\n")
-    parts = (plain(line).strip("#|.:。： ") for line in lines if not _FENCE.match(line))
-    joined = "; ".join(part for part in parts if any(map(str.isalnum, part)))
-    return shorten(joined or plain(first.text), _MAX_OPENING)
+    return _joined(lines) or shorten(plain(first.text), _MAX_OPENING)
+
+
+def _joined(lines: list[str]) -> str:
+    parts = (plain(line).strip("#>|.:。： ") for line in lines if not _FENCE.match(line))
+    return shorten("; ".join(part for part in parts if any(map(str.isalnum, part))), _MAX_OPENING)
 
 
 def _led_by(label: str, text: str) -> str:

@@ -31,8 +31,9 @@ STARTS = [
     "> ",
     "    ",
 ]
-STARTS += ["```", "| ", "Never ", "- [ ] ", "**", "## Rules ", "- [fact] ", "\t"]
+STARTS += ["```", "| ", "Never ", "- [ ] ", "**", "## Rules ", "- [fact] ", "\t", "（1）", "Then "]
 ENDS = ["\n", "\n", "\n\n", ".\n", ":\n", ":\n\n", "**\n", " |\n", "\n\n---\n", "\n===\n"]
+ENDS += ["\n<never>\n", "\n</never>\n"]
 KEYS = ["description", "title", "globs", "applyTo", "alwaysApply", "metadata", "permalink", "tags"]
 KEYS += ["aliases", "name", "status", "id"]
 VALUES = ["", "[a, b]", "{a: [b]}", "{a,b}", "**/*", '"', "true", "\n  - x: y", "x " * 300, "[[a]]"]
