@@ -72,6 +72,8 @@ def find_corrections(text: str, moment: Moment = Moment.ANSWERED) -> list[Correc
 
 def _main(said: list[Statement], sentence: str) -> Statement:
     """The statement with this sentence. One that is only a scolding borrows a neighbour."""
+    if len(said) == 1:
+        return said[0]
     at = next((n for n, one in enumerate(said) if sentence in (*one.sentences, *one.lead_ins)), 0)
     if stands_alone(text := lesson(*said[at])):
         return said[at]
