@@ -101,3 +101,10 @@ def test_a_waiting_change_is_not_pointed_at_an_unrelated_memory(brain, tmp_path)
         assert brain.move(other.location).left_behind == 1
         changes = [change for one in other.review().candidates for change in one.changes]
     assert [change.action for change in changes] == ["add", "add"]
+
+
+def test_another_name_for_the_same_repository_is_never_called_a_spare_copy(cli, http_host):
+    assert "may delete" in cli("move", http_host.url, "--yes").stderr
+    assert "already there" in cli("move", f"{http_host.url}/", "--yes", code=2).stderr
+    advice = cli("move", http_host.url.removesuffix(".git"), "--yes").stderr
+    assert "Do not delete" in advice

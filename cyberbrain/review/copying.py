@@ -27,7 +27,8 @@ _VERSIONS_COMPARED = 10
 @dataclass(frozen=True, kw_only=True)
 class Moved:
     """With `history`, the whole repository was carried. Otherwise the target already held a
-    brain, and `proposed` counts the candidates that were raised there."""
+    brain, and `proposed` counts the candidates that were raised there. If it `was_identical`
+    beforehand, it may be the same repository under another name."""
 
     location: str
     previous: str
@@ -36,6 +37,7 @@ class Moved:
     proposed: int = 0
     known: int = 0
     left_behind: int = 0
+    was_identical: bool = False
 
 
 def share(
@@ -68,6 +70,7 @@ def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Move
     target.store.prepare(create=create)
     statuses = None
     with own.store.writing():
+        was_identical = target.store.head() == own.store.head()
         try:
             transfer(own.store, target.store, [layout.INBOX_BRANCH])
         except ConflictError:
@@ -83,6 +86,7 @@ def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Move
         proposed=counts["pending"] + counts["approved"],
         known=counts["known"],
         left_behind=counts["skipped"] + counts["rejected"],
+        was_identical=was_identical,
     )
 
 

@@ -54,7 +54,9 @@ class Location(NamedTuple):
         return cls("git", text, assume_private=assume_private)
 
     def is_same(self, other: Location) -> bool:
-        return self._identity == other._identity
+        if self.kind == other.kind == "embedded":
+            return os.path.realpath(self.address) == os.path.realpath(other.address)
+        return self._identity.rstrip("/") == other._identity.rstrip("/")
 
     @property
     def _identity(self) -> str:
