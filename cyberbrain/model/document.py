@@ -20,6 +20,11 @@ _CLOSING = re.compile(r"(?<=[\r\n])(?:-{3,}+|\.\.\.)[ \t]*+(?:\r\n|\n|\r|\Z)")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\n|\r)|[^\r\n]+")
 _KEY = re.compile(r"""(["']?)([\w$@][\w .$@/()-]{0,99}?)\1[ \t]*[:：](?!//)[ \t]*""")
 _COMMENT = re.compile(r"(?<![ \t])[ \t]++#(?:[ \t].*)?$")
+# To YAML a lone `#` starts a comment, but a sentence that plainly goes on past it is kept whole.
+_SENTENCE_WITH_HASH = re.compile(
+    r"""(?!["'])(?:[^#]|#(?! ))*?"""
+    r"(?:\b(?:an?|the|with|of|by|as|use) #|[^\s.!?。！？] # .*[.!?。！？，；])"
+)
 _LIST_ITEM = re.compile(r"""(?:"[^"]*"|'[^']*'|\{[^{}]{0,500}\}|[^,])+""")
 _DATE_KEYS = ("created", "updated", "expires")
 # Keys that hold a sentence, in which brackets and braces are punctuation.
@@ -73,7 +78,8 @@ class Document:
                 continue
             if (value := pending.pop(key)) is not None:
                 indent = old[0][: len(old[0]) - len(old[0].lstrip())]
-                lines.append(indent + _dump_entry(key, value) + _comment(old[0]) + self._newline)
+                comment = _comment(key, old[0])
+                lines.append(indent + _dump_entry(key, value) + comment + self._newline)
             lines += (line for line in old[1:] if not line.strip() or _is_comment(line, old[0]))
         added = (_dump_entry(key, value) for key, value in pending.items() if value is not None)
         return "".join(lines) + "".join(self._indent + line + self._newline for line in added)
@@ -122,8 +128,10 @@ def _is_comment(line: str, key_line: str) -> bool:
     return line.lstrip().startswith("#") and not is_block_text
 
 
-def _comment(line: str) -> str:
+def _comment(key: str, line: str) -> str:
     value = line.rstrip()
+    if key in _PROSE_KEYS and _SENTENCE_WITH_HASH.match(_KEY.sub("", value.lstrip(), count=1)):
+        return ""
     match = _COMMENT.search(value, max(value.rfind('"'), value.rfind("'"), 0))
     return match[0] if match else ""
 
@@ -200,7 +208,8 @@ def _load_line(text: str, parse_yaml: Callable[[str], Any], *, is_prose: bool) -
             value = None
     if isinstance(value, str) or (value is not None and not is_prose):
         return "" if text in ("~", "null") and not is_prose else value
-    typed = _COMMENT.sub("", f" {text}").strip()
+    is_whole = is_prose and _SENTENCE_WITH_HASH.match(text)
+    typed = text if is_whole else _COMMENT.sub("", f" {text}").strip()
     if typed[:1] in ("[", '"') and typed.count({"[": "]", '"': '"'}[typed[0]], 1) == 0:
         raise InputError("its frontmatter has a bracket or quote that is never closed; close it")
     if is_prose or not (typed.startswith("[") and typed.endswith("]")):

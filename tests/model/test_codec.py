@@ -210,3 +210,22 @@ def test_a_key_added_to_unevenly_indented_frontmatter_is_a_key():
     data = b"---\n\tid: a\nsummary: s\n---\n"
     changed = parse(rewrite_memory(data, replace(parse(data), status="retired")))
     assert (changed.summary, changed.status) == ("s", "retired")
+
+
+@pytest.mark.parametrize(
+    ("typed", "comment"),
+    [
+        ("Use the # noqa marker sparingly", ""),
+        ("Lines that start # are skipped.", ""),
+        ("注释用 # 开头，不要用 //", ""),
+        ("Use uv.", " # It is faster."),
+        ("Use uv", " # faster"),
+        ("Use uv", "  # It is faster."),
+    ],
+)
+def test_a_hash_in_a_summary_is_a_comment_only_once_the_sentence_is_over(typed, comment):
+    data = f"---\nsummary: {typed}{comment}\n---\n".encode()
+    memory = parse_memory(data, "memories/a.md")
+    assert memory.summary == typed
+    rewritten = rewrite_memory(data, replace(memory, summary="New."))
+    assert rewritten.decode() == f"---\nsummary: New.{comment}\n---\n"
