@@ -17,6 +17,8 @@ _MAX_CALLED = 200
 _MAX_PATHS = 50
 _MAX_ALTERNATIVES = 64
 _PATH_LIKE = r"[A-Za-z0-9_.@~+\\/-]+"
+# Such as `文档/安装.md` or `app/[id]/page.tsx`. It needs a space or a quote around it.
+_UNUSUAL_PATH_LIKE = r"[\w.@~+\\/-][\w.@~+\\/\[\]()-]*"
 _BRACES = r"\{([^{}]*)\}"
 
 
@@ -44,7 +46,10 @@ def by_path(source: Source, scope: Scope, task: str, given: Sequence[str]) -> It
     if not index.has_label("path"):
         return
     globs = index.label_keys("path")
-    named = (word.rstrip(".") for word in re.findall(_PATH_LIKE, task))
+    found = re.findall(_PATH_LIKE, task)
+    if any(not glob.isascii() or re.search(r"[\[(]", glob) for glob in globs):
+        found += re.findall(_UNUSUAL_PATH_LIKE, task)
+    named = (word.rstrip(".") for word in found)
     # A word with no dot or slash is a path only if a glob names it, as with `Dockerfile`.
     names = {glob.rpartition("/")[2] for glob in globs}
     likely = (word for word in named if word in names or re.search(r"[\\/]\w|\.[A-Za-z]", word))
@@ -87,6 +92,8 @@ def _matches_end(pattern: list[str], parts: list[str]) -> bool:
             positions = set(range(min(positions), len(parts) + 1))
         else:
             positions = {
-                i + 1 for i in positions if i < len(parts) and fnmatchcase(parts[i], piece)
+                i + 1
+                for i in positions
+                if i < len(parts) and (parts[i] == piece or fnmatchcase(parts[i], piece))
             }
     return len(parts) in positions

@@ -311,3 +311,16 @@ def test_a_rare_word_is_found_among_thousands_of_look_alikes(brain):
     load(brain, *({"id": f"s{n}", "summary": f"Service s{n} has port {n}."} for n in range(3500)))
     assert ids(brain.catalog("port of s2321")) == ["s2321"]
     assert len(brain.catalog("service port").items) == 8
+
+
+@pytest.mark.parametrize(
+    ("glob", "task"),
+    [
+        ("文档/*.md", "请更新 文档/安装.md。"),
+        ("app/[id]/page.tsx", "fix `app/[id]/page.tsx` now"),
+        ("app/(shop)/**", "fix app/(shop)/cart.tsx"),
+    ],
+)
+def test_a_path_may_hold_any_letters_and_brackets(brain, glob, task):
+    brain.teach("Zebras cross here.", paths=[glob])
+    assert [item.why for item in brain.catalog(task).items] == [f"path: {glob}"]
