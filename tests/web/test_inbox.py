@@ -110,6 +110,19 @@ def test_a_refused_edit_is_kept_and_can_be_mended(brain, page):
     assert (memory.triggers, memory.always) == (["ship it, now"], False)
 
 
+def test_typing_is_not_dropped_unasked_and_is_sent_from_any_field(brain, page):
+    brain.propose("Deploy on Tuesdays.")
+    brain.propose("Lunch is at noon.")
+    page.goto("inbox")
+    page.keyboard.press("e")
+    tags = page.locator("#pane [name=tags]")
+    tags.fill("typed")
+    page.locator(".candidate:not([aria-current]) a").click()  # The question is dismissed.
+    tags.focus()
+    press(page, "Control+Enter")
+    assert [memory.tags for memory in brain.list().items] == [["typed"]]
+
+
 def test_an_update_overtaken_while_it_was_open_is_explained_in_place(brain, page):
     brain.teach("Deploy on Tuesdays.", id="deploy")
     brain.propose("Deploy on Fridays.", update="deploy")

@@ -6,7 +6,13 @@ const pane = document.getElementById("pane");
 const rows = [...document.querySelectorAll(".candidate")];
 let current = rows.find((row) => row.ariaCurrent);
 
+function hasEdits() {
+  const fields = pane.querySelectorAll(".drawer:not([hidden]) :is(textarea, input)");
+  return [...fields].some((field) => field.type !== "checkbox" && field.value !== field.defaultValue);
+}
+
 async function open(row) {
+  if (hasEdits() && !confirm("Drop what you have typed?")) return;
   current.ariaCurrent = null;
   current = row;
   row.ariaCurrent = "true";

@@ -34,7 +34,7 @@ document.addEventListener("keydown", (event) => {
   if (key === "Escape") {
     target.blur();
     openDrawer(null);
-  } else if (key === "Enter" && target.matches("textarea")) {
+  } else if (key === "Enter" && target.matches("textarea, input, select") && target.form) {
     if (!(plainEnter || event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     target.form.requestSubmit();
