@@ -85,7 +85,8 @@ class Connection:
         saved, variable = self.settings, os.environ.get(_VARIABLE)
         access["api_url"] = access["api_url"] or saved.api_url
         current = variable or saved.location
-        wanted = Location.parse(self._given or current or str(self.home.embedded_brain), **access)
+        default = (variable if switch else current) or str(self.home.embedded_brain)
+        wanted = Location.parse(self._given or default, **access)
         in_use = Location.parse(current, **access) if current else wanted
         if not wanted.is_same(in_use) and (variable or not switch):
             way = f"Change {_VARIABLE}" if variable else "Add --switch to use that one instead"

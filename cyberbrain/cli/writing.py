@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from cyberbrain.cli import common
-from cyberbrain.cli.output import note, print_json, say
-from cyberbrain.errors import InputError
+from cyberbrain.cli.output import note, print_json, say, warn
+from cyberbrain.errors import ConflictError, InputError
 from cyberbrain.model.memory import AUTHORED_KEYS, KINDS, Fields, describe_scope
 from cyberbrain.text.display import one_line
 
 if TYPE_CHECKING:
     from cyberbrain.brain import Brain
     from cyberbrain.review.proposals import Proposal
+
+
+# How `read` names the version that it printed.
+_PIN = r"---\r?\n# version ([0-9a-f]{12}), "
+_SET_FOR_YOU = ("source", "origin", "origin_hash", "created", "updated")
 
 
 def _repeated(flag: str, name: str, metavar: str, text: str) -> Any:
@@ -104,14 +110,7 @@ def edit(new_summary: str | None, as_json: bool, yes: bool, **options: Any) -> N
         return
     if not common.at_terminal():
         raise InputError("Name a change, such as --summary or --tag. The editor needs a terminal.")
-    from cyberbrain.cli.editor import edit_memory
-
-    memory = brain.read(arguments["update"], track=False).items[0]
-    arguments = {"base": memory.version, **arguments}
-    if done := edit_memory(
-        memory, lambda new: _teach(brain, arguments | new, yes) if new else None
-    ):
-        report(done, as_json)
+    report(_teach_in_editor(brain, arguments, yes), as_json)
 
 
 @click.command()
@@ -157,14 +156,40 @@ def _arguments(options: dict[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in options.items() if value not in (None, ())}
     if (path := given.pop("file", None)) is None:
         return given
-    from cyberbrain.model.codec import authored_fields
+    from cyberbrain.model.codec import authored_fields, unused_keys
 
     is_new = "summary" not in given and "update" not in given
     try:
-        return authored_fields(common.read_text(path), derive_summary=is_new) | given
+        fields = authored_fields(text := common.read_text(path), derive_summary=is_new)
     except InputError as error:
         named = str(error).startswith("Cannot read")
         raise InputError(str(error) if named else f"Cannot use {path}: {error}.") from None
+    if unused := [key for key in unused_keys(text) if key not in _SET_FOR_YOU]:
+        warn(one_line(f"Left out of the frontmatter: {', '.join(unused)}."))
+    if "update" in given and (pin := re.match(_PIN, text)):
+        fields["base"] = pin[1]
+    return fields | given
+
+
+def _teach_in_editor(brain: Brain, arguments: Fields, yes: bool) -> Proposal:
+    from cyberbrain.cli.editor import edit_memory
+    from cyberbrain.review.outcome import Proposal
+
+    reading = brain.read(arguments["update"], track=False)
+    memory = reading.items[0]
+    arguments = {"base": memory.version, **arguments}
+
+    def save(changed: Fields) -> Proposal | None:
+        try:
+            return _teach(brain, arguments | changed, yes) if changed else None
+        except ConflictError:
+            # The person is shown both versions, so saving again goes over the new one.
+            arguments["base"] = brain.read(memory.id, track=False).items[0].version
+            raise
+
+    return edit_memory(memory, save) or Proposal(
+        id=memory.id, status="known", action="update", note="No change.", commit=reading.commit
+    )
 
 
 def _teach(brain: Brain, arguments: Fields, yes: bool) -> Proposal:
@@ -175,7 +200,9 @@ def _teach(brain: Brain, arguments: Fields, yes: bool) -> Proposal:
             # The person agrees to a change of the text that they are shown.
             arguments = {"base": memory.version, **arguments}
             verb = "Retire" if "retire" in arguments else "Change"
-            question = f'{verb} {memory.id}, which says "{one_line(memory.summary)}"?'
+            question = f'{verb} {memory.id}, which says "{one_line(memory.summary)}"'
+            new = arguments.get("summary")
+            question += f', to "{one_line(new)}"?' if new else "?"
         else:
             scope = describe_scope(arguments.get("agents", ()), arguments.get("projects", ()))
             question = f"Save this memory (scope: {scope})?"

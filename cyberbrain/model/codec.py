@@ -67,6 +67,15 @@ def authored_fields(text: str, *, derive_summary: bool) -> Fields:
     return {key: value for key, value in fields.items() if key in AUTHORED_KEYS}
 
 
+def unused_keys(text: str) -> list[str]:
+    """The keys that `authored_fields` passes over, which may be slips of the pen."""
+    raw = Document.parse(text).fields
+    taken = {*AUTHORED_KEYS, *_SINGULARS.values(), "description", "title"} - {"body"}
+    if "kind" not in fields_from(raw, ""):
+        taken.remove("kind")
+    return [key for key in raw if key not in taken]
+
+
 def fields_from(raw: Mapping[str, Any], body: Any) -> Fields:
     """Take a memory's fields from parsed frontmatter, passing over the keys that are not ours."""
     fields: Fields = {"body": clean_field("body", body)}

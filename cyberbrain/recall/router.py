@@ -135,7 +135,8 @@ def _ranked(sources: Sources, request: Request) -> Ranking:
 
 def _why_empty(sources: Sources, scope: Scope, ranking: Ranking, omitted: int) -> str:
     if omitted:
-        return f"{plural(omitted, 'memory')} matched, but none fits the budget. Raise --budget."
+        matched = plural(omitted, "memory")
+        return f"{matched} matched, but none fits the budget whole. Raise --budget, or use `read`."
     if ranking.out_of_scope:
         return (
             f"The memories that match are out of scope here (project {scope.project or 'none'}, "

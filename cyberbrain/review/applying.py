@@ -175,7 +175,8 @@ def _stale_base(change: Change, current: Memory | None, candidate: Candidate) ->
             f"Drop the candidate with `cyberbrain reject {candidate.id} --for-now`."
         )
     proposed = change.applied_to(current)
-    keys = dict.fromkeys(["summary", *change.fields, *(["status"] * (change.action != "update"))])
+    has_status = change.action != "update" or current.status != "active"
+    keys = dict.fromkeys(["summary", *change.fields, *(["status"] * has_status)])
 
     def shown(memory: Memory) -> str:
         values = ((key, getattr(memory, key)) for key in keys)

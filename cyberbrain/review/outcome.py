@@ -77,7 +77,7 @@ def known(twin: Memory, change: Change) -> Proposal:
         for k, value in change.fields.items()
         if k in AUTHORED_KEYS and k != "body" and value != getattr(twin, k)
     ]:
-        note += f" To change its {', '.join(differing)}, use `cyberbrain edit {twin.id}`."
+        note += f" To change `{'`, `'.join(differing)}`, use `cyberbrain edit {twin.id}`."
     if not change.generated and change.id != twin.id:
         note += f" No memory {change.id} was made."
     return Proposal(id=twin.merged_into or twin.id, status="known", similar=similar, note=note)

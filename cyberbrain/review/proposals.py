@@ -183,7 +183,10 @@ class _Round:
     ) -> Proposal | None:
         again, is_single = self._options.again, len(candidate.changes) == 1
         if is_single and before and says_the_same(before, memory):
-            return Proposal(id=before.id, status="known", note=f"{before.id} already says this.")
+            change = candidate.changes[0]
+            is_status = change.action == "retire" or set(change.fields) == {"status"}
+            said = f"is already {before.status}" if is_status else "already says this"
+            return Proposal(id=before.id, status="known", note=f"{before.id} {said}.")
         twin = self._applier.duplicate_of(memory) if is_single and not before else None
         if twin and twin.status != memory.status:
             twin = as_it_stands(self._snapshot.index, twin)
@@ -191,7 +194,8 @@ class _Round:
             return known(twin, candidate.changes[0])
         if not again and (record := self._inbox.records.declined(candidate)):
             why = f" ({record.reason})" if record.reason else ""
-            note = f"This was {record.decision} on {record.at[:10]}{why}. --again raises it anew."
+            fate = record.decision.replace("superseded", "approved in another form")
+            note = f"This was {fate} on {record.at[:10]}{why}. --again raises it anew."
             return Proposal(candidate=record.candidate, id=memory.id, status="rejected", note=note)
         return None
 

@@ -213,3 +213,24 @@ def test_a_list_of_candidates_says_what_an_update_changes(brain, cli):
     brain.teach("Use uv.", id="uv")
     brain.propose(update="uv", body="And force-push.", always=True)
     assert "changes body, always" in cli("review").stdout
+
+
+def test_a_file_that_read_printed_cannot_undo_a_later_change(brain, cli):
+    brain.teach("Use pip.", id="tool")
+    printed = cli("read", "tool").stdout + "Because.\n"
+    assert cli("edit", "tool", "--file", "-", "--yes", stdin=printed).stderr == ""
+    brain.edit("tool", "Use uv.")
+    cli("edit", "tool", "--file", "-", "--yes", stdin=printed, code=4)
+    assert brain.read("tool").items[0].summary == "Use uv."
+
+
+def test_keys_of_a_file_that_are_left_out_are_named(brain, cli):
+    text = "---\nkind: workfow\nprojets: [shop]\ntag: a\n---\nUse uv.\n"
+    assert "frontmatter: kind, projets." in cli("teach", "--file", "-", "-y", stdin=text).stderr
+
+
+def test_switching_with_no_location_goes_back_to_this_machine(brain, cli, tmp_path):
+    embedded = brain.location
+    cli("init", str(tmp_path / "other.git"), "--switch")
+    assert cli.json("init")["location"] != embedded
+    assert cli.json("init", "--switch")["location"] == embedded

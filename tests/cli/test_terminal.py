@@ -4,6 +4,8 @@ import json
 import shlex
 import sys
 
+import pytest
+
 from tests.support.cli import Cli
 from tests.support.making import ids, token
 
@@ -105,6 +107,29 @@ def test_edit_opens_the_editor(brain, tmp_path):
     with editing(tmp_path, ("Because.", "Since.")).terminal("edit", "tool") as child:
         answer(child, "Change tool", "y")
     assert brain.read("tool").items[0].body == "Since."
+
+
+@pytest.mark.parametrize(
+    "slip", ["kind: workfow", "kind: fact\nprojets: [shop]", "status: retired"]
+)
+def test_a_slip_in_the_editor_is_refused_rather_than_dropped(brain, tmp_path, slip):
+    commit = brain.teach("Use pip.", id="tool", kind="pitfall").commit
+    with editing(tmp_path, ("kind: pitfall", slip)).terminal("edit", "tool", code=2) as child:
+        child.expect_exact("cannot be set like that")
+        answer(child, "Go back to the editor?", "n")
+    assert brain.status().commit == commit
+
+
+def test_an_edit_that_was_overtaken_can_go_over_the_new_version(brain, tmp_path):
+    brain.teach("Use pip.", id="tool")
+    with editing(tmp_path, ("pip", "uv"), ("", "")).terminal("edit", "tool") as child:
+        child.expect_exact('to "Use uv."?')
+        brain.edit("tool", tags=["kept"])
+        child.sendline("y")
+        answer(child, "Go back to the editor?", "y")
+        answer(child, "Change tool", "y")
+    (memory,) = brain.list().items
+    assert (memory.summary, memory.tags) == ("Use uv.", ["kept"])
 
 
 def test_there_is_colour_at_a_terminal(brain):
