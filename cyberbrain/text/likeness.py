@@ -56,6 +56,7 @@ def relation(a: str, b: str) -> Relation | None:
     """
     if _is_same_text(a, b):
         return "duplicate"
+    a, b = sorted((a, b))
     left, right = read_claim(a), read_claim(b)
     shared = left.keys & right.keys
     weight = sum(map(left.weights.__getitem__, shared))
