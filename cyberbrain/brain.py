@@ -36,9 +36,9 @@ if TYPE_CHECKING:
     from cyberbrain.review.doctor import Health
     from cyberbrain.review.gate import Via
     from cyberbrain.review.history import Diff, Log
+    from cyberbrain.review.outcome import Proposal
     from cyberbrain.review.pending import Review
     from cyberbrain.review.policy import PolicyState
-    from cyberbrain.review.proposals import Proposal
     from cyberbrain.transcripts import ScanReport, Signal
 
 _P = ParamSpec("_P")

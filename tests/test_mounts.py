@@ -172,3 +172,10 @@ def test_the_personal_brain_can_be_named_to_read_it_alone(brain, team, cli):
     team.teach("Zebras cross here.")
     brain.teach("Lunch is at noon.", id="lunch")
     assert cli.ids("list", "--brain", "personal") == ["lunch"]
+
+
+def test_a_shared_rule_keeps_the_heading_that_limits_it(brain, team, tmp_path):
+    (tmp_path / "AGENTS.md").write_text("## Frontend\n\n- Time out after 60 seconds.\n")
+    brain.import_(tmp_path / "AGENTS.md", approve=True)
+    brain.share(ids(brain.list())[0], to="team")
+    assert team.review().candidates[0].summary == 'Under "Frontend": Time out after 60 seconds.'

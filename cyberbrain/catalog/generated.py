@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.model import layout
+from cyberbrain.model.headings import heading_of, under
 from cyberbrain.model.memory import Memory
 from cyberbrain.stores.base import blob_sha
 from cyberbrain.text.display import one_line, plural, shorten
@@ -81,7 +82,8 @@ def _line(memory: Memory) -> str:
     if memory.expires:
         notes.append(f"until {memory.expires}")
     link = f"[{memory.id}]({quote(memory.path)})"
-    return f"- {link} ({_text('; '.join(notes))}): {_text(memory.summary)}\n"
+    statement = under(heading_of(memory), memory.summary)
+    return f"- {link} ({_text('; '.join(notes))}): {_text(statement)}\n"
 
 
 def _text(text: str) -> str:

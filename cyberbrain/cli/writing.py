@@ -15,7 +15,7 @@ from cyberbrain.text.display import one_line
 
 if TYPE_CHECKING:
     from cyberbrain.brain import Brain
-    from cyberbrain.review.proposals import Proposal
+    from cyberbrain.review.outcome import Proposal
 
 
 # How `read` names the version that it printed.

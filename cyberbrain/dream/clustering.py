@@ -91,7 +91,8 @@ class _Grouping:
                 self._can_stand_together(*pair) for pair in product(ours, theirs)
             )
         return (
-            self._count_facets(ours + theirs) <= _MAX_FACETS
+            len({self._statements[n].heading for n in ours + theirs}) == 1
+            and self._count_facets(ours + theirs) <= _MAX_FACETS
             and all(self._kinship.of(*pair) >= Kin.LOOSE for pair in product(ours, theirs))
             and fits_in_summary([self._statements[n].text for n in ours + theirs])
         )

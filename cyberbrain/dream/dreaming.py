@@ -21,7 +21,8 @@ from cyberbrain.errors import RefusedError
 from cyberbrain.llm import Model
 from cyberbrain.model import stamps
 from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.memory import Memory
+from cyberbrain.model.headings import OTHER_HEADING, under
+from cyberbrain.model.memory import MAX_SUMMARY_LENGTH, Memory
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.proposals import submit_many
 from cyberbrain.stores.locking import taking_turns
@@ -70,7 +71,7 @@ class _Dream:
         contested = {memory_id for pair in flagged for memory_id in pair.ids}
         with self._repository.snapshot() as snapshot:
             clusters = _open_clusters(snapshot, kinships, contested)
-        planned = list(map(self._plan, clusters))
+        planned = list(filter(None, map(self._plan, clusters)))
         self._close_consultation()
         fusions = [fusion for _, fusion in planned]
         if planned and not self._dry_run:
@@ -84,9 +85,15 @@ class _Dream:
             expired=[memory.id for memory in contents.expired],
         )
 
-    def _plan(self, cluster: Cluster) -> tuple[Candidate, Fusion]:
+    def _plan(self, cluster: Cluster) -> tuple[Candidate, Fusion] | None:
+        """None if the headings that qualify the statements leave no room for them."""
         members, texts = holders(cluster), [statement.text for statement in cluster]
         wording = self._consultant.reword(texts, extract(texts))
+        headings = dict.fromkeys(statement.heading for statement in cluster)
+        heading = OTHER_HEADING.join(headings) if all(headings) else ""
+        wording = wording._replace(summary=under(heading, wording.summary))
+        if len(wording.summary) > MAX_SUMMARY_LENGTH:
+            return None
         candidate = fusion_of(members, wording)
         return candidate, Fusion(
             candidate=None,

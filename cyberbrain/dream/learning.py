@@ -6,7 +6,8 @@ from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import InputError
 from cyberbrain.llm import Model, draw_lessons
 from cyberbrain.review.authoring import authored
-from cyberbrain.review.proposals import Proposal, submit_many
+from cyberbrain.review.outcome import Proposal
+from cyberbrain.review.proposals import submit_many
 
 MAX_REPORT_CHARACTERS = 300_000
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cyberbrain.catalog.index import Index
+from cyberbrain.model.headings import heading_of
 from cyberbrain.model.memory import Memory
 from cyberbrain.text.terms import fold
 
@@ -24,6 +25,10 @@ class Statement(NamedTuple):
     @property
     def text(self) -> str:
         return self.original.summary
+
+    @property
+    def heading(self) -> str:
+        return heading_of(self.original)
 
     @property
     def is_fusable(self) -> bool:

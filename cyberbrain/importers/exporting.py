@@ -13,8 +13,8 @@ from cyberbrain.errors import InputError
 from cyberbrain.importers.exported import AGENTS_TITLE, CURSOR_MARK, limits_in_words
 from cyberbrain.importers.jsonl import render_line
 from cyberbrain.model.codec import render_memory
+from cyberbrain.model.headings import heading_of, under
 from cyberbrain.model.memory import KINDS, Memory
-from cyberbrain.recall.answer import heading_of, under
 from cyberbrain.recall.reading import Filter
 from cyberbrain.recall.scope import Scope
 

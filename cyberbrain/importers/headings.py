@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from cyberbrain.recall.answer import OTHER_HEADING, SUBHEADING
+from cyberbrain.model.headings import OTHER_HEADING, SUBHEADING
 from cyberbrain.text.display import shorten
 from cyberbrain.text.terms import words
 

@@ -18,7 +18,8 @@ from cyberbrain.model.candidate import Change
 from cyberbrain.review.authoring import named_fields
 from cyberbrain.review.gate import Via, check_gate
 from cyberbrain.review.inbox import Inbox
-from cyberbrain.review.proposals import Proposal, submit_many
+from cyberbrain.review.outcome import Proposal
+from cyberbrain.review.proposals import submit_many
 
 if TYPE_CHECKING:
     from cyberbrain.llm import Model

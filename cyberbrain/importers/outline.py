@@ -13,6 +13,7 @@ from cyberbrain.importers.steps import is_numbered_step, names_procedure
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+from cyberbrain.text.wrapping import unwrapped
 
 _NUMBERED = re.compile(r"\W*\d+[.)、]")
 # Bullets and numbers that people type, but Markdown does not know.
@@ -20,8 +21,6 @@ _TYPED_BULLET = re.compile(r"^([ \t]*)[•·●▪◦–][ \t]+|^([ \t]*)[•●
 _TYPED_NUMBER = re.compile(r"^([ \t]*)(?:(\d{1,3})[、．）]|[(（](\d{1,2})[)）])[ \t]*")
 # As a list of its own, such a line is not taken for the rest of the bullet above it.
 _INCLUDE = re.compile(r"^(?=@[\w~./-]*\.\w+[ \t]*$)")
-_WIDE = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
-_WRAP = re.compile(rf"(?<={_WIDE})[ \t]*\n[ \t]*(?={_WIDE})|(?<=[，。、；：！？])\n[ \t]*")
 _ELEMENT = re.compile(r"^<([a-z][\w-]{3,})>([^<>]+)</\1>$", re.IGNORECASE)
 _FILE_NAME = re.compile(r"(?i)[\w.-]*\.(?:mdc?|cursorrules)")
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]?")
@@ -111,11 +110,6 @@ def plain(text: str) -> str:
     """On one line, without bold marks. Code and globs keep their stars."""
     line = _ELEMENT.sub(r"\1: \2", " ".join(unwrapped(text).split()))
     return _EMPHASIS.sub(lambda match: match[1] or match[2], line)
-
-
-def unwrapped(text: str) -> str:
-    """Chinese has no spaces, so none may take the place of a line break in it."""
-    return _WRAP.sub("", text)
 
 
 def _is_step(title: str, section: Section) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cyberbrain.importers.headings import forbids, governing, governs, unnumbered
-from cyberbrain.importers.outline import Block, Section, plain, unwrapped
+from cyberbrain.importers.outline import Block, Section, plain
 from cyberbrain.importers.paragraphs import COLONS, POINTS_DOWN, STATES_RULE, grouped
 from cyberbrain.importers.steps import are_steps, is_step, names_procedure
 from cyberbrain.model.codec import first_sentence
@@ -214,7 +214,7 @@ def _opening(blocks: list[Block]) -> str:
         # "Bad:" says nothing without the start of what it labels.
         return shorten(_led_by(plain(first.text), _opening(blocks[1:2])), _MAX_OPENING)
     if first.kind == "paragraph":
-        return plain(first_sentence(unwrapped(first.text))).rstrip(":：") or plain(first.text)
+        return plain(first_sentence(first.text)).rstrip(":：") or plain(first.text)
     steps = first.items or [block for block in blocks if block.kind == first.kind == "heading"]
     lines = [first_sentence(step.text) for step in steps] or first.text.split("\n")
     return _joined(lines) or shorten(plain(first.text), _MAX_OPENING)

@@ -168,4 +168,4 @@ class Tools:
 
 def _item(item: Item, *, bodies: bool) -> dict[str, Any]:
     keys = ("id", "summary", "kind", "tags", "score", "why", "body" if bodies else "body_tokens")
-    return {key: getattr(item, key) for key in keys}
+    return {key: getattr(item, key) for key in (*keys, *["heading"] * bool(item.heading))}

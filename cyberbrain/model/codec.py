@@ -24,6 +24,7 @@ from cyberbrain.model.memory import (
 from cyberbrain.text.decoding import decode, encode_like
 from cyberbrain.text.display import shorten
 from cyberbrain.text.terms import estimate_tokens
+from cyberbrain.text.wrapping import unwrapped
 
 # Other tools use these keys too. A value that we do not know changes nothing about where or when
 # the memory is served, so it is passed over.
@@ -118,7 +119,8 @@ def first_sentence(markdown: str) -> str:
         if not line.strip("=-") or _LEADING_MARKS.match(line):
             break
         paragraph.append(line)
-    return _SENTENCE_END.split(" ".join(paragraph), maxsplit=1)[0].strip()
+    joined = unwrapped("\n".join(paragraph)).replace("\n", " ")
+    return _SENTENCE_END.split(joined, maxsplit=1)[0].strip()
 
 
 def render_memory(memory: Memory) -> str:

@@ -10,14 +10,16 @@ from cyberbrain.catalog.snapshot import Snapshot, describe_amiss
 from cyberbrain.errors import ConflictError, InputError
 from cyberbrain.model import layout
 from cyberbrain.model.candidate import Candidate, Change
+from cyberbrain.model.headings import heading_of, under
 from cyberbrain.model.identity import statement_hash
-from cyberbrain.model.memory import AUTHORED_KEYS, Memory
+from cyberbrain.model.memory import AUTHORED_KEYS, MAX_SUMMARY_LENGTH, Memory
 from cyberbrain.review.founding import holds_brain
 from cyberbrain.review.gate import Via, check_gate
 from cyberbrain.review.history import versions_of
 from cyberbrain.review.inbox import Inbox
+from cyberbrain.review.outcome import Proposal
 from cyberbrain.review.pending import load_pending
-from cyberbrain.review.proposals import Proposal, submit, submit_many
+from cyberbrain.review.proposals import submit, submit_many
 from cyberbrain.stores.transfer import transfer
 
 # Each costs a remote brain a request or two.
@@ -53,7 +55,7 @@ def share(
     """Propose a copy. Where it came from on this machine, and its use here, stay behind."""
     with own.snapshot() as snapshot:
         check_gate(snapshot.policy, via)
-        memory = snapshot.with_bodies([snapshot.require(memory_id)])[0]
+        memory = _standing_alone(snapshot.with_bodies([snapshot.require(memory_id)])[0])
     if memory.status != "active":
         raise InputError(f"{memory.id} is {memory.status}. Only an active memory can be shared.")
     change = _update_of_copy(own, target, memory) or _copy(memory, AUTHORED_KEYS)
@@ -90,6 +92,12 @@ def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Move
     )
 
 
+def _standing_alone(memory: Memory) -> Memory:
+    """Its origin stays behind, so the heading that limits it must go with its words."""
+    summary = under(heading_of(memory), memory.summary)
+    return replace(memory, summary=summary) if len(summary) <= MAX_SUMMARY_LENGTH else memory
+
+
 def _update_of_copy(own: Repository, target: Repository, memory: Memory) -> Change | None:
     """What has changed here since an earlier version was shared. Edits made there are kept."""
     with target.snapshot() as snapshot:
@@ -97,7 +105,7 @@ def _update_of_copy(own: Repository, target: Repository, memory: Memory) -> Chan
             return None
         copy = snapshot.with_bodies([copy])[0]
     with own.snapshot() as snapshot:
-        versions = versions_of(snapshot, memory, _VERSIONS_COMPARED)
+        versions = map(_standing_alone, versions_of(snapshot, memory, _VERSIONS_COMPARED))
     shared = [old for old in versions if statement_hash(old) == statement_hash(copy)]
     changed = {
         key: getattr(memory, key)

@@ -19,8 +19,7 @@ from cyberbrain.review.approval import Approval
 from cyberbrain.review.draft import Draft
 from cyberbrain.review.gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
-from cyberbrain.review.outcome import Proposal as Proposal
-from cyberbrain.review.outcome import as_it_stands, caveat, known, refuse_if_fused
+from cyberbrain.review.outcome import Proposal, as_it_stands, caveat, known, refuse_if_fused
 from cyberbrain.review.writer import write
 
 

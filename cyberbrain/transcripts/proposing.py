@@ -12,7 +12,8 @@ from cyberbrain.errors import InputError, SecretError
 from cyberbrain.model.candidate import Candidate, Change
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.similar import closest_entries
-from cyberbrain.review.proposals import Proposal, submit, submit_many
+from cyberbrain.review.outcome import Proposal
+from cyberbrain.review.proposals import submit, submit_many
 from cyberbrain.transcripts.corrections.wording import MASK, gist, opening_phrase
 from cyberbrain.transcripts.signals import Signal, says_the_same
 

@@ -12,7 +12,7 @@ from cyberbrain.catalog.repository import IndexResetError, Repository
 from cyberbrain.errors import CyberBrainError, InputError, NoBrainError, StoreError
 from cyberbrain.guard import mask_secrets
 from cyberbrain.reporting import Reporter
-from cyberbrain.review.proposals import Proposal
+from cyberbrain.review.outcome import Proposal
 from cyberbrain.transcripts.distilling import distil
 from cyberbrain.transcripts.gathering import Gatherer
 from cyberbrain.transcripts.locations import AGENTS, agent_named, default_files, files_under

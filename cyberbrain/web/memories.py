@@ -10,7 +10,7 @@ from cyberbrain.brain import Brain
 from cyberbrain.errors import ConflictError, CyberBrainError, InputError, RefusedError
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.usage import Use
-from cyberbrain.review.proposals import Proposal
+from cyberbrain.review.outcome import Proposal
 from cyberbrain.text.terms import fold
 from cyberbrain.web.editing import changed_fields
 from cyberbrain.web.launch import Notice

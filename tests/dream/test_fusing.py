@@ -9,6 +9,7 @@ from cyberbrain.dream.neighbours import nearest_pairs
 from cyberbrain.errors import ConflictError
 from tests.support.by_hand import push_by_hand
 from tests.support.making import ids, load
+from tests.support.tools import git
 
 UV = {"id": "uv", "summary": "Install Python packages with uv, never pip."}
 UV_AGAIN = {"id": "uv-again", "summary": "Always use uv instead of pip to install Python packages."}
@@ -285,3 +286,13 @@ def test_an_original_shares_the_fate_of_its_fusion(brain):
     brain.retire("address")
     brain.edit("grant", restore=True)
     assert len(brain.doctor().problems) == 1
+
+
+def test_a_fusion_keeps_the_heading_that_limits_its_rules(brain, tmp_path):
+    rules = f"## Legacy service\n\n- {UV['summary']}\n- {UV_AGAIN['summary']}\n"
+    (tmp_path / "AGENTS.md").write_text(rules)
+    brain.import_(tmp_path / "AGENTS.md", approve=True)
+    assert git(brain.location, "show", "main:CATALOG.md").count('Under "Legacy service": ') == 2
+    fusion, _ = fuse(brain)
+    assert fusion.summary.startswith('Under "Legacy service": ')
+    assert members(brain) == []

@@ -175,3 +175,11 @@ async def test_a_misnamed_argument_is_refused_rather_than_dropped(brain):
         refusal = await failure(client, "propose", summary=ROLES, projects=["acme/shop"])
     assert refusal.endswith("but not projects.")
     assert brain.waiting() == 0
+
+
+async def test_an_imported_rule_comes_with_its_heading(brain, tmp_path):
+    (tmp_path / "AGENTS.md").write_text("## Frontend\n\n- Requests time out after 60 seconds.\n")
+    brain.import_(tmp_path / "AGENTS.md", approve=True)
+    async with connected() as client:
+        found = await call(client, "recall_brain", query="requests time out")
+    assert [item["heading"] for item in found["items"]] == ["Frontend"]

@@ -229,3 +229,8 @@ def test_a_hash_in_a_summary_is_a_comment_only_once_the_sentence_is_over(typed, 
     assert memory.summary == typed
     rewritten = rewrite_memory(data, replace(memory, summary="New."))
     assert rewritten.decode() == f"---\nsummary: New.{comment}\n---\n"
+
+
+def test_a_wrapped_chinese_sentence_gains_no_space():
+    memory = parse_memory("部署前先\n备份数据库。然后再说。".encode(), "memories/a.md")
+    assert memory.summary == "部署前先备份数据库。"
