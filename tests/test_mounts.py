@@ -174,8 +174,11 @@ def test_the_personal_brain_can_be_named_to_read_it_alone(brain, team, cli):
     assert cli.ids("list", "--brain", "personal") == ["lunch"]
 
 
-def test_a_shared_rule_keeps_the_heading_that_limits_it(brain, team, tmp_path):
-    (tmp_path / "AGENTS.md").write_text("## Frontend\n\n- Time out after 60 seconds.\n")
-    brain.import_(tmp_path / "AGENTS.md", approve=True)
+def test_a_shared_rule_keeps_the_heading_that_limits_it(brain, team, home):
+    (home / "AGENTS.md").write_text("## Frontend\n\n- Time out after 60 seconds.\n")
+    brain.import_(home / "AGENTS.md", approve=True)
     brain.share(ids(brain.list())[0], to="team")
     assert team.review().candidates[0].summary == 'Under "Frontend": Time out after 60 seconds.'
+    team.approve(all=True)
+    (home / "AGENTS.md").write_text(team.export("agents-md").files["AGENTS.md"])
+    assert team.import_(home / "AGENTS.md").known == 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from cyberbrain.catalog.index import Index
@@ -68,12 +68,13 @@ def _by_origin(source: Source, items: list[Item], left: dict[str, Memory]) -> di
     at_origin = defaultdict[str | None, list[Memory]](list)
     for memory in left.values():
         at_origin[memory.origin].append(memory)
-    pairs = {}
+    pairs, claims = {}, Counter(item.anchor for item in items if left and item.keyed)
     for n, item in enumerate(items if left else ()):
         rivals = [m for m in at_origin[source.origin_of(item.anchor)] if m.id in left]
         if item.line and "id" not in item.fields:  # A section's rules are not its passage.
             rivals = [memory for memory in rivals if not memory.is_fragment]
-        if item.keyed and len(rivals) == 1 and item.fields.get("id") in (None, rivals[0].id):
+        is_alone = item.keyed and len(rivals) == 1 and (claims[item.anchor] == 1 or not item.line)
+        if is_alone and item.fields.get("id") in (None, rivals[0].id):
             pairs[n] = left.pop(rivals[0].id)
     return pairs
 

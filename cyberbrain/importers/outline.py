@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from cyberbrain.importers.markup import wrappers
 from cyberbrain.importers.steps import is_numbered_step, names_procedure
+from cyberbrain.text.wrapping import unwrapped
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-from cyberbrain.text.wrapping import unwrapped
 
 _NUMBERED = re.compile(r"\W*\d+[.)、]")
 # Bullets and numbers that people type, but Markdown does not know.

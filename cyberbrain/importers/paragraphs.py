@@ -18,6 +18,7 @@ POINTS_DOWN = re.compile(
 _POINTS_UP = re.compile(
     r"(?i)\b(?:above|example)\b|^(?:this|that|it)\b|\b(?:this|that|it)\W*$|上[面述]|以上|这样|示例"
 )
+_MAX_LABEL = 16
 _NOTE = re.compile(r"(?i)\W*(?:note|warning|important|caution|tip|注意|警告|重要|提示)[:：]")
 _QUOTE_MARK = re.compile(r"(?m)^ {0,3}> ?")
 _CALLOUT = re.compile(r"^\[!(\w+)\]\s*")
@@ -25,9 +26,9 @@ _STRUCTURE = re.compile(r"(?m)^[ \t]*(?:$|[-*+>|#] |\d+[.)] |```|~~~)")
 
 
 def grouped(blocks: list[Block]) -> list[list[Block]]:
-    """A group for each rule, with any code right below it; and one for all the rest.
+    """A group for each rule, with the code that is beside it; and one for all the rest.
 
-    Without the words above it, code that shows what to avoid would pass for a model.
+    Without those words, code that shows what to avoid would pass for a model.
     """
     unquoted = [
         block if above and plain(above.text).endswith(COLONS) else _unquoted(block)
@@ -36,19 +37,24 @@ def grouped(blocks: list[Block]) -> list[list[Block]]:
     groups: list[list[Block]] = []
     rest = current = list[Block]()
     for block in unquoted:
-        if _is_rule(block):
-            groups.append(current := [])
-        elif block.kind == "paragraph" and not _comments_on(block, current):
+        if is_rule(block):
+            is_below_bare_code = current is rest and all(one.kind == "fence" for one in rest)
+            groups.append(current := rest.copy() if is_below_bare_code else [])
+            del rest[: len(current)]
+        elif block.kind == "paragraph" and not _belongs_to(block, current):
             current = rest
         current.append(block)
     return [*groups, rest]
 
 
-def _comments_on(block: Block, group: list[Block]) -> bool:
-    return len(group) > 1 and _POINTS_UP.search(plain(block.text)) is not None
+def _belongs_to(block: Block, group: list[Block]) -> bool:
+    """Whether it labels an example, as "Bad:" does, or comments on the one above."""
+    text = plain(block.text)
+    is_label = text.endswith(COLONS) and len(text) <= _MAX_LABEL
+    return is_label or (len(group) > 1 and _POINTS_UP.search(text) is not None)
 
 
-def _is_rule(block: Block) -> bool:
+def is_rule(block: Block) -> bool:
     text = plain(block.text)
     if block.kind != "paragraph" or text.endswith(COLONS):
         return False

@@ -20,6 +20,7 @@ from cyberbrain.importers.report import Skipped
 from cyberbrain.model import stamps
 from cyberbrain.model.candidate import FINGERPRINT_PREFIX, Candidate, Change
 from cyberbrain.model.fields import clean_field
+from cyberbrain.model.headings import heading_of, under
 from cyberbrain.model.identity import content_hash, id_from_name, id_from_summary
 from cyberbrain.model.memory import DEFAULTS, Fields, Memory
 from cyberbrain.review.inbox import Inbox
@@ -51,7 +52,7 @@ class Plan:
         # Memories that their files no longer state, and so cannot stand in for another.
         self._outdated = {memory.id for _, matches in matched for _, memory in matches.changed}
         self._outdated.update(memory.id for _, matches in matched for memory in matches.gone)
-        self._revised: dict[str, str] = {}
+        self._revised: dict[tuple[str, str], str] = {}
         self._unlimited = {
             _gist(item.fields): (source, item)
             for source, items in batches
@@ -95,12 +96,13 @@ class Plan:
         fields = {key: item.fields.get(key, copy(DEFAULTS[key])) for key in STATED_KEYS}
         is_as_imported = Stamp.of(memory).describes(memory)
         if is_as_imported and (twin := self._stand_in(item, memory)):
-            # Without its stamp it is no longer taken for the file's rule.
-            retire = Change("retire", memory.id, {"origin_hash": None}, memory.version)
             reason = f"Its source has changed, and now says what {twin} says."
+            # No longer stamped or the same, it cannot keep the file from going back to its words.
+            marked = {"origin_hash": None, "body": f"{memory.body}\n\n{reason}".lstrip("\n")}
+            retire = Change("retire", memory.id, marked, memory.version)
             self.ready.append(self._planned(source, item, retire, reason))
         elif is_as_imported:
-            self._revised[_gist(item.fields)] = memory.id
+            self._revised[_gist(item.fields), item.anchor] = memory.id
             self.ready.append(self._update(source, item, memory, fields))
         elif memory.status != "active" and _gist(item.fields) == _gist(vars(memory)):
             self.known += 1
@@ -113,8 +115,8 @@ class Plan:
         """The other memory that updating this one would make it a copy of."""
         if {"id", "status"} & item.fields.keys() or _gist(item.fields) == _gist(vars(memory)):
             return None
-        twins = (twin.id for twin in self._twins(item.fields))
-        return self._revised.get(_gist(item.fields)) or next(twins, None)
+        twins = (t.id for t in self._twins(item.fields) if heading_of(t) in ("", item.anchor))
+        return self._revised.get((_gist(item.fields), item.anchor)) or next(twins, None)
 
     def _lift_limits(self) -> None:
         """A rule that was imported for some paths applies to all, once a file says it of all."""
@@ -151,8 +153,10 @@ class Plan:
                 kept.append((source, item))
                 continue
             gist = _gist(item.fields)
-            if gist in settled or (
-                source.project and _is_global(item, first, settled, self._snapshot)
+            if (
+                gist in settled
+                or (source.project and _is_global(item, first, settled, self._snapshot))
+                or (source.format == "rules" and _is_said_with_heading(item, self._snapshot))
             ):
                 self.known += 1
             elif (twin := first.setdefault(gist, item)) is item:
@@ -211,6 +215,13 @@ def _is_global(item: Item, first: dict[str, Item], settled: set[str], snapshot: 
     if (gist := _gist(unscoped)) in first or gist in settled:
         return True
     return bool(_active_twins(unscoped, snapshot))
+
+
+def _is_said_with_heading(item: Item, snapshot: Snapshot) -> bool:
+    """A fused or shared memory has its heading in its summary."""
+    said = item.fields | {"summary": under(item.anchor, item.fields["summary"])}
+    unscoped: Fields = said | {"projects": []}
+    return bool(item.anchor) and any(_active_twins(each, snapshot) for each in (said, unscoped))
 
 
 def _active_twins(fields: Fields, snapshot: Snapshot) -> list[Memory]:

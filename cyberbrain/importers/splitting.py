@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cyberbrain.importers.headings import forbids, governing, governs, unnumbered
 from cyberbrain.importers.outline import Block, Section, plain
-from cyberbrain.importers.paragraphs import COLONS, POINTS_DOWN, STATES_RULE, grouped
+from cyberbrain.importers.paragraphs import COLONS, POINTS_DOWN, STATES_RULE, grouped, is_rule
 from cyberbrain.importers.steps import are_steps, is_step, names_procedure
 from cyberbrain.model.codec import first_sentence
 from cyberbrain.model.memory import MAX_SUMMARY_LENGTH
@@ -22,7 +22,7 @@ _STOPS = (".", "!", "?", "。", "！", "？", ";", "；")
 _LISTS = ("bullet_list", "ordered_list")
 _NAMES_RULES = re.compile(
     r"(?i)\b(?:rules?|guidelines?|principles?|conventions?|standards?|practices|preferences"
-    r"|style|constraints?)\b|规则|规范|原则|约定|准则|注意|风格|要求"
+    r"|style|constraints?)\b|规则|规范|原则|约定|准则|注意|风格"
 )
 _SENTENCE_START = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 _BREAK = re.compile(r"\n(?=[ \t]*(?:\n|[-*+>|] |\d+[.)] |```|~~~))")
@@ -128,7 +128,7 @@ def _is_procedure(block: Block, lead_in: Block | None, section: Section) -> bool
     items = [plain(item.text) for item in block.items]
     if _is_titled_procedure(label) or are_steps(items):
         return True
-    if block.kind == "bullet_list" or _NAMES_RULES.search(label) or forbids(label):
+    if block.kind == "bullet_list" or _NAMES_RULES.search(label):
         return False
     return 2 * sum(bool(STATES_RULE.search(item)) for item in items) <= len(items)
 
@@ -206,8 +206,10 @@ def _passage(role: str, blocks: list[Block], section: Section) -> Piece:
 
 def _opening(blocks: list[Block]) -> str:
     """The first sentence; or, as steps and commands have none, the start of each."""
-    first = blocks[0]
-    if first.kind == "paragraph" and is_step(plain(first.text)):
+    first = next(filter(is_rule, blocks), blocks[0]) if blocks[0].kind == "fence" else blocks[0]
+    is_listing = "\n" in first.text and not any(line.endswith(_STOPS) for line in _lines(first))
+    is_listing = is_listing and _are_separate(_lines(first))
+    if first.kind == "paragraph" and (is_listing or is_step(plain(first.text))):
         lines = [line for block in blocks if block.kind == "paragraph" for line in _lines(block)]
         return _joined(lines) or plain(first.text)
     if first.kind == "paragraph" and _is_name(plain(first.text)) and blocks[1:]:

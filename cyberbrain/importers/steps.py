@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 _STEP = re.compile(r"(?i)\W*(?:(?:step|phase|stage|步骤)\s*[\d一二三四五六七八九]|第.{1,3}步)")
 _IN_SEQUENCE = re.compile(
-    r"(?i)(?:first(?:ly)?|second(?:ly)?|then|next|finally|after that|lastly)\b(?![.-]\w)"
+    r"(?i:first(?:ly)?|second(?:ly)?|then|next(?-i:(?! [A-Z0-9]))|finally|after that|lastly)"
+    r"\b(?![.-]\w)"
     r"|首先|其次|然后|接着|最后"
 )
 _PROCEDURE = re.compile(

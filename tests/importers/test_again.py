@@ -180,3 +180,30 @@ def test_retiring_a_copy_waits_for_review_like_any_change(brain, write, checkout
     assert [memory.summary for memory in brain.list().items] == ["Indent with 4 spaces"]
     report = brain.import_(project)
     assert (report.known, report.proposed) == (2, 0)
+
+
+def test_a_rule_may_come_to_match_one_under_another_heading(brain, write):
+    text = "## Frontend\n- Timeout is {} seconds\n## Backend\n- Timeout is 30 seconds"
+    for seconds in (60, 30, 60):
+        brain.import_(write("AGENTS.md", text.format(seconds)), approve=True)
+        assert f'Under "Frontend": Timeout is {seconds}' in brain.recall("timeout").text
+    assert brain.dream().contradictions == []
+
+
+def test_a_copy_that_was_retired_does_not_keep_its_old_words_out(brain, write, checkout):
+    project = checkout("portal")
+    write(project / "CLAUDE.md", "- Indent with 4 spaces")
+    for width in (2, 4, 2):
+        write(project / "AGENTS.md", f"- Indent with {width} spaces")
+        brain.import_(project, approve=True)
+    assert sorted(memory.summary[12] for memory in brain.list().items) == ["2", "4"]
+
+
+def test_a_new_passage_does_not_take_over_its_neighbour(brain, write):
+    old, new = (
+        f"Always {what}.\n\n```\nx = {{0}}\n```\n\n" for what in ("wrap errors", "sort keys")
+    )
+    brain.import_(write("AGENTS.md", f"## Code\n{old}".format(1)), approve=True)
+    (before,) = brain.list().items
+    brain.import_(write("AGENTS.md", f"## Code\n{new}{old}".format(2)), approve=True)
+    assert brain.read(before.id).items[0].summary == before.summary

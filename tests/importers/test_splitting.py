@@ -2,6 +2,7 @@
 
 import pytest
 
+from cyberbrain.importers.markup import with_links_inline
 from tests.importers.test_any_text import read
 
 
@@ -31,13 +32,12 @@ def test_a_name_that_starts_like_a_step_is_none():
     assert len(pieces("Next.js serves the pages.\nFirst-class errors are logged.")) == 2
 
 
-def test_rules_beside_an_example_are_fragments():
+def test_each_rule_beside_an_example_gives_a_summary():
     rule, example = "Do not touch billing without asking.", "Bad:\n\n```ts\nlet x: any\n```"
 
     assert pieces(f"## Style\n> **Note:** staging is reset nightly.\n\n{rule}\n\n{example}") == {
         "Note: staging is reset nightly.": "",
-        rule: "",
-        "Style: Bad: let x: any": example,
+        f"Style: {rule}": f"{rule}\n\n{example}",
     }
 
 
@@ -85,3 +85,46 @@ def test_a_quoted_example_keeps_its_tags():
 )
 def test_layout_leaves_no_trace_in_a_summary(text, summaries):
     assert list(pieces(text)) == summaries
+
+
+@pytest.mark.parametrize("title", ["Reset (dangerous)", "When it cannot start", "发布要求"])
+def test_a_warning_in_its_title_does_not_break_a_procedure_up(title):
+    steps = "1. Take a backup first\n2. Drop the old schema\n3. Restore the seed data"
+
+    assert list(pieces(f"## {title}\n{steps}").values()) == [steps]
+
+
+def test_code_keeps_the_warning_just_below_it():
+    text = "```py\nrun('select ' + name)\n```\n\nNever build SQL by concatenation."
+
+    assert pieces(text) == {"Never build SQL by concatenation.": text}
+
+
+@pytest.mark.parametrize(
+    "snippet",
+    [
+        "<Layout>\n  <Header />\n</Layout>",
+        "<rule>\nname: a\nfilters:\n  # Any file\n  - type: event\n</rule>",
+        "Add this to the pom:\n\n<dependency>\n<id>a</id>\n</dependency>",
+    ],
+)
+def test_a_snippet_of_xml_or_yaml_stays_whole_and_heads_nothing(snippet):
+    code, rule = read("rules", f"## Forms\n\n{snippet}\n\n## Deploy\n- Staging needs the VPN")
+
+    assert (code.fields["body"], rule.anchor) == (snippet, "Deploy")
+
+
+def test_rules_that_only_look_like_steps_or_links_are_left_as_they_are():
+    rules = ["Next 14 serves the pages.", "Next Auth reads table[i][1] first."]
+
+    assert list(pieces("\n\n".join([*rules, "[1]: https://a.example"])))[:2] == rules
+
+
+def test_unpunctuated_lines_are_not_run_together():
+    assert list(pieces("## 发布流程\n构建镜像\n推送镜像")) == ["发布流程: 构建镜像; 推送镜像"]
+
+
+def test_links_cannot_swell_a_file():
+    text = f"[a]: https://a.example/{'y' * 5000}\n\nSee {'[a] ' * 20_000}"
+
+    assert with_links_inline(text) == text
