@@ -160,12 +160,22 @@ def test_one_sentence_is_kept(text, sentence):
             ["Always use pnpm.", "Never commit the lockfile of npm."],
         ),
         ("Always use pnpm. Now fix the login page.", ["Always use pnpm."]),
+        ("From now on use pnpm. Then run the tests for me.", ["From now on use pnpm."]),
+        ("From now on, no more:\n- emojis", ["From now on, no more: emojis"]),
+        (
+            "Never do any of these again.\n- skip the hooks",
+            ["Never do any of these again. skip the hooks"],
+        ),
+        (
+            "From now on, avoid:\ndefault exports\nNow fix the header bug.",
+            ["avoid: default exports"],
+        ),
         (
             "From now on:\n- In tests:\n  - use pytest\n- never use black",
             ["In tests: use pytest", "never use black"],
         ),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_each_lasting_rule_is_a_correction(text, rules):
     assert sentences(text) == rules

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cyberbrain.transcripts.corrections.prose import Line
-from cyberbrain.transcripts.corrections.wording import depends_on_last
+from cyberbrain.transcripts.corrections.wording import depends_on_last, points_back
+
+_NEXT_TASK = re.compile(r"(?i)(?:now|then|next|anyway)\b(?!\.)|现在|然后|接下来")
+_POINTS_DOWN = re.compile(r"(?i)\b(?:these|following|below)\b|[以如]下|下面|这些")
 
 
 class Statement(NamedTuple):
@@ -20,9 +24,10 @@ def statements(lines: Sequence[Line]) -> list[Statement]:
     found: list[Statement] = []
     above: list[tuple[str, int]] = []  # Each lead-in, and the depth of its items.
     for line, following in zip(lines, [*lines[1:], None], strict=True):
-        opens = following and line.sentences[-1].endswith((":", "："))
-        # In a list with no bullets, only the next lead-in ends the last one's reach.
-        while above and (line.depth < above[-1][1] or (opens and not above[-1][1])):
+        opens = following and _introduces(line, following)
+        # In a list with no bullets, only the next lead-in or task ends the last one's reach.
+        moves_on = opens or _NEXT_TASK.match(line.sentences[0])
+        while above and (line.depth < above[-1][1] or (moves_on and not above[-1][1])):
             above.pop()
         lead_ins = [text for text, _ in above]
         for number, sentence in enumerate(line.sentences):
@@ -34,3 +39,11 @@ def statements(lines: Sequence[Line]) -> list[Statement]:
         if following and opens and following.depth >= line.depth:
             above.append((" ".join(found.pop().sentences), following.depth))
     return found
+
+
+def _introduces(line: Line, following: Line) -> bool:
+    last, has_bullets = line.sentences[-1], following.depth > line.depth
+    if last.endswith((":", "：")):
+        # After "like this:" came code, which is not among the lines.
+        return has_bullets or not (points_back(last) or _NEXT_TASK.match(following.sentences[0]))
+    return has_bullets and bool(_POINTS_DOWN.search(last))

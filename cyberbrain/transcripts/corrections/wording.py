@@ -43,11 +43,14 @@ _ANNOUNCING = re.compile(
     r"|two|three|mind|important|for future reference)\b"
     r"|注意|[以如]下|下面|[这几两三]+[点条]|规则|要求|遵守|今后|从现在开始"
 )
-_FORBIDS = re.compile(r"(?i)\b(?:never|not|don['’]?t|stop|avoid)\b|不[要准许得能]|别|禁止|避免")
+_FORBIDS = re.compile(
+    r"(?i)\b(?:never|not|no more|don['’]?t|stop|avoid|forbidden|banned)\b"
+    r"|不[要准许得能]|别|禁止|避免"
+)
 _DEPENDENT = re.compile(
     r"(?i)^\W*(?:(?:but |and )?(?:unless|except|only (?:if|when)|not (?:if|when)|otherwise|if so"
-    r"|if not|if (?:it|they|that)|as long as|provided|then)\b|but (?:only|not)\b"
-    r"|(?:the )?(?:only )?exception\b|除非|除了|否则|不然|例外|然后|但只|但仅)|\bthere\W*$"
+    r"|if not|if (?:it|they|that)|as long as|provided)\b|but (?:only|not)\b"
+    r"|(?:the )?(?:only )?exception\b|除非|除了|否则|不然|例外|但只|但仅)|^[^,]*\bthere\W*$"
     r"|\b(?:in (?:that|which|such a) case|(?:if|when) (?:that|this) happens)\b"
     r"|[这那]种(?:情况|时候)|[这那]样的话|[这那]时|此时"
 )
