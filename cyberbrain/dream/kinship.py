@@ -96,6 +96,8 @@ class Kinship:
         if all(paths) and paths[0].isdisjoint(paths[1]):
             return Kin.APART  # Tabs in one kind of file do not contradict spaces in another.
         verdict = relation(ours.text, theirs.text)
+        if verdict == "conflict" and _are_sections_of_one_file(ours, theirs):
+            return Kin.APART  # Its author meant both, as for "Backend" and "Frontend".
         if verdict == "related" and (
             _may_be_rivals(self._claims[a], self._claims[b]) or trade_places(ours.text, theirs.text)
         ):
@@ -109,6 +111,11 @@ class Kinship:
             rarest, *others = sorted((self._tagged[tag] for tag in topic), key=len)
             self._narrow[topic] = len(rarest.intersection(*others)) <= _NARROW
         return self._narrow[topic]
+
+
+def _are_sections_of_one_file(a: Statement, b: Statement) -> bool:
+    files = {(one.original.origin or "").partition("#")[0] for one in (a, b)}
+    return a.heading != b.heading and len(files) == 1
 
 
 def _may_be_rivals(left: Claim, right: Claim) -> bool:

@@ -77,15 +77,10 @@ def read_claim(sentence: str) -> Claim:
     )
 
 
-def do_one_job(one: Part, other: Part) -> bool:
-    """Whether these are two well-known tools for the same job."""
+def do_one_job(one: Part, other: Part) -> bool | None:
+    """Whether these are two tools for the same job. None unless both are well known."""
     ours, theirs = _tools().get(one.key), _tools().get(other.key)
-    return bool(ours and theirs and ours.job == theirs.job and ours != theirs)
-
-
-def is_open_ended(keys: frozenset[str]) -> bool:
-    """Whether a statement of just these words, such as "is allergic to", has room for more."""
-    return keys <= _open_ended()
+    return ours and theirs and ours.job == theirs.job and ours != theirs
 
 
 class _Tool(NamedTuple):
@@ -254,11 +249,6 @@ def _tools() -> dict[str, _Tool]:
         for name in names.split()
         for token in _tokens(name.replace("/", " "))
     }
-
-
-@cache
-def _open_ended() -> frozenset[str]:
-    return frozenset(token.key for token in _tokens(lexicon.OPEN_ENDED))
 
 
 @cache

@@ -119,13 +119,12 @@ TOOLS = """
     npm pnpm yarn bun, pip uv poetry pipenv pdm conda, maven gradle, pytest unittest,
     jest vitest mocha, playwright cypress selenium, react vue angular svelte, django flask fastapi,
     webpack vite rollup parcel, postgres/postgresql mysql mariadb sqlite, mypy pyright,
-    ruff flake8 pylint, docker podman, typescript javascript
+    ruff flake8 pylint, docker podman, redis memcached, typescript javascript
 """
-# Of these, several things can be true at once: a project uses many tools.
-OPEN_ENDED = """
-    user allergic speak know support project repo app team backend frontend
-    用户 过敏 项目 团队 支持
-"""
+# These use a tool for each of many jobs.
+WHOLES = "project repo app team backend frontend 项目 团队"
+# These can hold for several things at once.
+ADDITIVE = "allergic speak know support 过敏 支持"
 # Phrases that mean one word, and other spellings.
 PHRASES = {
     "pull request": "pr",

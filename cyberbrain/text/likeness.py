@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import combinations, product
 from typing import Literal, NamedTuple
 
+from cyberbrain.text import lexicon
 from cyberbrain.text.claims import (
     CHOICE,
     NAME,
@@ -22,7 +23,6 @@ from cyberbrain.text.claims import (
     Claim,
     Part,
     do_one_job,
-    is_open_ended,
     read_claim,
 )
 from cyberbrain.text.terms import is_cjk, normalise, terms, units, words
@@ -93,7 +93,7 @@ def _pick_alternatives(left: Claim, right: Claim) -> bool:
         return False
     ours, theirs = picks = left.parts[0], right.parts[0]
     are_rivals = do_one_job(*picks) or (ours.kind == theirs.kind and ours.kind.startswith(CHOICE))
-    return are_rivals and all(part.selector and not part.denied for part in picks)
+    return bool(are_rivals) and all(part.selector and not part.denied for part in picks)
 
 
 def _swap_one_word(a: str, b: str) -> bool:
@@ -210,11 +210,11 @@ class _Comparison:
 
     def _has_room_for(self, rivals: list[Part]) -> bool:
         """A project may use both React and Postgres, but hardly both React and Vue."""
-        return (
-            is_open_ended(self.shared)
-            and not any(part.kind == NUMBER for part in rivals)
-            and not any(do_one_job(*pair) for pair in product(self.a.parts, self.b.parts))
-        )
+        if any(part.kind == NUMBER for part in rivals):
+            return False
+        if self.shared <= read_claim(lexicon.WHOLES).keys:
+            return all(do_one_job(*pair) is False for pair in product(self.a.parts, self.b.parts))
+        return not self.shared.isdisjoint(read_claim(lexicon.ADDITIVE).keys)
 
     def _same_but_for(self, rivals: list[Part]) -> bool:
         """Whether the claims speak of the same thing, once the rival values are set aside."""

@@ -45,6 +45,8 @@ CONFLICTS = [
     ("消息队列用 Kafka。", "消息队列已经换成 RabbitMQ。"),
     ("用户住在杭州。", "用户现在住在苏州。"),
     ("Use tabs.", "Use spaces."),
+    ("The backend is written in Go.", "The backend is written in Rust."),
+    ("The team uses Jira.", "The team uses Linear."),
     ("Retry 3 times on failure.", "Retry five times on failure."),
     ("The gateway returns 502 on timeout.", "The gateway returns 504 on timeout."),
     ("Retry uploads 3 times if the network fails.", "Retry uploads 5 times if the network fails."),
