@@ -46,6 +46,14 @@ def test_what_one_machine_approves_the_other_recalls(host, home, temp_folder):
     git(host.path, "fsck", "--strict")
 
 
+def test_a_container_needs_only_the_address_of_a_brain_on_ssh(ssh_host, home):
+    Cli()("init", ssh_host.url, "--assume-private")
+    container = Cli(CYBERBRAIN_HOME=home / "container", CYBERBRAIN_LOCATION=ssh_host.url)
+    taught = container.json("teach", SUMMARY, "--yes")["id"]
+    assert container.json("dream")["candidates"] == []
+    assert Cli().ids("list") == [taught]
+
+
 def test_writers_on_several_machines_lose_nothing(http_host, home):
     Brain.init(http_host.url).close()
     facts = ["Billing runs on Postgres.", "Logs are kept for a month.", "The office is in Porto."]

@@ -81,5 +81,4 @@ def _same_brain(repository: Repository) -> dict[str, str]:
         "CYBERBRAIN_HOME": str(home.data) if is_one_folder else "",
         "CYBERBRAIN_LOCATION": location.address,
         "CYBERBRAIN_GITHUB_API": location.api_url or "",
-        "CYBERBRAIN_ASSUME_PRIVATE": "1" if location.assume_private else "",
     }
