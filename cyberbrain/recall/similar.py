@@ -57,6 +57,8 @@ def relation_to(memory: Memory, other: Memory) -> str | None:
     """A fusion says several things, and a clash with any one of them counts."""
     ours, theirs = (re.split(_STATEMENT_BREAK, one.summary) for one in (memory, other))
     found = {relation(a, b) for a in ours for b in theirs}
+    if len(ours) == len(theirs) == 1:
+        return found.pop()
     if "conflict" in found:
         return "conflict"
     is_repeat = len(ours) == 1 and "duplicate" in found
