@@ -89,11 +89,8 @@ def decisions_of(snapshot: Snapshot, commits: Sequence[Commit]) -> list[list[Dec
 
 def versions_of(snapshot: Snapshot, memory: Memory, limit: int) -> list[Memory]:
     """The latest versions of its file that can be read, newest first."""
-    store, folder = snapshot.store, memory.path.rpartition("/")[0]
-    commits = store.history(snapshot.commit, memory.path, limit=limit)
-    blobs = filter(None, (store.tree(commit.sha, folder).get(memory.path) for commit in commits))
     versions = []
-    for blob, data in snapshot.read(blobs).items():
+    for blob, data in snapshot.read(_blobs_of(snapshot, memory.path, limit)).items():
         with suppress(InputError):
             versions.append(parse_memory(data, memory.path, blob))
     return versions
@@ -149,14 +146,20 @@ def _full_version(snapshot: Snapshot, start: str, path: str) -> str:
     """A store reads only whole SHAs, so a short one is looked for in the file's history."""
     if len(start) == 40:
         return start
-    store, folder = snapshot.store, path.rpartition("/")[0]
-    for commit in store.history(snapshot.commit, path) if path else ():
-        if (version := store.tree(commit.sha, folder).get(path, "")).startswith(start):
+    for version in _blobs_of(snapshot, path) if path else ():
+        if version.startswith(start):
             return version
     raise NotFoundError(
         f"{start} is no commit, and no version of {path or 'a current memory'}. Name the memory "
         "first, or give the whole version. `cyberbrain log` lists the commits."
     )
+
+
+def _blobs_of(snapshot: Snapshot, path: str, limit: int | None = None) -> Iterable[str]:
+    """The versions that a file has had, newest first."""
+    store, folder = snapshot.store, path.rpartition("/")[0]
+    commits = store.history(snapshot.commit, path, limit=limit)
+    return filter(None, (store.tree(commit.sha, folder).get(path) for commit in commits))
 
 
 def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
