@@ -26,6 +26,7 @@ from cyberbrain.review.writer import write
 from cyberbrain.text.decoding import decode
 from cyberbrain.text.display import one_line, plural
 
+_FAILED_CHECKS = {StoreError.exit_code: "access", RefusedError.exit_code: "privacy"}
 _THEN_AGAIN = "Put that right, then run doctor again."
 _PURGE = (
     "Revoke the secret first. Then take it out of the file in a clone, and push; it stays in "
@@ -69,7 +70,7 @@ def examine(repository: Repository, mounts: Sequence[Mount], mend_via: Via | Non
                 notices.insert(0, Finding("history", rewrite, "If it was meant, all is well."))
             return Health(snapshot.commit, problems, notices, fixed)
     except (StoreError, RefusedError, InputError) as error:
-        check = {5: "access", 6: "privacy"}.get(error.exit_code, "unreadable")
+        check = _FAILED_CHECKS.get(error.exit_code, "unreadable")
         return Health(None, [Finding(check, str(error), _THEN_AGAIN), *problems], [])
 
 
