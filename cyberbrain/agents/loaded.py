@@ -11,6 +11,7 @@ from pathlib import Path
 from cyberbrain.agents.hosts import Host
 from cyberbrain.agents.places import locate
 from cyberbrain.errors import InputError
+from cyberbrain.model.headings import file_of
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.project import find_root
 from cyberbrain.text.decoding import decode
@@ -35,7 +36,7 @@ class LoadedRules:
             return False
         # An import puts headings in front of a rule, and joins the items of a list.
         pieces = [_letters(piece) for piece in re.split("[:;] ", memory.summary)]
-        name = Path(memory.origin.partition("#")[0]).name
+        name = Path(file_of(memory.origin)).name
         return any(pieces) and any(
             all(piece in text for piece in pieces)
             for path, text in self._texts.items()

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.model import layout
-from cyberbrain.model.headings import heading_of, under
+from cyberbrain.model.headings import headed_summary
 from cyberbrain.model.memory import Memory
 from cyberbrain.stores.base import blob_sha
 from cyberbrain.text.display import one_line, plural, shorten
@@ -82,8 +82,7 @@ def _line(memory: Memory) -> str:
     if memory.expires:
         notes.append(f"until {memory.expires}")
     link = f"[{memory.id}]({quote(memory.path)})"
-    statement = under(heading_of(memory), memory.summary)
-    return f"- {link} ({_text('; '.join(notes))}): {_text(statement)}\n"
+    return f"- {link} ({_text('; '.join(notes))}): {_text(headed_summary(memory))}\n"
 
 
 def _text(text: str) -> str:

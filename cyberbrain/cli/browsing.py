@@ -9,7 +9,7 @@ import click
 from cyberbrain.cli import common
 from cyberbrain.cli.output import note, print_json, say, warn
 from cyberbrain.model import layout
-from cyberbrain.model.headings import heading_of, under
+from cyberbrain.model.headings import headed_summary
 from cyberbrain.model.memory import KINDS, SOURCES, STATUSES, Memory
 from cyberbrain.recall.usage import Use
 from cyberbrain.text.display import one_line, plural
@@ -74,7 +74,7 @@ def list_(as_json: bool, **filters: Any) -> None:
     for memory in reading.items:
         label = click.style(f"[{memory.kind}]", fg="cyan")
         about = click.style(one_line(f"({'; '.join([memory.id, *_remarks(memory)])})"), dim=True)
-        click.echo(f"- {label} {one_line(under(heading_of(memory), memory.summary))} {about}")
+        click.echo(f"- {label} {one_line(headed_summary(memory))} {about}")
     note(f"{plural(len(reading.items), 'memory')} at commit {reading.commit[:12]}.")
 
 

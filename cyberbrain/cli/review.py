@@ -12,6 +12,7 @@ from cyberbrain.cli.deciding import in_a_line, report, show
 from cyberbrain.cli.editor import edit_memory
 from cyberbrain.cli.output import note, print_json, say, warn
 from cyberbrain.errors import ConflictError, InputError, SecretError
+from cyberbrain.model.headings import file_of
 from cyberbrain.review.decisions import Decided
 from cyberbrain.review.pending import Pending
 from cyberbrain.text.display import one_line, plural, visible
@@ -134,4 +135,4 @@ def _rivals(pending: Pending) -> dict[str, str]:
 def _file(pending: Pending) -> str:
     """With its scope, since every project has an AGENTS.md."""
     where = "" if pending.scope == "everywhere" else f" ({pending.scope})"
-    return (pending.origin or "").partition("#")[0] + where
+    return file_of(pending.origin) + where

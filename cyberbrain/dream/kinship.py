@@ -9,6 +9,7 @@ from enum import IntEnum
 from cyberbrain.dream.neighbours import nearest_pairs
 from cyberbrain.dream.statements import Statement
 from cyberbrain.llm.particulars import names, particulars
+from cyberbrain.model.headings import file_of
 from cyberbrain.text.claims import CHOICE, NUMBER, WORD, Claim, read_claim
 from cyberbrain.text.likeness import relation, trade_places
 from cyberbrain.text.terms import fold
@@ -114,7 +115,7 @@ class Kinship:
 
 
 def _are_sections_of_one_file(a: Statement, b: Statement) -> bool:
-    files = {(one.original.origin or "").partition("#")[0] for one in (a, b)}
+    files = {file_of(one.original.origin) for one in (a, b)}
     return a.heading != b.heading and len(files) == 1
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.repository import Repository
 from cyberbrain.model.candidate import Change
+from cyberbrain.model.headings import file_of
 from cyberbrain.model.memory import Memory
 from cyberbrain.recall.similar import find_similar
 
@@ -39,5 +40,5 @@ def _conflicts(index: Index, changes: dict[str, Change]) -> dict[str, list[str]]
 
 def _are_kept_apart(a: Memory, b: Memory) -> bool:
     """One file's author meant both rules, and rules for different paths never meet."""
-    files = {(memory.origin or "").partition("#")[0] for memory in (a, b)}
+    files = {file_of(memory.origin) for memory in (a, b)}
     return len(files) == 1 or bool(a.paths and b.paths and set(a.paths).isdisjoint(b.paths))

@@ -13,7 +13,7 @@ from cyberbrain.errors import InputError
 from cyberbrain.importers.exported import AGENTS_TITLE, CURSOR_MARK, limits_in_words
 from cyberbrain.importers.jsonl import render_line
 from cyberbrain.model.codec import render_memory
-from cyberbrain.model.headings import heading_of, under
+from cyberbrain.model.headings import headed_summary
 from cyberbrain.model.memory import KINDS, Memory
 from cyberbrain.recall.reading import Filter
 from cyberbrain.recall.scope import Scope
@@ -78,7 +78,8 @@ def _agents_md(memories: list[Memory], wanted: Filter) -> dict[str, str]:
     for memory in sorted(memories, key=lambda memory: not memory.always):
         limits = _limits(memory, wanted, paths=memory.paths)
         body = [f"  {line}".rstrip() for line in f"\n{memory.body}\n".split("\n")]
-        by_kind[memory.kind] += [f"- {_statement(memory)}{limits}", *(body if memory.body else ())]
+        bullet = f"- {headed_summary(memory)}{limits}"
+        by_kind[memory.kind] += [bullet, *(body if memory.body else ())]
     sections = (
         "\n".join([f"\n## {kind.capitalize()}s\n", *by_kind[kind]]).rstrip() + "\n"
         for kind in KINDS
@@ -91,7 +92,7 @@ def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
     """Cursor takes each value as it stands, so none is quoted as YAML would have it."""
     files = {}
     for memory in memories:
-        statement = _statement(memory) + _limits(memory, wanted, paths=[])
+        statement = headed_summary(memory) + _limits(memory, wanted, paths=[])
         lines = [
             "---",
             f"description: {statement}",
@@ -103,10 +104,6 @@ def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
         ]
         files[f"{memory.id}.mdc"] = "\n".join(lines) + "\n"
     return files
-
-
-def _statement(memory: Memory) -> str:
-    return under(heading_of(memory), memory.summary)
 
 
 def _limits(memory: Memory, wanted: Filter, paths: list[str]) -> str:

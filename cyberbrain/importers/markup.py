@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-_FENCE = re.compile(r"\s*(?:```|~~~)")
+FENCE = re.compile(r"\s*(?:```|~~~)")
 _DEFINITION = re.compile(r" {0,3}\[([^\]^\n]{1,100})\]:[ \t]*<?([^\s<>]+)>?[ \t]*")
 _REFERENCE = re.compile(
     r"`[^`]*`|(?<![A-Za-z0-9_\]])\[([^\[\]]{1,200})\](?:\[([^\[\]]{0,100})\]|(?![(:]))"
@@ -71,7 +71,7 @@ def wrappers(lines: list[str]) -> dict[int, str]:
 def _outside_code(lines: list[str]) -> Iterator[tuple[int, str]]:
     is_code = False
     for n, line in enumerate(lines):
-        if _FENCE.match(line):
+        if FENCE.match(line):
             is_code = not is_code
         elif not is_code:
             yield n, line

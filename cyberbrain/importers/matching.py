@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from cyberbrain.catalog.index import Index
 from cyberbrain.importers.item import Item, Stamp, as_distilled, stated_hash
 from cyberbrain.importers.origins import Source
+from cyberbrain.model.headings import file_of
 from cyberbrain.model.memory import Memory
 from cyberbrain.text.likeness import relation, similarity
 
@@ -28,7 +29,7 @@ class Matches:
 def imported_from(index: Index, source: Source) -> list[Memory]:
     """Memories of any status whose origin has this file's name, wherever that file was."""
     found = index.from_origin(source.origin)
-    return [m for m in found if (m.origin or "").partition("#")[0] == source.origin]
+    return [m for m in found if file_of(m.origin) == source.origin]
 
 
 def match(index: Index, source: Source, items: list[Item]) -> Matches:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cyberbrain.importers.headings import forbids, governing, governs, unnumbered
+from cyberbrain.importers.markup import FENCE
 from cyberbrain.importers.outline import Block, Section, plain
 from cyberbrain.importers.paragraphs import COLONS, POINTS_DOWN, STATES_RULE, grouped, is_rule
 from cyberbrain.importers.steps import are_steps, is_step, names_procedure
@@ -27,7 +28,6 @@ _NAMES_RULES = re.compile(
 _SENTENCE_START = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 _BREAK = re.compile(r"\n(?=[ \t]*(?:\n|[-*+>|] |\d+[.)] |```|~~~))")
 _BULLET = re.compile(r"[ \t]*[-*+•][ \t]+(.*)")
-_FENCE = re.compile(r"\s*(?:```|~~~)")
 _CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
 _COMMENT = re.compile(r"(?s)\s*<!--(?:(?!-->).)*+-->\s*")
 # A table of contents, a row of badges, and the line that Claude Code's /init starts a file with.
@@ -167,7 +167,7 @@ def _is_rule_like(text: str) -> bool:
 def _rule(item: Block, prefix: str) -> Piece:
     head, *below = _BREAK.split(_CHECKBOX.sub("", item.text), maxsplit=1)
     summary, body = plain(head), "".join(below).strip("\n")
-    if _FENCE.match(head):
+    if FENCE.match(head):
         summary, body = first_sentence(item.text), item.text
     elif body and (summary.endswith(COLONS) or _is_name(summary)):
         # A bare label says nothing, so what it introduces joins it where that fits.
@@ -223,7 +223,7 @@ def _opening(blocks: list[Block]) -> str:
 
 
 def _joined(lines: list[str]) -> str:
-    parts = (plain(line).strip("#>|.:。： ") for line in lines if not _FENCE.match(line))
+    parts = (plain(line).strip("#>|.:。： ") for line in lines if not FENCE.match(line))
     return shorten("; ".join(part for part in parts if any(map(str.isalnum, part))), _MAX_OPENING)
 
 

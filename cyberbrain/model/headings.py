@@ -1,4 +1,4 @@
-"""The headings that an imported memory's `origin` records."""
+"""The file and the headings that an imported memory's `origin` records."""
 
 from __future__ import annotations
 
@@ -6,6 +6,10 @@ from cyberbrain.model.memory import Memory
 
 # In an origin: before a heading below the last, and before another place with the same rule.
 SUBHEADING, OTHER_HEADING = " > ", " | "
+
+
+def file_of(origin: str | None) -> str:
+    return (origin or "").partition("#")[0]
 
 
 def heading_of(memory: Memory) -> str:
@@ -27,6 +31,10 @@ def heading_of(memory: Memory) -> str:
 
 def under(heading: str, summary: str) -> str:
     return f'Under "{heading}": {summary}' if heading else summary
+
+
+def headed_summary(memory: Memory) -> str:
+    return under(heading_of(memory), memory.summary)
 
 
 def _leads(heading: str, summary: str) -> bool:

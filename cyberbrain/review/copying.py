@@ -10,7 +10,7 @@ from cyberbrain.catalog.snapshot import Snapshot, describe_amiss
 from cyberbrain.errors import ConflictError, InputError
 from cyberbrain.model import layout
 from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.headings import heading_of, under
+from cyberbrain.model.headings import headed_summary
 from cyberbrain.model.identity import statement_hash
 from cyberbrain.model.memory import AUTHORED_KEYS, MAX_SUMMARY_LENGTH, Memory
 from cyberbrain.review.founding import holds_brain
@@ -94,7 +94,7 @@ def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Move
 
 def _standing_alone(memory: Memory) -> Memory:
     """Its origin stays behind, so the heading that limits it must go with its words."""
-    summary = under(heading_of(memory), memory.summary)
+    summary = headed_summary(memory)
     return replace(memory, summary=summary) if len(summary) <= MAX_SUMMARY_LENGTH else memory
 
 

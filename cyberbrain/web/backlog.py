@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cyberbrain.brain import Brain
+from cyberbrain.model.headings import file_of
 from cyberbrain.review.pending import Pending
 
 
@@ -40,6 +41,6 @@ class Backlog:
 
 def _place(pending: Pending) -> Place:
     # An update keeps the origin of the memory that it changes, whoever proposes it.
-    file = (pending.origin or "").partition("#")[0] if pending.source == "document" else ""
+    file = file_of(pending.origin) if pending.source == "document" else ""
     group = file or pending.agent or pending.source
     return Place(pending.candidate, pending.summary, group, pending.proposed_at)
