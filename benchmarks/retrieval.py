@@ -18,12 +18,14 @@ _PASTED_SENTENCES = 100
 
 def run(data: Path) -> dict[str, float]:
     folders = sorted(path.parent for path in data.glob("retrieval/*/queries.jsonl"))
-    figures = {}
+    figures, by_catalog = {}, {}
     for folder in folders:
         with _brain_of([folder]) as brain:
             queries = _lines(folder / "queries.jsonl")
             figures[f"recall@5, {folder.name}"] = _measure(brain.recall, queries)[0]
+            by_catalog[f"catalog recall@5, {folder.name}"] = _measure(brain.catalog, queries)[0]
     figures["recall@5, mean"] = mean(figures.values())
+    figures |= by_catalog
     for folder in folders:
         if not all(query["relevant"] for query in _lines(folder / "queries.jsonl")):
             figures |= _cut_off(folder, [other for other in folders if other != folder])
