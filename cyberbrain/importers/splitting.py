@@ -57,7 +57,7 @@ def split(section: Section) -> list[Piece]:
         is_statement = section.is_leaf and not written and _length(section.title) > 3
         summary = governing(section.headings) or section.title
         return [Piece("prose", section.line, "", summary)] if is_statement else []
-    lines = [line for block in blocks if block.kind == "paragraph" for line in _lines(block)]
+    lines = _paragraph_lines(blocks)
     has_parts = len(lines) > 1 or any(block.kind in _LISTS for block in blocks)
     if section.has_step_headings or (has_parts and _is_titled_procedure(section.title)):
         return [_passage("procedure", blocks, section)]
@@ -80,6 +80,10 @@ def split(section: Section) -> list[Piece]:
 
 def _lines(block: Block) -> list[str]:
     return [plain(line) for line in block.text.split("\n")]
+
+
+def _paragraph_lines(blocks: list[Block]) -> list[str]:
+    return [line for block in blocks if block.kind == "paragraph" for line in _lines(block)]
 
 
 def _with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, bool]]:
@@ -207,19 +211,23 @@ def _passage(role: str, blocks: list[Block], section: Section) -> Piece:
 def _opening(blocks: list[Block]) -> str:
     """The first sentence; or, as steps and commands have none, the start of each."""
     first = next(filter(is_rule, blocks), blocks[0]) if blocks[0].kind == "fence" else blocks[0]
-    is_listing = "\n" in first.text and not any(line.endswith(_STOPS) for line in _lines(first))
-    is_listing = is_listing and _are_separate(_lines(first))
-    if first.kind == "paragraph" and (is_listing or is_step(plain(first.text))):
-        lines = [line for block in blocks if block.kind == "paragraph" for line in _lines(block)]
-        return _joined(lines) or plain(first.text)
-    if first.kind == "paragraph" and _is_name(plain(first.text)) and blocks[1:]:
-        # "Bad:" says nothing without the start of what it labels.
-        return shorten(_led_by(plain(first.text), _opening(blocks[1:2])), _MAX_OPENING)
+    text = plain(first.text)
     if first.kind == "paragraph":
-        return plain(first_sentence(first.text)).rstrip(":：") or plain(first.text)
+        if is_step(text) or _is_listing(_lines(first)):
+            return _joined(_paragraph_lines(blocks)) or text
+        if _is_name(text) and blocks[1:]:
+            # "Bad:" says nothing without the start of what it labels.
+            return shorten(_led_by(text, _opening(blocks[1:2])), _MAX_OPENING)
+        return plain(first_sentence(first.text)).rstrip(":：") or text
     steps = first.items or [block for block in blocks if block.kind == first.kind == "heading"]
     lines = [first_sentence(step.text) for step in steps] or first.text.split("\n")
-    return _joined(lines) or shorten(plain(first.text), _MAX_OPENING)
+    return _joined(lines) or shorten(text, _MAX_OPENING)
+
+
+def _is_listing(lines: list[str]) -> bool:
+    """Whether they are separate, with no full stops to keep them apart once joined."""
+    is_unstopped = not any(line.endswith(_STOPS) for line in lines)
+    return len(lines) > 1 and is_unstopped and _are_separate(lines)
 
 
 def _joined(lines: list[str]) -> str:
