@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from cyberbrain.guard import find_secrets
+from cyberbrain.secrets import find_secrets
 
 _ALNUM = string.ascii_letters + string.digits
 _ALPHABETS = {
@@ -48,7 +48,7 @@ _AWKWARD = (
 _FIRST_SCAN = """
 import re, sys, time, typing, cyberbrain.errors
 start = time.perf_counter()
-from cyberbrain.guard import find_secrets
+from cyberbrain.secrets import find_secrets
 find_secrets(sys.argv[1])
 print(time.perf_counter() - start)
 """

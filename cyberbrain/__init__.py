@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cyberbrain.brain import Brain
+    from cyberbrain.domain.memory import Memory
     from cyberbrain.errors import (
         BrainWarning,
         ConflictError,
@@ -19,9 +20,8 @@ if TYPE_CHECKING:
         SecretError,
         StoreError,
     )
-    from cyberbrain.model.memory import Memory
     from cyberbrain.recall.answer import Answer, Item
-    from cyberbrain.reporting import Reporter
+    from cyberbrain.reporter import Reporter
 
 __version__ = "0.1.0"
 

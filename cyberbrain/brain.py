@@ -8,37 +8,38 @@ from functools import wraps
 from threading import RLock
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from cyberbrain.catalog.repository import IndexResetError
 from cyberbrain.connection import Connection
 from cyberbrain.recall import router
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Pins, open_sources
-from cyberbrain.reporting import Reporter
+from cyberbrain.reporter import Reporter
+from cyberbrain.repository import IndexResetError
 from cyberbrain.settings import Home
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
     from datetime import date
 
+    from cyberbrain.admin.doctor import Health
+    from cyberbrain.admin.move import Moved
+    from cyberbrain.domain.memory import MemoryFields
     from cyberbrain.dream import DreamReport
-    from cyberbrain.importers import Exported, ImportReport
+    from cyberbrain.export.exporter import Exported
+    from cyberbrain.importers import ImportReport
     from cyberbrain.llm import Model
-    from cyberbrain.model.memory import MemoryFields
+    from cyberbrain.plan.planner import Plan
     from cyberbrain.recall.answer import Answer
-    from cyberbrain.recall.planning import Plan
-    from cyberbrain.recall.reading import Reading
+    from cyberbrain.recall.lookup import Reading
     from cyberbrain.recall.router import Routing
     from cyberbrain.recall.sources import Sources
     from cyberbrain.recall.status import Status
     from cyberbrain.recall.usage import Use
-    from cyberbrain.review.copying import Moved
     from cyberbrain.review.decisions import Decided
-    from cyberbrain.review.doctor import Health
-    from cyberbrain.review.gate import Via
     from cyberbrain.review.history import Diff, Log
-    from cyberbrain.review.outcome import Proposal
+    from cyberbrain.review.human_gate import Via
     from cyberbrain.review.pending import Review
     from cyberbrain.review.policy import PolicyState
+    from cyberbrain.review.proposal_result import Proposal
     from cyberbrain.transcripts import ScanReport, Signal
 
 _P = ParamSpec("_P")
@@ -161,7 +162,7 @@ class Brain:
     @_verb
     def read(self, ids: _Names, *, at: Pins = None, track: bool = True) -> Reading:
         """Whole memories of any status. `NAME:id` reads from a mount, `BRAIN.md` the protocol."""
-        from cyberbrain.recall.reading import read
+        from cyberbrain.recall.lookup import read
 
         with self._sources(at, ids=_listed(ids)) as sources:
             return read(sources, _listed(ids), track=track)
@@ -181,7 +182,7 @@ class Brain:
         at: Pins = None,
     ) -> Reading:
         """Memories without bodies, whatever their scope unless `agent` or `project` is given."""
-        from cyberbrain.recall.reading import Filter, browse
+        from cyberbrain.recall.lookup import Filter, browse
 
         wanted = Filter(kind, _listed(tags), source, status, agent, project, always)
         with self._sources(at) as sources:
@@ -200,7 +201,7 @@ class Brain:
         at: Pins = None,
     ) -> Plan:
         """The cheapest chain of steps that provides the goals."""
-        from cyberbrain.recall.planning import plan
+        from cyberbrain.plan.planner import plan
 
         scope = Scope(agent, project, cwd=cwd, any_scope=any_scope)
         with self._sources(at, scope=scope) as sources:
@@ -216,7 +217,7 @@ class Brain:
     @_verb
     def waiting(self) -> int:
         """How many candidates await review."""
-        from cyberbrain.catalog.waiting import Waiting
+        from cyberbrain.catalog.inbox_names import Waiting
 
         with self._connection.own.snapshot() as snapshot:
             return len(Waiting(snapshot).pending)
@@ -250,7 +251,7 @@ class Brain:
         **fields: Unpack[MemoryFields],
     ) -> Proposal:
         """Raise a candidate. `agent` and `from_project` say who asks; they do not set its scope."""
-        from cyberbrain.review.authoring import authored, named_fields
+        from cyberbrain.review.candidate_builder import authored, named_fields
         from cyberbrain.review.proposals import submit
 
         change = {"update": update, "retire": retire, "base": base}
@@ -295,8 +296,8 @@ class Brain:
         at: str | None = None,
     ) -> Exported:
         """The brain's own memories as files of another format. Nothing is written to disk."""
-        from cyberbrain.importers import export
-        from cyberbrain.recall.reading import Filter
+        from cyberbrain.export.exporter import export
+        from cyberbrain.recall.lookup import Filter
 
         wanted = Filter(kind, _listed(tags), agent=agent, project=project)
         return export(self._connection.own, format, wanted, at)
@@ -381,7 +382,7 @@ class Brain:
         **fields: Unpack[MemoryFields],
     ) -> Decided:
         """Approve a candidate with other fields, onto another `base`, or `replacing` memories."""
-        from cyberbrain.review.authoring import named_fields
+        from cyberbrain.review.candidate_builder import named_fields
         from cyberbrain.review.decisions import revise
 
         named, own = named_fields(summary, fields), self._connection.own
@@ -419,7 +420,7 @@ class Brain:
         **fields: Unpack[MemoryFields],
     ) -> Proposal:
         """A human's `propose` and `approve`, in one commit. Earlier rejections do not stop it."""
-        from cyberbrain.review.authoring import authored, named_fields
+        from cyberbrain.review.candidate_builder import authored, named_fields
         from cyberbrain.review.proposals import submit
 
         change = {"update": update, "retire": retire, "base": base}
@@ -497,7 +498,7 @@ class Brain:
     @_verb
     def doctor(self, *, fix: bool = False, via: Via = "flag") -> Health:
         """Check the store and every file. `fix` first mends what is generated, in one commit."""
-        from cyberbrain.review.doctor import examine
+        from cyberbrain.admin.doctor import examine
 
         return examine(self._connection.own, self._connection.mounts, via if fix else None)
 
@@ -536,7 +537,7 @@ class Brain:
         via: Via = "flag",
     ) -> Proposal:
         """Propose a copy of a memory to the inbox of the mount `to`."""
-        from cyberbrain.review.copying import share
+        from cyberbrain.admin.move import share
 
         own, target = self._connection.own, self._connection.mounted(to)
         return share(own, target, memory_id, via, anonymous=anonymous, reason=reason, again=again)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import (
     ConflictError,
     CyberBrainError,
@@ -18,13 +17,14 @@ from cyberbrain.errors import (
     NotFoundError,
 )
 from cyberbrain.recall.sources import OWN, Mount
-from cyberbrain.reporting import Reporter
+from cyberbrain.reporter import Reporter
+from cyberbrain.repository import Repository
 from cyberbrain.settings import Home, Settings
 from cyberbrain.stores.location import Location
 
 if TYPE_CHECKING:
-    from cyberbrain.review.copying import Moved
-    from cyberbrain.review.gate import Via
+    from cyberbrain.admin.move import Moved
+    from cyberbrain.review.human_gate import Via
 
 _VARIABLE = "CYBERBRAIN_LOCATION"
 
@@ -80,7 +80,7 @@ class Connection:
 
     def init(self, *, create: bool, switch: bool, starter: bool, **access: Any) -> None:
         """Make or join the brain, and remember it."""
-        from cyberbrain.review.founding import found
+        from cyberbrain.admin.init import found
 
         saved, variable = self.settings, os.environ.get(_VARIABLE)
         access["api_url"] = access["api_url"] or saved.api_url
@@ -102,8 +102,8 @@ class Connection:
             self._remember(wanted)
 
     def move(self, text: str, via: Via, *, create: bool, **access: Any) -> Moved:
+        from cyberbrain.admin.move import move
         from cyberbrain.recall.usage import Usage
-        from cyberbrain.review.copying import move
 
         access["api_url"] = access["api_url"] or self.settings.api_url
         old, new = self.own, self._repository(Location.parse(text, **access))

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 from cyberbrain import Brain
+from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.errors import CyberBrainError
-from cyberbrain.model.candidate import Candidate, Change
 from cyberbrain.review.proposals import submit_many
 from tests.support.cli import Cli
 from tests.support.emulate import emulated_github

@@ -7,8 +7,8 @@ import pytest
 
 from cyberbrain.errors import InputError, SecretError
 from cyberbrain.llm import Model, ModelError, configured_model, draw_lessons, required_model
-from cyberbrain.llm.particulars import is_grounded, particulars
 from cyberbrain.settings import Settings
+from cyberbrain.text.literals import is_grounded, particulars
 from tests.support.making import token
 from tests.support.model_server import SILENCE, TRICKLE, Raw, command, serving
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from cyberbrain.catalog.index import Index
-from cyberbrain.model import layout
-from cyberbrain.model.headings import headed_summary
-from cyberbrain.model.memory import Memory
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.memory import Memory
+from cyberbrain.domain.origin import headed_summary
 from cyberbrain.stores.base import blob_sha
 from cyberbrain.text.display import one_line, plural, shorten
 
@@ -26,8 +26,10 @@ over a line whose `status` is set, or whose `agents` or `projects` leave you out
 
 def outdated_files(index: Index) -> dict[str, bytes | None]:
     """What must be written for the generated files to agree with the index."""
-    wanted = {layout.shard_path(shard): index.shard_text(shard) for shard in index.touched_shards()}
-    wanted[layout.CATALOG_PAGE] = catalog_page(index).encode()
+    wanted = {
+        repo_paths.shard_path(shard): index.shard_text(shard) for shard in index.touched_shards()
+    }
+    wanted[repo_paths.CATALOG_PAGE] = catalog_page(index).encode()
     return {
         path: data or None
         for path, data in wanted.items()

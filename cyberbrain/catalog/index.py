@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from cyberbrain.catalog.rows import SECRET_NAME_PROBLEM, Row, memory_of
-from cyberbrain.model.memory import Memory
+from cyberbrain.domain.memory import Memory
 
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 # A long task has thousands of keys, which `IN` would first sort into a table of their own.
@@ -89,7 +89,7 @@ class Index:
         """Memories of any status whose `origin` starts with `prefix`."""
         return list(self._memories("origin >= ? AND origin < ?", prefix, prefix + _LAST_CHARACTER))
 
-    def amiss(self, limit: int = -1) -> list[tuple[str | None, Row]]:
+    def problem_rows(self, limit: int = -1) -> list[tuple[str | None, Row]]:
         """Files that cannot be read (no id), or are served under another id than they claim."""
         query = "SELECT id, line FROM rows WHERE id IS NULL OR id != claimed ORDER BY path LIMIT ?"
         return [(found, parse_line(line)) for found, line in self.db.execute(query, (limit,))]

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from cyberbrain.domain.memory import DEFAULTS, HEADER_KEYS, Memory
 from cyberbrain.errors import InputError
-from cyberbrain.model.memory import DEFAULTS, HEADER_KEYS, Memory
 from cyberbrain.text.terms import is_cjk, terms
 
 # Raise this when a file would now give another row. Older rows are then parsed afresh.
@@ -31,8 +31,8 @@ Row = dict[str, Any]
 
 def row_of_file(path: str, blob: str, data: bytes) -> Row:
     """Parse a file that no row describes. One that is unreadable or holds a secret gets no text."""
-    from cyberbrain.guard import find_secrets
-    from cyberbrain.model.codec import parse_memory, read_text
+    from cyberbrain.domain.codec import parse_memory, read_text
+    from cyberbrain.secrets import find_secrets
 
     try:
         if find_secrets(path):
@@ -49,7 +49,7 @@ def row_of_file(path: str, blob: str, data: bytes) -> Row:
 
 
 def row_of(memory: Memory) -> Row:
-    from cyberbrain.model.identity import content_hash
+    from cyberbrain.domain.identity import content_hash
 
     row = memory.header()
     if memory.body:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.rows import SECRET_PROBLEM, Row
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError, NotFoundError, RefusedError
-from cyberbrain.model import layout
-from cyberbrain.model.memory import Memory
 from cyberbrain.stores.base import Store
 from cyberbrain.text.display import one_line
 
 if TYPE_CHECKING:
-    from cyberbrain.model.policy import Policy
+    from cyberbrain.domain.policy import Policy
 
 
 class Snapshot:
@@ -30,7 +30,7 @@ class Snapshot:
 
     @property
     def policy(self) -> Policy:
-        from cyberbrain.model.policy import Policy
+        from cyberbrain.domain.policy import Policy
 
         return Policy(**json.loads(self.index.meta("policy")))
 
@@ -39,11 +39,11 @@ class Snapshot:
         memory_id = one_line(memory_id)
         if memory := self.index.get(memory_id.lower()) or self.index.at_path(memory_id):
             return memory
-        for _, row in self.index.amiss():
-            if "problem" in row and layout.stem(row["path"]) == memory_id:
+        for _, row in self.index.problem_rows():
+            if "problem" in row and repo_paths.stem(row["path"]) == memory_id:
                 error = RefusedError if row["problem"].startswith(SECRET_PROBLEM) else InputError
-                raise error(describe_amiss(None, row))
-        from cyberbrain.guard import mask_secrets
+                raise error(describe_problems(None, row))
+        from cyberbrain.secrets import mask_secrets
 
         shown = mask_secrets(memory_id)[:80]
         advice = "Find its id with `cyberbrain recall WORDS` or `cyberbrain list`."
@@ -56,7 +56,7 @@ class Snapshot:
         """The same memories, whole. Fragments cost no read."""
         if not (modules := [memory.version for memory in memories if memory.body_tokens]):
             return list(memories)
-        from cyberbrain.model.codec import parse_memory
+        from cyberbrain.domain.codec import parse_memory
 
         contents = self.read(modules)
         return [
@@ -78,13 +78,13 @@ class Snapshot:
         return self.read([blob])[blob] if blob else None
 
 
-def describe_amiss(served_as: str | None, row: Row) -> str:
+def describe_problems(served_as: str | None, row: Row) -> str:
     """What to tell a person about an entry of `Index.amiss`."""
     path = one_line(row["path"])
     if served_as:
         return f"{path} repeats the id {row['id']}, so it is served as {served_as}."
     if row["problem"].startswith(SECRET_PROBLEM):
-        from cyberbrain.guard import mask_secrets
+        from cyberbrain.secrets import mask_secrets
 
         return f"Withheld {mask_secrets(path)}: {row['problem']}. Run `cyberbrain doctor`."
     return f"Skipped {path}: {one_line(row['problem'])}."

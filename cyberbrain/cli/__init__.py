@@ -153,7 +153,7 @@ def main() -> NoReturn:
 
 
 def _usage_error(error: click.ClickException) -> InputError:
-    from cyberbrain.guard import mask_secrets
+    from cyberbrain.secrets import mask_secrets
 
     context = getattr(error, "ctx", None)
     path = context.command_path if context else "cyberbrain"

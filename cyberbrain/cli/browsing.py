@@ -8,9 +8,9 @@ import click
 
 from cyberbrain.cli import common
 from cyberbrain.cli.output import note, print_json, say, warn
-from cyberbrain.model import layout
-from cyberbrain.model.headings import headed_summary
-from cyberbrain.model.memory import KINDS, SOURCES, STATUSES, Memory
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, Memory
+from cyberbrain.domain.origin import headed_summary
 from cyberbrain.recall.usage import Use
 from cyberbrain.text.display import one_line, plural
 
@@ -29,7 +29,7 @@ def read(ids: tuple[str, ...], at: tuple[str, ...], no_track: bool, as_json: boo
     \b
     Example: cyberbrain read staging-roles-need-admin --at 1a2b3c4d
     """
-    from cyberbrain.model.codec import render_memory
+    from cyberbrain.domain.codec import render_memory
 
     reading = common.open_brain().read(ids, at=at, track=not no_track)
     if as_json:
@@ -38,7 +38,7 @@ def read(ids: tuple[str, ...], at: tuple[str, ...], no_track: bool, as_json: boo
     for memory in reading.items:
         commit = reading.commits.get(memory.id.partition(":")[0], reading.commit)
         pin = f"version {memory.version[:12]}, commit {commit[:12]}"
-        if memory.path == layout.PROTOCOL:
+        if memory.path == repo_paths.PROTOCOL:
             say(f"{memory.body.rstrip()}\n\n({pin})")
         else:  # As a comment, so that the output can be edited and given back with --file.
             say(render_memory(memory).replace("\n", f"\n# {pin}\n", 1))

@@ -14,7 +14,7 @@ from cyberbrain.errors import InputError, RefusedError
 from cyberbrain.text.display import visible
 
 if TYPE_CHECKING:
-    from cyberbrain.review.gate import Via
+    from cyberbrain.review.human_gate import Via
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -102,7 +102,7 @@ def confirm(question: str, yes: bool, *, default: bool = True) -> Via:
 
 def read_text(path: str) -> str:
     """A file's text in whatever encoding it was saved, or for `-` standard input."""
-    from cyberbrain.text.decoding import decode
+    from cyberbrain.text.charset import decode
 
     try:
         with click.open_file(path, "rb") as file:

@@ -9,8 +9,8 @@ import click
 
 from cyberbrain.cli import common
 from cyberbrain.cli.output import print_json, say
+from cyberbrain.domain.policy import APPROVALS, AUTO_APPROVALS
 from cyberbrain.errors import InputError
-from cyberbrain.model.policy import APPROVALS, AUTO_APPROVALS
 from cyberbrain.settings import Home, Settings
 
 _CONFIGURABLE = (
@@ -119,7 +119,7 @@ def _parsed(key: str, values: tuple[str, ...]) -> object:
     import shlex
     import shutil
 
-    from cyberbrain.guard import refuse_secrets
+    from cyberbrain.secrets import refuse_secrets
 
     refuse_secrets(text := " ".join(values), f"the setting {key}")
     if key == "model-command":

@@ -8,14 +8,14 @@ import click
 
 from cyberbrain.cli import common
 from cyberbrain.cli.output import print_diff, print_json, say
+from cyberbrain.domain.memory import AUTHORED_KEYS
 from cyberbrain.errors import InputError
-from cyberbrain.model.memory import AUTHORED_KEYS
 from cyberbrain.text.display import one_line, plural
 
 if TYPE_CHECKING:
     from cyberbrain.brain import Brain
     from cyberbrain.review.decisions import Decided
-    from cyberbrain.review.gate import Via
+    from cyberbrain.review.human_gate import Via
     from cyberbrain.review.pending import Pending
 
 _MAX_LISTED = 20

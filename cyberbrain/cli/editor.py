@@ -8,10 +8,10 @@ from typing import TypeVar
 import click
 
 from cyberbrain.cli.output import note, warn
+from cyberbrain.domain.codec import authored_fields, unused_keys
+from cyberbrain.domain.document import render
+from cyberbrain.domain.memory import AUTHORED_KEYS, DEFAULTS, KINDS, Fields, Memory
 from cyberbrain.errors import ConflictError, InputError, SecretError
-from cyberbrain.model.codec import authored_fields, unused_keys
-from cyberbrain.model.document import render
-from cyberbrain.model.memory import AUTHORED_KEYS, DEFAULTS, KINDS, Fields, Memory
 from cyberbrain.text.display import one_line
 
 _T = TypeVar("_T")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from cyberbrain.agents.wiring import installed_hosts
+from cyberbrain.agents.install.host_status import installed_hosts
 from cyberbrain.brain import Brain
 from cyberbrain.cli.output import say, warn
 from cyberbrain.cli.review import go_through

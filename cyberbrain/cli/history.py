@@ -7,8 +7,8 @@ import click
 from cyberbrain.cli import common
 from cyberbrain.cli.deciding import report
 from cyberbrain.cli.output import note, print_diff, print_json, say
+from cyberbrain.domain.decision import VIAS, Decision
 from cyberbrain.errors import InputError
-from cyberbrain.model.decision import VIAS, Decision
 from cyberbrain.review.history import Diff
 from cyberbrain.text.display import one_line
 

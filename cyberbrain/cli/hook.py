@@ -9,11 +9,11 @@ from typing import NoReturn
 
 import click
 
-from cyberbrain.agents.events import read_event
-from cyberbrain.agents.hook import refresh, respond
-from cyberbrain.agents.hosts import host_like
-from cyberbrain.agents.patience import OutOfTimeError, finish_by
+from cyberbrain.agents.hook.deadline import OutOfTimeError, finish_by
+from cyberbrain.agents.hook.events import read_event
+from cyberbrain.agents.hook.responder import refresh, respond
 from cyberbrain.cli.output import warn
+from cyberbrain.hosts.table import host_like
 from cyberbrain.settings import Home
 
 # Of the 3 s that are promised, the rest is for Python to start on a busy machine.

@@ -20,7 +20,7 @@ def mcp(agent: str | None) -> None:
     Example: cyberbrain mcp --agent claude-code
     """
     # The SDK takes a second to import, which `cyberbrain --help` should not pay.
-    from cyberbrain.agents.program import drop_unset_variables
+    from cyberbrain.agents.install.program import drop_unset_variables
     from cyberbrain.mcp.server import serve
 
     drop_unset_variables()

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
-from cyberbrain.reporting import Reporter
+from cyberbrain.reporter import Reporter
 from cyberbrain.text.display import visible
 
 _T = TypeVar("_T")

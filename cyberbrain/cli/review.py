@@ -11,8 +11,8 @@ from cyberbrain.cli import common
 from cyberbrain.cli.deciding import in_a_line, report, show
 from cyberbrain.cli.editor import edit_memory
 from cyberbrain.cli.output import note, print_json, say, warn
+from cyberbrain.domain.origin import file_of
 from cyberbrain.errors import ConflictError, InputError, SecretError
-from cyberbrain.model.headings import file_of
 from cyberbrain.review.decisions import Decided
 from cyberbrain.review.pending import Pending
 from cyberbrain.text.display import one_line, plural, visible

@@ -15,7 +15,7 @@ from cyberbrain.text.display import one_line, plural
 
 if TYPE_CHECKING:
     from cyberbrain.brain import Brain
-    from cyberbrain.review.outcome import Proposal
+    from cyberbrain.review.proposal_result import Proposal
     from cyberbrain.transcripts import ScanReport, Signal
 
 _LISTED = 20

@@ -8,15 +8,15 @@ from typing import Any
 
 import click
 
-from cyberbrain.agents.edits.draft import Draft
-from cyberbrain.agents.hosts import HOSTS, Host, host_named
-from cyberbrain.agents.program import Program
-from cyberbrain.agents.setup import Setup
-from cyberbrain.agents.wiring import installed_hosts
+from cyberbrain.agents.install.edits.config_file import Draft
+from cyberbrain.agents.install.host_status import installed_hosts
+from cyberbrain.agents.install.program import Program
+from cyberbrain.agents.install.setup import Setup
 from cyberbrain.cli import common
 from cyberbrain.cli.output import note, print_diff, print_json, say
 from cyberbrain.errors import InputError, NotFoundError
-from cyberbrain.guard import mask_secrets
+from cyberbrain.hosts.table import HOSTS, Host, host_named
+from cyberbrain.secrets import mask_secrets
 from cyberbrain.settings import Home
 from cyberbrain.text.display import plural, shorten
 

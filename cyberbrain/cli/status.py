@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import click
 
-from cyberbrain.agents.wiring import wiring_status
+from cyberbrain.admin.doctor import Finding
+from cyberbrain.agents.install.host_status import wiring_status
 from cyberbrain.cli import common
 from cyberbrain.cli.output import print_json, say
-from cyberbrain.review.doctor import Finding
 from cyberbrain.text.display import plural
 
 PROBLEMS_FOUND = 7

@@ -15,7 +15,8 @@ from cyberbrain.errors import ConflictError, InputError
 from cyberbrain.text.display import plural, shorten
 
 if TYPE_CHECKING:
-    from cyberbrain.importers import Exported, ImportReport
+    from cyberbrain.export.exporter import Exported
+    from cyberbrain.importers import ImportReport
 
 _MAX_NAMES = 300
 _MAX_NOTES = 10

@@ -9,13 +9,13 @@ import click
 
 from cyberbrain.cli import common
 from cyberbrain.cli.output import note, print_json, say, warn
+from cyberbrain.domain.memory import AUTHORED_KEYS, KINDS, Fields, describe_scope
 from cyberbrain.errors import ConflictError, InputError
-from cyberbrain.model.memory import AUTHORED_KEYS, KINDS, Fields, describe_scope
 from cyberbrain.text.display import one_line
 
 if TYPE_CHECKING:
     from cyberbrain.brain import Brain
-    from cyberbrain.review.outcome import Proposal
+    from cyberbrain.review.proposal_result import Proposal
 
 
 # How `read` names the version that it printed.
@@ -156,7 +156,7 @@ def _arguments(options: dict[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in options.items() if value not in (None, ())}
     if (path := given.pop("file", None)) is None:
         return given
-    from cyberbrain.model.codec import authored_fields, unused_keys
+    from cyberbrain.domain.codec import authored_fields, unused_keys
 
     is_new = "summary" not in given and "update" not in given
     try:
@@ -173,7 +173,7 @@ def _arguments(options: dict[str, Any]) -> dict[str, Any]:
 
 def _teach_in_editor(brain: Brain, arguments: Fields, yes: bool) -> Proposal:
     from cyberbrain.cli.editor import edit_memory
-    from cyberbrain.review.outcome import Proposal
+    from cyberbrain.review.proposal_result import Proposal
 
     reading = brain.read(arguments["update"], track=False)
     memory = reading.items[0]

@@ -9,9 +9,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cyberbrain.dream.dreaming import dream
-    from cyberbrain.dream.learning import learn
     from cyberbrain.dream.report import DreamReport
+    from cyberbrain.dream.run import dream
+    from cyberbrain.dream.run_reports import learn
 
 __all__ = ["DreamReport", "dream", "learn"]
 

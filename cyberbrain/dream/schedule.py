@@ -11,7 +11,7 @@ from cyberbrain.processes import start_detached
 from cyberbrain.settings import read_state, write_state
 
 if TYPE_CHECKING:
-    from cyberbrain.catalog.repository import Repository
+    from cyberbrain.repository import Repository
 
 ENOUGH_MEMORIES = 10
 PAUSE_SECONDS = 15 * 60

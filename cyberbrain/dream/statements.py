@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cyberbrain.catalog.index import Index
-from cyberbrain.model.headings import heading_of
-from cyberbrain.model.memory import Memory
+from cyberbrain.domain.memory import Memory
+from cyberbrain.domain.origin import heading_of
 from cyberbrain.text.terms import fold
 
 

@@ -1,8 +1,7 @@
-"""Brings in rule files, notes and JSON Lines as candidates, and writes memories out again."""
+"""Brings in rule files, notes and JSON Lines as candidates."""
 
-from cyberbrain.importers.exporting import Exported, export
-from cyberbrain.importers.finding import find_agent_files
-from cyberbrain.importers.importing import import_paths
+from cyberbrain.importers.discovery import find_agent_files
 from cyberbrain.importers.report import ImportReport, Skipped
+from cyberbrain.importers.run import import_paths
 
-__all__ = ["Exported", "ImportReport", "Skipped", "export", "find_agent_files", "import_paths"]
+__all__ = ["ImportReport", "Skipped", "find_agent_files", "import_paths"]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from cyberbrain.catalog.index import Index
-from cyberbrain.catalog.repository import Repository
-from cyberbrain.model.candidate import Change
-from cyberbrain.model.headings import file_of
-from cyberbrain.model.memory import Memory
+from cyberbrain.domain.candidate import Change
+from cyberbrain.domain.memory import Memory
+from cyberbrain.domain.origin import file_of
 from cyberbrain.recall.similar import find_similar
+from cyberbrain.repository import Repository
 
 # Comparing takes milliseconds a memory, which a bulk import cannot spare.
 _MAX_COMPARED = 500

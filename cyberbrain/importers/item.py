@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from cyberbrain.model.identity import digest
-from cyberbrain.model.memory import AUTHORED_KEYS, DEFAULTS, Fields, Memory
+from cyberbrain.domain.identity import digest
+from cyberbrain.domain.memory import AUTHORED_KEYS, DEFAULTS, Fields, Memory
 
 STATED_KEYS = (*(key for key in AUTHORED_KEYS if key != "id"), "status", "merged_into")
 

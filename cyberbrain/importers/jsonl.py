@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.codec import fields_from
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError, SecretError
-from cyberbrain.guard import refuse_secrets
 from cyberbrain.importers.item import Item
-from cyberbrain.model import layout
-from cyberbrain.model.codec import fields_from
-from cyberbrain.model.memory import Memory
-from cyberbrain.text.decoding import decode
+from cyberbrain.secrets import refuse_secrets
+from cyberbrain.text.charset import decode
 
 # The key that marks a line of our own export. Its value is the format's number.
 _MARK = "cyberbrain"
@@ -24,7 +24,9 @@ OnBadLine = Callable[[int, InputError | SecretError], None]
 
 def render_line(memory: Memory) -> str:
     body = {"body": memory.body} if memory.body else {}
-    return json.dumps({**memory.header(), **body, _MARK: layout.FORMAT}, ensure_ascii=False) + "\n"
+    return (
+        json.dumps({**memory.header(), **body, _MARK: repo_paths.FORMAT}, ensure_ascii=False) + "\n"
+    )
 
 
 def read_lines(data: bytes, on_bad_line: OnBadLine) -> Iterator[Item]:

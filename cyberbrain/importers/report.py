@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cyberbrain.errors import CyberBrainError, InputError, SecretError
-from cyberbrain.guard import mask_secrets
+from cyberbrain.secrets import mask_secrets
 from cyberbrain.text.display import one_line
 
 _MAX_LISTED = 20

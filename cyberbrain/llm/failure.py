@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cyberbrain.errors import StoreError
-from cyberbrain.guard import mask_secrets
+from cyberbrain.secrets import mask_secrets
 from cyberbrain.text.display import one_line, shorten
 
 MAX_REPLY_BYTES = 1024 * 1024

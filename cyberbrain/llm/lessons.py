@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from cyberbrain.domain.fields import clean_field
+from cyberbrain.domain.memory import Fields
 from cyberbrain.errors import InputError
-from cyberbrain.guard import find_secrets, mask_secrets
 from cyberbrain.llm.model import Model
-from cyberbrain.llm.particulars import is_grounded
-from cyberbrain.model.fields import clean_field
-from cyberbrain.model.memory import Fields
+from cyberbrain.secrets import find_secrets, mask_secrets
 from cyberbrain.text.likeness import relation
+from cyberbrain.text.literals import is_grounded
 from cyberbrain.text.terms import normalise, terms
 
 # With the instructions, this fits the 4,096-token window that local servers often default to.

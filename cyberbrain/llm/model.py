@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from cyberbrain.errors import InputError
-from cyberbrain.guard import refuse_secrets
 from cyberbrain.llm.failure import ModelError
+from cyberbrain.secrets import refuse_secrets
 from cyberbrain.settings import Settings
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

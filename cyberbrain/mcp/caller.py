@@ -12,7 +12,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import ListRootsRequest, ListRootsResult
 from pydantic import ValidationError
 
-from cyberbrain.agents.hosts import HOSTS
+from cyberbrain.hosts.table import HOSTS
 from cyberbrain.recall.project import find_project
 
 _ROOTS_SECONDS = 2

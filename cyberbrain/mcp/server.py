@@ -13,11 +13,11 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from cyberbrain import __version__
 from cyberbrain.brain import Brain
+from cyberbrain.domain.repo_paths import PROTOCOL
 from cyberbrain.errors import CyberBrainError
 from cyberbrain.mcp.results import compact
 from cyberbrain.mcp.tools import Tools
-from cyberbrain.model.layout import PROTOCOL
-from cyberbrain.reporting import Reporter
+from cyberbrain.reporter import Reporter
 
 # Codex gives most weight to the first 512 characters.
 INSTRUCTIONS = (

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from mcp.types import CallToolResult
 
-from cyberbrain.agents.conversations import ServedNotes
+from cyberbrain.agents.hook.conversations import ServedNotes
 from cyberbrain.brain import Brain
 from cyberbrain.mcp.caller import Caller, Calling
 from cyberbrain.mcp.results import Found, Planned, Proposed, Read, result

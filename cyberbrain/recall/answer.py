@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from cyberbrain.model.headings import under
+from cyberbrain.domain.origin import under
 from cyberbrain.text.display import one_line, visible
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from cyberbrain.model.headings import heading_of
+from cyberbrain.domain.origin import heading_of
 from cyberbrain.recall.answer import Item
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.ranking import Ranking

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from cyberbrain.catalog.labels import phrase, trigger_keys_in
+from cyberbrain.catalog.search_keys import phrase, trigger_keys_in
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source

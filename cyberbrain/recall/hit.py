@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cyberbrain.catalog.index import Entry, parse_line
 from cyberbrain.catalog.rows import Row, memory_of
-from cyberbrain.model.memory import Memory
+from cyberbrain.domain.memory import Memory
 from cyberbrain.recall.sources import Source
 
 

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError
-from cyberbrain.model.memory import Memory
 from cyberbrain.recall.answer import Answer
 from cyberbrain.recall.budget import Selection, footer
 from cyberbrain.recall.ranking import CURIOUS, QUIET, Manner, Ranking, rank

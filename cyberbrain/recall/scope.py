@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from cyberbrain.catalog.index import Entry
-from cyberbrain.model import stamps
-from cyberbrain.model.memory import Memory
+from cyberbrain.domain import stamps
+from cyberbrain.domain.memory import Memory
 from cyberbrain.recall.project import canonical_project, find_project
 from cyberbrain.text.terms import fold
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cyberbrain.catalog.index import Entry, Index
-from cyberbrain.model import stamps
-from cyberbrain.model.memory import Memory
+from cyberbrain.domain import stamps
+from cyberbrain.domain.memory import Memory
 from cyberbrain.recall.query import inverse_frequency
 from cyberbrain.recall.scope import scopes_overlap
 from cyberbrain.recall.shortlist import shortlist

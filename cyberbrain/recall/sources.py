@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from cyberbrain.catalog.repository import IndexResetError, Repository
-from cyberbrain.catalog.snapshot import Snapshot, describe_amiss
+from cyberbrain.catalog.snapshot import Snapshot, describe_problems
 from cyberbrain.errors import CyberBrainError, InputError, StoreError
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.usage import Usage
+from cyberbrain.repository import IndexResetError, Repository
 
 # A commit of the person's own brain, `NAME=SHA` for a mount, or a mapping such as `commits`.
 Pins = str | Sequence[str] | Mapping[str, str] | None
@@ -142,9 +142,9 @@ def _ask_in_background(repository: Repository) -> Callable[[], str | Exception]:
 
 def _warn_of_bad_files(own: Repository, sources: Sources) -> None:
     for source in sources.available:
-        amiss = source.snapshot.index.amiss(_MAX_WARNINGS + 1)
+        amiss = source.snapshot.index.problem_rows(_MAX_WARNINGS + 1)
         where = "" if source.name == OWN else f"In {source.name}: "
         for served_as, row in amiss[:_MAX_WARNINGS]:
-            own.reporter.warn(where + describe_amiss(served_as, row))
+            own.reporter.warn(where + describe_problems(served_as, row))
         if len(amiss) > _MAX_WARNINGS:
             own.reporter.warn(f"{where}More files have problems. `cyberbrain doctor` lists them.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cyberbrain.catalog.waiting import Waiting
+from cyberbrain.catalog.inbox_names import Waiting
 from cyberbrain.recall.project import find_project
 from cyberbrain.recall.sources import Mount, Sources
 

@@ -1,1 +1,1 @@
-"""The write path: proposals, the inbox, decisions, policy, history and repair."""
+"""The write path: proposals, the inbox, decisions, policy and history."""

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cyberbrain.catalog.repository import Repository
+from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.decision import Decision
 from cyberbrain.errors import ConflictError, InputError, RefusedError
-from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.decision import Decision
-from cyberbrain.review.applying import Applier, StaleBaseError
-from cyberbrain.review.approval import Approval, record_of
-from cyberbrain.review.draft import Draft
-from cyberbrain.review.gate import Via, check_gate, check_reason
+from cyberbrain.repository import Repository
+from cyberbrain.review.applier import Applier, StaleBaseError
+from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.commit_records import Approval, record_of
+from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.proposals import check_text
 from cyberbrain.review.writer import write

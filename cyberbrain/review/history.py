@@ -6,19 +6,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from cyberbrain.catalog.repository import Repository
 from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.codec import parse_memory
+from cyberbrain.domain.decision import Decision
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError, NotFoundError
-from cyberbrain.guard import mask_secrets
-from cyberbrain.model import layout
-from cyberbrain.model.codec import parse_memory
-from cyberbrain.model.decision import Decision
-from cyberbrain.model.memory import Memory
-from cyberbrain.review.draft import RECORD_TRAILER
+from cyberbrain.repository import Repository
+from cyberbrain.review.commit_builder import RECORD_TRAILER
+from cyberbrain.review.decision_lookup import Records
 from cyberbrain.review.pending import text_diff
-from cyberbrain.review.records import Records
+from cyberbrain.secrets import mask_secrets
 from cyberbrain.stores.base import Commit, checked_revision
-from cyberbrain.text.decoding import decode
+from cyberbrain.text.charset import decode
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,7 +129,7 @@ def changed_files(
     return {
         path: (before.get(path), after[path])
         for path in sorted(after)
-        if layout.is_memory(path) or path in (layout.POLICY, layout.PROTOCOL)
+        if repo_paths.is_memory(path) or path in (repo_paths.POLICY, repo_paths.PROTOCOL)
     }
 
 
@@ -177,7 +177,7 @@ def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
         if not naming:
             raise
         changed = changed_files(snapshot, naming[0].parents[0], naming[0].sha)
-        for path in (path for path in changed if layout.stem(path) == memory_id):
+        for path in (path for path in changed if repo_paths.stem(path) == memory_id):
             naming += store.history(snapshot.commit, path)  # No record tells of a change by hand.
         return [commit for commit in commits if commit in naming]
     commits = store.history(snapshot.commit, memory.path)
@@ -206,7 +206,7 @@ def _record_ids(snapshot: Snapshot, commit: Commit) -> Iterable[str]:
     if named or len(commit.parents) != 1:
         return named
     changed = snapshot.store.diff(commit.parents[0], commit.sha)
-    return (layout.stem(path) for path in changed if path.startswith(layout.DECISIONS))
+    return (repo_paths.stem(path) for path in changed if path.startswith(repo_paths.DECISIONS))
 
 
 def _entry(commit: Commit, decisions: list[Decision], memory_id: str | None) -> LogEntry:
@@ -222,7 +222,7 @@ def _entry(commit: Commit, decisions: list[Decision], memory_id: str | None) -> 
 
 def _id_at(snapshot: Snapshot, path: str) -> str:
     memory = snapshot.index.at_path(path)
-    return memory.id if memory else layout.stem(path)
+    return memory.id if memory else repo_paths.stem(path)
 
 
 def _file_diffs(

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from cyberbrain.catalog.inbox_names import Waiting
 from cyberbrain.catalog.snapshot import Snapshot
-from cyberbrain.catalog.waiting import Waiting
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.candidate import Candidate, parse_candidate, render_candidate
 from cyberbrain.errors import InputError, NotFoundError, RefusedError
-from cyberbrain.model import layout
-from cyberbrain.model.candidate import Candidate, parse_candidate, render_candidate
-from cyberbrain.review.draft import Draft
-from cyberbrain.review.records import Records
+from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.decision_lookup import Records
 from cyberbrain.stores.base import HeadMovedError
 
 # Each hundred changes cost a remote store a request, so there a backlog is swept bit by bit.
@@ -67,13 +67,13 @@ class Inbox(Waiting):
 
     def stage(self, draft: Draft, candidate: Candidate) -> None:
         text = render_candidate(candidate).encode()
-        draft.put(layout.candidate_path(candidate.id), text, "the candidate")
+        draft.put(repo_paths.candidate_path(candidate.id), text, "the candidate")
 
     def commit(self, draft: Draft, candidates: Sequence[str]) -> None:
         """Land the staged candidates, and sweep out decided ones."""
         decided = (cid for cid in self._files if cid not in self.pending)
         for cid in islice(decided, _MAX_REMOTE_SWEEP if self._snapshot.store.remote else None):
-            draft.put(layout.candidate_path(cid), None, "")
+            draft.put(repo_paths.candidate_path(cid), None, "")
         several = f"{len(candidates)} candidates"
         draft.subject = f"Propose {candidates[0] if len(candidates) == 1 else several}"
         draft.commit_to_inbox(self._head)

@@ -6,13 +6,13 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cyberbrain.catalog.repository import Repository
 from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.codec import render_memory
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import RefusedError
-from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.codec import render_memory
-from cyberbrain.model.memory import Memory
 from cyberbrain.recall.similar import Similar, find_similar
+from cyberbrain.repository import Repository
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.stores.base import HeadMovedError
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cyberbrain.catalog.repository import Repository
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.decision import Decision
+from cyberbrain.domain.identity import digest
+from cyberbrain.domain.policy import APPROVALS, AUTO_APPROVALS, Policy, rewrite_policy
 from cyberbrain.errors import InputError
-from cyberbrain.model import layout
-from cyberbrain.model.decision import Decision
-from cyberbrain.model.identity import digest
-from cyberbrain.model.policy import APPROVALS, AUTO_APPROVALS, Policy, rewrite_policy
-from cyberbrain.review.draft import Draft
-from cyberbrain.review.gate import Via, check_gate
-from cyberbrain.review.records import Records
+from cyberbrain.repository import Repository
+from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.human_gate import Via, check_gate
 from cyberbrain.review.writer import write
 
 
@@ -47,8 +47,8 @@ def set_policy(
         new = Policy(approval or old.approval, [rule for rule in AUTO_APPROVALS if rule in rules])
         if new == old:
             return PolicyState(snapshot.commit, **vars(old))
-        text = rewrite_policy(snapshot.read_file(layout.POLICY) or b"", new)
-        draft.put(layout.POLICY, text, layout.POLICY)
+        text = rewrite_policy(snapshot.read_file(repo_paths.POLICY) or b"", new)
+        draft.put(repo_paths.POLICY, text, repo_paths.POLICY)
         said = f"approval {new.approval}, auto-approve {', '.join(new.auto_approve) or 'nothing'}"
         name = digest(["policy", vars(new)], 20)
         cid = f"{name}-{Records(snapshot).next_attempt(name)}"

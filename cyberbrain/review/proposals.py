@@ -6,21 +6,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cyberbrain.catalog.repository import Repository
+from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import ConflictError, CyberBrainError, InputError, NotFoundError, SecretError
-from cyberbrain.guard import refuse_secrets
-from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.memory import Memory
 from cyberbrain.recall.similar import find_similar
-from cyberbrain.reporting import Reporter
-from cyberbrain.review import automatic
-from cyberbrain.review.applying import Applier, StaleBaseError, checked_size, says_the_same
-from cyberbrain.review.approval import Approval
-from cyberbrain.review.draft import Draft
-from cyberbrain.review.gate import Via, check_gate, check_reason
+from cyberbrain.reporter import Reporter
+from cyberbrain.repository import Repository
+from cyberbrain.review import auto_approval
+from cyberbrain.review.applier import Applier, StaleBaseError, checked_size, says_the_same
+from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.commit_records import Approval
+from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
-from cyberbrain.review.outcome import Proposal, as_it_stands, caveat, known, refuse_if_fused
+from cyberbrain.review.proposal_result import Proposal, as_it_stands, caveat, known, refuse_if_fused
 from cyberbrain.review.writer import write
+from cyberbrain.secrets import refuse_secrets
 
 
 def submit(
@@ -147,7 +147,7 @@ class _Round:
             return self._land(candidate, result, via, is_waiting=is_waiting)
         if is_waiting:
             return result
-        verdict = automatic.judge(self._snapshot, candidate, result.similar)
+        verdict = auto_approval.judge(self._snapshot, candidate, result.similar)
         if before and not before.version.startswith(first.base or ""):
             result.note = (
                 f"{before.id} has changed since version {first.base}: approval will conflict."

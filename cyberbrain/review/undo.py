@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from cyberbrain.catalog.repository import Repository
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.codec import parse_memory
+from cyberbrain.domain.decision import Decision
+from cyberbrain.domain.identity import statement_hash
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import ConflictError, InputError, NotFoundError
-from cyberbrain.model import layout
-from cyberbrain.model.codec import parse_memory
-from cyberbrain.model.decision import Decision
-from cyberbrain.model.identity import statement_hash
-from cyberbrain.model.memory import Memory
-from cyberbrain.review.approval import describe
+from cyberbrain.repository import Repository
+from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.commit_records import describe
+from cyberbrain.review.decision_lookup import Records, revert_id
 from cyberbrain.review.decisions import Applied, Decided
-from cyberbrain.review.draft import Draft
-from cyberbrain.review.gate import Via, check_gate, check_reason
 from cyberbrain.review.history import changed_files, decisions_of
-from cyberbrain.review.records import Records, revert_id
+from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.writer import write
 
 _Versions = dict[str, tuple[str | None, str | None]]
@@ -32,7 +32,7 @@ def revert(repository: Repository, revision: str, via: Via, reason: str) -> Deci
             raise NotFoundError(f"Commit {sha[:12]} is not in `cyberbrain log`. Pick one that is.")
         commit = store.history(sha, limit=1)[0]
         versions = changed_files(snapshot, commit.parents[0], sha) if commit.parents else {}
-        if not versions or versions.get(layout.POLICY, (sha,))[0] is None:
+        if not versions or versions.get(repo_paths.POLICY, (sha,))[0] is None:
             raise InputError(
                 f"Commit {sha[:12]} changed no memory, so there is nothing to undo. To raise a "
                 "rejected candidate anew, propose it with --again."
@@ -82,7 +82,7 @@ def _restore(draft: Draft, versions: _Versions, sha: str) -> tuple[list[Memory],
                 f"{path} has changed since commit {sha[:12]}, so nothing was undone. Revert the "
                 f"later commits first (`cyberbrain log{named}`), or use `edit`."
             )
-        if before and layout.is_memory(path):
+        if before and repo_paths.is_memory(path):
             restored.append(_as_it_was(draft, contents[before], path, before, versions))
             continue
         draft.put(path, contents[before] if before else None, path)

@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from cyberbrain.catalog.repository import Repository
 from cyberbrain.errors import StoreError
-from cyberbrain.review.draft import Draft
+from cyberbrain.repository import Repository
+from cyberbrain.review.commit_builder import Draft
 from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
 
 _T = TypeVar("_T")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from cyberbrain.errors import InputError, NoBrainError, StoreError
 from cyberbrain.settings import private_folder
 from cyberbrain.stores.base import Commit, HeadMovedError
-from cyberbrain.stores.locking import Turn
+from cyberbrain.stores.lock import Turn
 
 if TYPE_CHECKING:
     from cyberbrain.stores.objects import ObjectReader
@@ -36,14 +36,14 @@ class EmbeddedStore:
 
     def prepare(self, *, create: bool) -> None:
         """Make the repository if it is missing. That needs no `create`, as it costs nothing."""
-        from cyberbrain.stores import plumbing
+        from cyberbrain.stores import bare_repo
 
         try:
             names = {entry.name for entry in private_folder(self._path).iterdir()}
         except FileExistsError:
             raise InputError(f"{self._path} is a file. Name a new or empty folder.") from None
         except OSError as error:
-            raise plumbing.write_failure(self._path, error.strerror) from None
+            raise bare_repo.write_failure(self._path, error.strerror) from None
         is_bare = {"HEAD", "objects"} <= names and self._path.name != ".git"
         if names and "cyberbrain.lock" not in names and not is_bare:
             raise InputError(
@@ -52,7 +52,7 @@ class EmbeddedStore:
             )
         with self.writing():
             if not all((self._path / name).exists() for name in ("HEAD", "objects", "refs")):
-                plumbing.create_bare(self._path)
+                bare_repo.create_bare(self._path)
 
     def check_private(self) -> None:
         """Nothing to check: the folder's permissions decide who reads it."""
@@ -83,9 +83,9 @@ class EmbeddedStore:
     def history(
         self, commit: str, path: str | None = None, limit: int | None = None
     ) -> list[Commit]:
-        from cyberbrain.stores import plumbing
+        from cyberbrain.stores import bare_repo
 
-        return plumbing.history(self._path, commit, path, limit)
+        return bare_repo.history(self._path, commit, path, limit)
 
     def commit(
         self,
@@ -94,12 +94,12 @@ class EmbeddedStore:
         files: Mapping[str, bytes | None],
         message: str,
     ) -> str:
-        from cyberbrain.stores import plumbing
+        from cyberbrain.stores import bare_repo
 
         with self.writing():
             if self.head(branch) != expected:
                 raise HeadMovedError
-            sha = plumbing.build_commit(self._path, expected, files, message)
+            sha = bare_repo.build_commit(self._path, expected, files, message)
             self._swap(branch, expected, sha)
             self._tidy()
         return sha
@@ -149,13 +149,13 @@ class EmbeddedStore:
         return None
 
     def _swap(self, branch: str | None, expected: str | None, sha: str) -> None:
-        from cyberbrain.stores import plumbing
+        from cyberbrain.stores import bare_repo
 
         ref = self._ref(branch)
         self._clear_stale_locks(ref)
         options = ("-c", "core.fsync=reference", "-c", "core.logAllRefUpdates=false")
         try:
-            plumbing.git(self._path, *options, "update-ref", ref, sha, expected or "0" * 40)
+            bare_repo.git(self._path, *options, "update-ref", ref, sha, expected or "0" * 40)
         except StoreError:
             now = self.head(branch)
             if now and self.descends(now, sha):

@@ -76,7 +76,7 @@ class Location(NamedTuple):
 
             return GitHubStore(self, home.cache / self.key)
         if self.kind == "git":
-            from cyberbrain.stores.remote import RemoteStore
+            from cyberbrain.stores.git import RemoteStore
 
             return RemoteStore(self, home.cache / self.key)
         from cyberbrain.stores.embedded import EmbeddedStore

@@ -20,7 +20,7 @@ from cyberbrain.transcripts.readers import (
     opencode,
     vscode,
 )
-from cyberbrain.transcripts.records import Document, Transcript, parse_object, tables
+from cyberbrain.transcripts.record_stream import Document, Transcript, parse_object, tables
 
 _START = 65_536
 _FIRST_LINES = 200

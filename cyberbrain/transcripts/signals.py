@@ -13,8 +13,8 @@ from pathlib import PureWindowsPath
 from cyberbrain.recall.project import find_project, without_host
 from cyberbrain.text.likeness import relation
 from cyberbrain.text.terms import normalise
-from cyberbrain.transcripts.corrections.wording import MASK, gist, stands_alone, subjects
-from cyberbrain.transcripts.gathering import Remark
+from cyberbrain.transcripts.corrections.summary import MASK, gist, stands_alone, subjects
+from cyberbrain.transcripts.gatherer import Remark
 from cyberbrain.transcripts.locations import AGENTS
 
 # How many earlier groups a sentence is compared with, of those that share most of its subjects.

@@ -14,9 +14,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from cyberbrain.errors import CyberBrainError, InputError, NotFoundError, StoreError
-from cyberbrain.web import history, inbox, memories, net, trial
-from cyberbrain.web.launch import Launch
-from cyberbrain.web.visit import Visit
+from cyberbrain.web import history, inbox, memories, try_task
+from cyberbrain.web.graph import view
+from cyberbrain.web.request import Visit
+from cyberbrain.web.session import Launch
 
 _View = Callable[[Visit], Response]
 
@@ -29,8 +30,8 @@ _READING: dict[str, _View] = {
     "/memories/{id}": memories.show,
     "/history": history.show,
     "/history/{commit}": history.show_commit,
-    "/try": trial.show,
-    "/net": net.show,
+    "/try": try_task.show,
+    "/net": view.show,
 }
 _DECIDING: dict[str, _View] = {
     "/inbox/approve": inbox.approve,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cyberbrain.brain import Brain
-from cyberbrain.model.headings import file_of
+from cyberbrain.domain.origin import file_of
 from cyberbrain.review.pending import Pending
 
 

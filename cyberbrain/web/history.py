@@ -5,9 +5,9 @@ from __future__ import annotations
 from starlette.responses import Response
 
 from cyberbrain.errors import ConflictError, CyberBrainError, InputError, RefusedError
-from cyberbrain.web.launch import Notice
-from cyberbrain.web.paging import PAGE_SIZE, Page
-from cyberbrain.web.visit import Visit
+from cyberbrain.web.pagination import PAGE_SIZE, Page
+from cyberbrain.web.request import Visit
+from cyberbrain.web.session import Notice
 
 
 def show(visit: Visit) -> Response:

@@ -18,10 +18,10 @@ from cyberbrain.review.decisions import Decided
 from cyberbrain.review.pending import Pending
 from cyberbrain.text.display import plural
 from cyberbrain.web.backlog import Place
-from cyberbrain.web.editing import changed_fields
-from cyberbrain.web.launch import Notice
-from cyberbrain.web.paging import PAGE_SIZE, Page
-from cyberbrain.web.visit import Visit
+from cyberbrain.web.forms import changed_fields
+from cyberbrain.web.pagination import PAGE_SIZE, Page
+from cyberbrain.web.request import Visit
+from cyberbrain.web.session import Notice
 
 
 def show(visit: Visit, error: CyberBrainError | None = None) -> Response:

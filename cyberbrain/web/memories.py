@@ -7,15 +7,15 @@ from collections.abc import Callable
 from starlette.responses import Response
 
 from cyberbrain.brain import Brain
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import ConflictError, CyberBrainError, InputError, RefusedError
-from cyberbrain.model.memory import Memory
 from cyberbrain.recall.usage import Use
-from cyberbrain.review.outcome import Proposal
+from cyberbrain.review.proposal_result import Proposal
 from cyberbrain.text.terms import fold
-from cyberbrain.web.editing import changed_fields
-from cyberbrain.web.launch import Notice
-from cyberbrain.web.paging import Page
-from cyberbrain.web.visit import Visit
+from cyberbrain.web.forms import changed_fields
+from cyberbrain.web.pagination import Page
+from cyberbrain.web.request import Visit
+from cyberbrain.web.session import Notice
 
 _FILTERS = ("q", "kind", "tag", "source", "status", "project", "only", "order")
 _MAX_RECALLED = 200

@@ -12,7 +12,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cyberbrain.web.rendering import render
+from cyberbrain.web.renderer import render
 
 LOOPBACK = "127.0.0.1"
 

@@ -11,10 +11,10 @@ import uvicorn
 
 from cyberbrain.brain import Brain
 from cyberbrain.errors import InputError
-from cyberbrain.review.gate import Via
+from cyberbrain.review.human_gate import Via
 from cyberbrain.web.app import application
-from cyberbrain.web.launch import Launch
 from cyberbrain.web.safeguards import LOOPBACK, Safeguards
+from cyberbrain.web.session import Launch
 
 # A task to try travels in the address, and may be a whole prompt.
 _MAX_HEAD_BYTES = 1024 * 1024

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cyberbrain.agents.edits.base import Memo, UneditableError
-from cyberbrain.agents.edits.block import Block
-from cyberbrain.agents.edits.json_entries import Entry, JsonEntries
-from cyberbrain.agents.edits.jsonc import Document
-from cyberbrain.agents.edits.toml_table import TomlTable
+from cyberbrain.agents.install.edits.base import Memo, UneditableError
+from cyberbrain.agents.install.edits.block import Block
+from cyberbrain.agents.install.edits.json_entries import Entry, JsonEntries
+from cyberbrain.agents.install.edits.jsonc import Document
+from cyberbrain.agents.install.edits.toml_table import TomlTable
 
 HANDLER = {"command": "/opt/cyberbrain hook codex"}
 ENTRIES = JsonEntries(

@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cyberbrain import Brain
-from cyberbrain.agents import hook
-from cyberbrain.agents.deciding import decides
-from cyberbrain.agents.events import read_event
-from cyberbrain.agents.hosts import HOSTS, host_like
-from cyberbrain.agents.wiring import wiring_status
+from cyberbrain.agents.hook import responder
+from cyberbrain.agents.hook.events import read_event
+from cyberbrain.agents.install.host_status import wiring_status
+from cyberbrain.agents.protected_commands import decides
+from cyberbrain.hosts.table import HOSTS, host_like
 from cyberbrain.settings import Home, Settings
 from tests.support.by_hand import push_by_hand
 from tests.support.cli import COMMAND, Cli
@@ -38,7 +38,7 @@ def start(source="startup", session="one"):
 def reply(fields, agent="claude-code", event=None, seconds=30):
     """The hook's work without its process."""
     event = read_event(host_like(agent), json.dumps(fields).encode(), event)
-    output = hook.respond(event, Home.find(), time.monotonic() + seconds)
+    output = responder.respond(event, Home.find(), time.monotonic() + seconds)
     return json.loads(output) if output else None
 
 
@@ -241,14 +241,14 @@ def test_a_hanging_store_gets_one_line_and_a_minutes_peace(silent_server, home, 
     assert "\n" not in text
     (pause,) = (home / "cyberbrain/cache/pauses").iterdir()
     os.utime(pause, (time.time() - 61,) * 2)
-    assert hook.Pause(Home.find(), pause.name).reason is None
+    assert responder.Pause(Home.find(), pause.name).reason is None
 
 
 def test_a_cold_index_starts_one_refresh_after_which_memories_flow(taught, monkeypatch):
     started = []
     with monkeypatch.context() as slow:
         slow.setattr(Brain, "catalog", lambda *_, **__: time.sleep(2))
-        slow.setattr(hook, "start_detached", lambda arguments, _: started.append(arguments))
+        slow.setattr(responder, "start_detached", lambda arguments, _: started.append(arguments))
         assert "index" in told(prompt(), seconds=0.05)
     assert "index" in told(prompt())
 
@@ -314,7 +314,7 @@ def test_the_warm_path_imports_nothing_heavy(taught):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert ROLES in done.stdout
     heavy = {"git", "github", "ruamel.yaml", "rich", "requests", "mcp", "filelock", "logging"}
-    assert not imported & (heavy | {"tomlkit", "cyberbrain.agents.recipes"})
+    assert not imported & (heavy | {"tomlkit", "cyberbrain.agents.install.host_edits"})
 
 
 json_values = st.recursive(

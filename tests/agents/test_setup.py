@@ -8,14 +8,14 @@ import tomllib
 
 import pytest
 
-from cyberbrain.agents.deciding import DECIDING
-from cyberbrain.agents.edits.jsonc import Document
-from cyberbrain.agents.hosts import HOSTS
-from cyberbrain.agents.places import locate
-from cyberbrain.agents.program import Program
-from cyberbrain.agents.wiring import installed_hosts, wiring_status
+from cyberbrain.agents.install.edits.jsonc import Document
+from cyberbrain.agents.install.host_status import installed_hosts, wiring_status
+from cyberbrain.agents.install.program import Program
+from cyberbrain.agents.protected_commands import DECIDING
 from cyberbrain.cli.setup import run_setup
 from cyberbrain.errors import InputError, NotFoundError
+from cyberbrain.hosts.places import locate
+from cyberbrain.hosts.table import HOSTS
 from cyberbrain.settings import Home
 
 pytestmark = pytest.mark.usefixtures("no_hosts_on_path")

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from cyberbrain.agents.hosts import HOSTS
-from cyberbrain.agents.places import locate
 from cyberbrain.cli.setup import run_setup
+from cyberbrain.hosts.places import locate
+from cyberbrain.hosts.table import HOSTS
 from tests.support.tools import require
 
 LESSON = "Deploys need the VPN."

@@ -10,7 +10,7 @@ import pytest
 from cyberbrain import Brain, NoBrainError, NotFoundError, Reporter
 from cyberbrain.catalog import database
 from cyberbrain.catalog.index import Index
-from cyberbrain.catalog.updating import catch_up
+from cyberbrain.catalog.updater import catch_up
 from tests.support.making import ids, load
 from tests.support.tools import git
 

@@ -185,7 +185,7 @@ def test_the_warm_path_imports_nothing_heavy(brain, cli, verb):
         "logging",
         "subprocess",
         "cyberbrain.review",
-        "cyberbrain.guard",
+        "cyberbrain.secrets",
     }
     assert "cyberbrain.brain" in loaded
     assert loaded & heavy == set()

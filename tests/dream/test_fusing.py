@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.dreaming import simulation
 from cyberbrain import Brain
-from cyberbrain.dream.fusing import extract
+from cyberbrain.dream.fusion import extract
 from cyberbrain.dream.neighbours import nearest_pairs
 from cyberbrain.errors import ConflictError
 from tests.support.by_hand import push_by_hand

@@ -125,4 +125,4 @@ def test_dreams_take_turns_and_hold_up_no_writer(brain):
 def test_the_schedule_loads_none_of_the_dream():
     code = "import sys, cyberbrain.dream.schedule; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"cyberbrain.dream.dreaming", "cyberbrain.llm", "filelock"} & set(loaded)
+    assert not {"cyberbrain.dream.run", "cyberbrain.llm", "filelock"} & set(loaded)

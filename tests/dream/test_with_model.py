@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cyberbrain import Brain
-from cyberbrain.dream.consulting import MAX_JUDGEMENTS, is_faithful
+from cyberbrain.dream.llm_review import MAX_JUDGEMENTS, is_faithful
 from tests.support.by_hand import push_by_hand
 from tests.support.making import load, token
 from tests.support.model_server import SILENCE, Raw, command, configure, serving

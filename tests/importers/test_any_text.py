@@ -8,12 +8,12 @@ from pathlib import Path
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from cyberbrain.domain.fields import clean_fields
+from cyberbrain.domain.memory import HEADER_KEYS
 from cyberbrain.errors import InputError
 from cyberbrain.importers.jsonl import read_lines
-from cyberbrain.importers.markdown import read_markdown
-from cyberbrain.importers.origins import Source
-from cyberbrain.model.fields import clean_fields
-from cyberbrain.model.memory import HEADER_KEYS
+from cyberbrain.importers.markdown.parser import read_markdown
+from cyberbrain.importers.source_file import Source
 
 STARTS = [
     "",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cyberbrain.importers.markup import with_links_inline
+from cyberbrain.importers.markdown.markup import with_links_inline
 from tests.importers.test_any_text import read
 
 

@@ -14,9 +14,9 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation, ListRootsResult, Root
 
 from cyberbrain import Brain
-from cyberbrain.agents.conversations import last_served
+from cyberbrain.agents.hook.conversations import last_served
+from cyberbrain.domain.memory import KINDS
 from cyberbrain.mcp.tools import Kind
-from cyberbrain.model.memory import KINDS
 from tests.support.by_hand import push_by_hand
 from tests.support.cli import COMMAND, Cli
 from tests.support.tools import git, require

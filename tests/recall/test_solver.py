@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from cyberbrain.recall.solver import Solution, Step, solve
+from cyberbrain.plan.solver import Solution, Step, solve
 
 
 def step(name, needs, provides, cost=1):

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.errors import RefusedError, SecretError
-from cyberbrain.model.candidate import Candidate, Change
 from cyberbrain.review.proposals import submit
 from tests.support.by_hand import push_by_hand
 from tests.support.cli import Cli

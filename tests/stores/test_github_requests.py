@@ -7,7 +7,7 @@ import pytest
 
 from cyberbrain.errors import NotFoundError, StoreError
 from cyberbrain.stores.base import blob_sha
-from cyberbrain.stores.github import repository
+from cyberbrain.stores.github import repo_admin
 from tests.support.github_fake import DROP, FakeGitHub
 from tests.support.github_fake_fixtures import *  # noqa: F403
 
@@ -149,7 +149,7 @@ def test_a_new_default_branch_is_noticed_in_time(repo, store, monkeypatch):
     store.head()
     other = repo.push({"a.md": "a"}, branch="next")
     repo.git("symbolic-ref", "HEAD", "refs/heads/next")
-    monkeypatch.setattr(repository, "_REMEMBERED_SECONDS", 0)
+    monkeypatch.setattr(repo_admin, "_REMEMBERED_SECONDS", 0)
     assert store.head() == other
 
 

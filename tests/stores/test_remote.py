@@ -7,8 +7,8 @@ import pytest
 
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import blob_sha
+from cyberbrain.stores.git import RemoteStore
 from cyberbrain.stores.location import Location
-from cyberbrain.stores.remote import RemoteStore
 from tests.stores.contract import StoreContract
 from tests.support.tools import git
 

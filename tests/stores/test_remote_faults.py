@@ -12,8 +12,8 @@ import pytest
 
 from cyberbrain.errors import InputError, RefusedError, StoreError
 from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
+from cyberbrain.stores.git import RemoteStore
 from cyberbrain.stores.location import Location
-from cyberbrain.stores.remote import RemoteStore
 from tests.support.git_servers import HttpHost, silent_port
 from tests.support.tools import git, require
 
@@ -22,7 +22,7 @@ pytest_plugins = ["tests.support.git_servers"]
 OPEN = """
 import sys, pathlib
 from cyberbrain.stores.location import Location
-from cyberbrain.stores.remote import RemoteStore
+from cyberbrain.stores.git import RemoteStore
 store = RemoteStore(Location("git", sys.argv[1]), pathlib.Path("state"))
 """
 

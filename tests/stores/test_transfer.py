@@ -1,11 +1,11 @@
 import pytest
 
 from cyberbrain.errors import ConflictError, NoBrainError, RefusedError, StoreError
+from cyberbrain.stores.branch_copy import transfer
 from cyberbrain.stores.embedded import EmbeddedStore
+from cyberbrain.stores.git import RemoteStore
 from cyberbrain.stores.github import GitHubStore
 from cyberbrain.stores.location import Location
-from cyberbrain.stores.remote import RemoteStore
-from cyberbrain.stores.transfer import transfer
 from tests.support.github_fake import FakeGitHub
 from tests.support.tools import git
 

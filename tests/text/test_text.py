@@ -1,7 +1,7 @@
 import pytest
 
 from cyberbrain import InputError
-from cyberbrain.text.decoding import decode
+from cyberbrain.text.charset import decode
 from cyberbrain.text.display import one_line, visible
 from cyberbrain.text.terms import terms
 

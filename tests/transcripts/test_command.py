@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from cyberbrain.domain.policy import AUTO_APPROVALS
 from cyberbrain.errors import SecretError
-from cyberbrain.model.policy import AUTO_APPROVALS
 from tests.transcripts.writers import claude, codex
 
 TASK = "Can you add a dependency for parsing YAML?"

@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from cyberbrain.transcripts import corrections
-from cyberbrain.transcripts.corrections.evidence import Evidence
+from cyberbrain.transcripts.corrections.features import Evidence
 from cyberbrain.transcripts.corrections.prose import own_prose
 
 WEIGHTS = Path(corrections.__file__).with_name("weights.json")

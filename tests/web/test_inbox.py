@@ -3,8 +3,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from cyberbrain.model.candidate import Candidate, Change
-from cyberbrain.model.layout import candidate_path
+from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.repo_paths import candidate_path
 from cyberbrain.review.proposals import submit
 from tests.support.making import ids, token
 from tests.support.tools import git

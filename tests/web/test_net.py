@@ -3,8 +3,8 @@ from itertools import combinations
 
 from playwright.sync_api import expect
 
-from cyberbrain.model.memory import Memory
-from cyberbrain.web.drawing import draw
+from cyberbrain.domain.memory import Memory
+from cyberbrain.web.graph.picture import draw
 from tests.support.making import load
 
 

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from cyberbrain.errors import NotFoundError
 from cyberbrain.stores.base import Commit, checked_revision
-from cyberbrain.stores.github.repository import Repository
+from cyberbrain.stores.github.repo_admin import Repository
 
 _LARGEST_PAGE = 100
 _NEARBY_COMMITS = 20

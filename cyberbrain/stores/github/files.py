@@ -11,7 +11,7 @@ from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import blob_sha, checked_revision
 from cyberbrain.stores.github.cache import Cache
 from cyberbrain.stores.github.commits import Commits, no_such
-from cyberbrain.stores.github.repository import Repository
+from cyberbrain.stores.github.repo_admin import Repository
 
 _FOLDER = "040000"
 _BATCH_ITEMS = 100

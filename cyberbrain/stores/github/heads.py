@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from cyberbrain.settings import read_state, write_state
 from cyberbrain.stores.github import failures
-from cyberbrain.stores.github.repository import Repository
+from cyberbrain.stores.github.repo_admin import Repository
 
 # For so long after a head was superseded, a reply that still names it is taken for lag. A branch
 # that really was rewound to it looks the same, so this must stay short.

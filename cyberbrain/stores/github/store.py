@@ -13,8 +13,8 @@ from cyberbrain.stores.base import Commit, checked_revision, diff_trees
 from cyberbrain.stores.github.api import Api
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.heads import Heads
-from cyberbrain.stores.github.repository import Repository, require_private
-from cyberbrain.stores.locking import Turn
+from cyberbrain.stores.github.repo_admin import Repository, require_private
+from cyberbrain.stores.lock import Turn
 
 if TYPE_CHECKING:
     from cyberbrain.stores.github.files import Files
@@ -100,7 +100,7 @@ class GitHubStore:
         Raises `RefusedError` before sending anything if the change is too big for the rate
         limits, and `UnconfirmedWriteError` if GitHub cannot tell whether it landed.
         """
-        from cyberbrain.stores.github.landing import Landing
+        from cyberbrain.stores.github.refs import Landing
         from cyberbrain.stores.github.upload import EmptyRepositoryError, Upload, seed
 
         repository = self._repository

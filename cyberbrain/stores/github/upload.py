@@ -13,7 +13,7 @@ from cyberbrain.stores.github import failures
 from cyberbrain.stores.github.api import attempts
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.files import batches
-from cyberbrain.stores.github.repository import Repository
+from cyberbrain.stores.github.repo_admin import Repository
 
 # GitHub allows 80 writing requests a minute; the rest is left for a retry and for other machines.
 _MAX_REQUESTS = 60

@@ -1,5 +1,5 @@
 """Tells a correction from everything else that people type, in English and Chinese."""
 
-from cyberbrain.transcripts.corrections.judging import Correction, find_corrections
+from cyberbrain.transcripts.corrections.classifier import Correction, find_corrections
 
 __all__ = ["Correction", "find_corrections"]

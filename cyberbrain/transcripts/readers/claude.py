@@ -12,7 +12,15 @@ from cyberbrain.transcripts.messages import (
     inside,
     without_injections,
 )
-from cyberbrain.transcripts.records import Record, Transcript, dig, objects, string, text_of, texts
+from cyberbrain.transcripts.record_stream import (
+    Record,
+    Transcript,
+    dig,
+    objects,
+    string,
+    text_of,
+    texts,
+)
 
 AGENT = "claude-code"
 

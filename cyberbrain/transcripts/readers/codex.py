@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from cyberbrain.transcripts.messages import Conversation, Message
-from cyberbrain.transcripts.records import Record, Transcript, dig, string, text_of, texts
+from cyberbrain.transcripts.record_stream import Record, Transcript, dig, string, text_of, texts
 
 AGENT = "codex"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cyberbrain.transcripts.messages import Conversation, Message
-from cyberbrain.transcripts.records import Record, Transcript, dig, string
+from cyberbrain.transcripts.record_stream import Record, Transcript, dig, string
 
 AGENT = "copilot"
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from cyberbrain.transcripts.messages import Conversation, Message, inside
-from cyberbrain.transcripts.records import (
+from cyberbrain.transcripts.record_stream import (
     Record,
     Transcript,
     dig,

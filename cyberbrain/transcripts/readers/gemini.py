@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cyberbrain.transcripts.messages import Conversation, Message, Moment, inside
-from cyberbrain.transcripts.records import (
+from cyberbrain.transcripts.record_stream import (
     Document,
     Record,
     Transcript,

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from cyberbrain.transcripts.messages import Conversation, Message
-from cyberbrain.transcripts.records import Record, Transcript, dig, objects, string, tables
+from cyberbrain.transcripts.record_stream import Record, Transcript, dig, objects, string, tables
 
 AGENT = "opencode"
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from cyberbrain.transcripts.messages import Conversation, Message
 from cyberbrain.transcripts.readers.copilot import AGENT
-from cyberbrain.transcripts.records import (
+from cyberbrain.transcripts.record_stream import (
     Document,
     Record,
     Transcript,

@@ -1,0 +1,1 @@
+"""Jobs on a brain as a whole: making, checking, sharing from and moving it."""

@@ -1,0 +1,212 @@
+"""Checks a brain's health, and mends what is generated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from cyberbrain.catalog import database, generated, updater
+from cyberbrain.catalog.index import Index
+from cyberbrain.catalog.rows import SECRET_PROBLEM, row_of_file
+from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.decision import Decision
+from cyberbrain.domain.identity import digest
+from cyberbrain.domain.policy import stated_policy
+from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreError
+from cyberbrain.recall.sources import Mount
+from cyberbrain.repository import Repository
+from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.human_gate import Via, check_gate
+from cyberbrain.review.inbox import Inbox
+from cyberbrain.review.writer import write
+from cyberbrain.secrets import find_secrets, mask_secrets
+from cyberbrain.text.charset import decode
+from cyberbrain.text.display import one_line, plural
+
+_FAILED_CHECKS = {StoreError.exit_code: "access", RefusedError.exit_code: "privacy"}
+_THEN_AGAIN = "Put that right, then run doctor again."
+_PURGE = (
+    "Revoke the secret first. Then take it out of the file in a clone, and push; it stays in "
+    "the history until you rewrite that."
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    message: str
+    next_step: str
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class Health:
+    """`problems` need attention; `notices` do no harm. `commit` is None if the store is shut."""
+
+    commit: str | None
+    problems: list[Finding]
+    notices: list[Finding]
+    fixed: bool = False
+
+
+def examine(repository: Repository, mounts: Sequence[Mount], mend_via: Via | None) -> Health:
+    """Reads every memory file, trusting neither the catalog nor the local index."""
+    fixed = _mend(repository, mend_via) if mend_via else False
+    problems = list(_bad_mounts(mounts))
+    try:
+        repository.store.check_private()
+        with repository.snapshot() as snapshot, closing(database.connect(None)) as db:
+            db.execute("BEGIN")
+            _reparse(repository, snapshot, truth := Index(db))
+            records = Records(snapshot).load(Records(snapshot).starting(""))
+            problems += (*_bad_files(truth), *_other_secrets(snapshot), *_bad_candidates(snapshot))
+            problems += (*_bad_policy(snapshot), *_bad_records(records), *_untrue_catalog(truth))
+            problems += _stranded(truth)
+            notices = list(_unrecorded(records, truth))
+            if rewrite := repository.last_rewrite(snapshot.commit):
+                notices.insert(0, Finding("history", rewrite, "If it was meant, all is well."))
+            return Health(snapshot.commit, problems, notices, fixed)
+    except (StoreError, RefusedError, InputError) as error:
+        check = _FAILED_CHECKS.get(error.exit_code, "unreadable")
+        return Health(None, [Finding(check, str(error), _THEN_AGAIN), *problems], [])
+
+
+def _mend(repository: Repository, via: Via) -> bool:
+    """Rewrite the generated files from the memories, in one commit. False if they were true."""
+
+    def attempt(draft: Draft) -> bool:
+        snapshot = draft.snapshot
+        check_gate(snapshot.policy, via)
+        _reparse(repository, snapshot, snapshot.index)
+        if not generated.outdated_files(snapshot.index):
+            return False
+        draft.subject = "Mend the catalog"
+        cid = f"{digest(['mend', snapshot.commit], 20)}-1"
+        draft.put_record(
+            Decision(candidate=cid, decision="approved", via=via, reason=draft.subject)
+        )
+        draft.commit_to_main()
+        return True
+
+    return write(repository, attempt)
+
+
+def _reparse(repository: Repository, snapshot: Snapshot, index: Index) -> None:
+    """Fill `index` from the memory files themselves."""
+    files = snapshot.store.tree(snapshot.commit)
+    memories = {path: blob for path, blob in files.items() if repo_paths.is_memory(path)}
+    contents = snapshot.read(memories.values())
+    tracked = repository.reporter.track(memories.items(), "Reading", len(memories))
+    rows = (row_of_file(path, blob, contents[blob]) for path, blob in tracked)
+    updater.apply_changes(index, files, rows)
+
+
+def _bad_mounts(mounts: Sequence[Mount]) -> Iterator[Finding]:
+    for mount in mounts:
+        try:
+            mount.repository.store.check_private()
+            mount.repository.head()
+        except CyberBrainError as error:
+            step = f"Put that right, or run `cyberbrain unmount {mount.name}`."
+            yield Finding("mount", f"The mount {mount.name} cannot be used. {error}", step)
+
+
+def _bad_policy(snapshot: Snapshot) -> Iterator[Finding]:
+    try:
+        stated_policy(snapshot.read_file(repo_paths.POLICY) or b"")
+    except InputError as error:
+        yield Finding("unreadable", str(error), _THEN_AGAIN, repo_paths.POLICY)
+
+
+def _bad_records(records: list[Decision]) -> Iterator[Finding]:
+    for record in records:
+        if record.decision == "unreadable":
+            path = one_line(repo_paths.decision_path(record.candidate))
+            step = "Restore it from the history in a clone, and push."
+            yield Finding("unreadable", f"The decision record {path} cannot be read.", step, path)
+
+
+def _bad_files(truth: Index) -> Iterator[Finding]:
+    for served_as, row in truth.problem_rows():
+        path = mask_secrets(one_line(row["path"]))
+        if served_as:
+            message = f"{path} repeats the id {row['id']}, so it is served as {served_as}."
+            yield Finding(
+                "duplicate-id", message, "Give it an `id` of its own, or delete it.", path
+            )
+        elif row["problem"].startswith(SECRET_PROBLEM):
+            yield Finding("secret", f"{path} is withheld: {row['problem']}.", _PURGE, path)
+        else:
+            message = f"{path} is skipped: {one_line(row['problem'])}."
+            yield Finding("unreadable", message, "Correct the file in a clone, and push.", path)
+
+
+def _stranded(truth: Index) -> Iterator[Finding]:
+    for memory in truth.memories("consolidated"):
+        if not truth.heir_of(memory):
+            yield Finding(
+                "stranded",
+                f"{memory.id} was fused into a memory that is gone, so nothing serves it.",
+                f"Run `cyberbrain edit {memory.id} --restore`, or `cyberbrain retire {memory.id}`.",
+                one_line(memory.path),
+            )
+
+
+def _other_secrets(snapshot: Snapshot) -> Iterator[Finding]:
+    """In files that are not memories, which an agent with file access may still read."""
+    texts = (".md", ".markdown", ".txt", ".yaml", ".yml", ".json", ".toml", ".env")
+    files = {
+        path: blob
+        for path, blob in snapshot.index.files().items()
+        if path.lower().endswith(texts) and not repo_paths.is_memory(path)
+    }
+    contents = snapshot.read(files.values())
+    for path, blob in files.items():
+        try:
+            found = find_secrets(decode(contents[blob]))
+        except InputError:
+            continue
+        if found:
+            shown = mask_secrets(one_line(path))
+            message = f"{shown} holds a secret ({found[0].rule}, line {found[0].line})."
+            yield Finding("secret", message, _PURGE, shown)
+
+
+def _bad_candidates(snapshot: Snapshot) -> Iterator[Finding]:
+    inbox = Inbox(snapshot)
+    inbox.read_ahead(inbox.pending)
+    for cid in inbox.pending:
+        try:
+            inbox.load(cid)
+        except RefusedError:
+            step = f"Run `cyberbrain reject {cid} --for-now`."
+            yield Finding("inbox", f"Candidate {cid} was changed after it was proposed.", step)
+
+
+def _untrue_catalog(truth: Index) -> Iterator[Finding]:
+    if outdated := generated.outdated_files(truth):
+        message = (
+            f"The catalog does not match the memories, in {plural(len(outdated), 'file')}. That "
+            "is usual after an edit by hand, but an agent that only reads files is misled by it."
+        )
+        yield Finding("catalog", message, "Run `cyberbrain doctor --fix`.")
+
+
+def _unrecorded(records: list[Decision], truth: Index) -> Iterator[Finding]:
+    recorded = {
+        memory_id
+        for record in records
+        if record.decision != "rejected"
+        for _, memory_id in record.changes
+    }
+    for memory in truth.memories():
+        if memory.id not in recorded:
+            yield Finding(
+                "no-record",
+                f"{memory.id} has no decision record, so it was added by hand.",
+                f"If that was not you, look at `cyberbrain log {memory.id}`.",
+                one_line(memory.path),
+            )

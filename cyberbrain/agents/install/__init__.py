@@ -1,0 +1,1 @@
+"""What runs once: wiring hosts to the brain, and unwiring them."""

@@ -1,0 +1,168 @@
+"""A candidate: changes that await a human's decision, and its file on the inbox branch."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cyberbrain.domain import stamps
+from cyberbrain.domain.document import Document, render
+from cyberbrain.domain.fields import clean_field, clean_fields
+from cyberbrain.domain.identity import digest, id_from_summary, statement_hash
+from cyberbrain.domain.memory import DEFAULTS, Fields, Memory
+from cyberbrain.errors import InputError
+from cyberbrain.text.charset import decode
+
+ACTIONS = ("add", "update", "retire", "consolidate")
+# A candidate's id starts with this much of its fingerprint, so the records that may remember a
+# rejection of it can be found by name.
+FINGERPRINT_PREFIX = 6
+
+_UNHASHED = ("created", "updated", "source")
+_ABOUT = ("source", "reason", "proposed_by", "agent", "project", "proposed_at")
+_BLOCK = re.compile(r"^(`{4,})change\n(.*?)\n\1$", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One action on one memory.
+
+    `fields` holds a new memory whole, or just what an update names. `base` is the version that
+    the change was made against. A `generated` id gives way to another if it is taken.
+    """
+
+    action: str
+    id: str
+    fields: Fields = field(default_factory=dict)
+    base: str | None = None
+    generated: bool = False
+
+    @classmethod
+    def add(cls, raw: Mapping[str, Any]) -> Change:
+        fields = {key: value for key, value in clean_fields(raw).items() if value != DEFAULTS[key]}
+        if "summary" not in fields:
+            raise InputError("A memory needs a summary: the sentence you would tell a colleague")
+        given = fields.pop("id", None)
+        return cls("add", given or id_from_summary(fields["summary"]), fields, generated=not given)
+
+    @classmethod
+    def update(cls, memory_id: str, raw: Mapping[str, Any], base: str | None = None) -> Change:
+        """With no `base`, the version that is current when it is submitted is used."""
+        fields = clean_fields(raw)
+        if fields.pop("id", memory_id) != memory_id:
+            raise InputError("An id cannot be changed. Add a new memory and retire this one")
+        if fields.get("summary") == "":
+            raise InputError("A memory needs a summary. To withdraw it, use `cyberbrain retire`")
+        return cls("update", memory_id, fields, base)
+
+    @classmethod
+    def retire(cls, memory_id: str, base: str | None = None) -> Change:
+        return cls("retire", memory_id, base=base)
+
+    @classmethod
+    def consolidate(cls, memory: Memory, into: str) -> Change:
+        return cls("consolidate", memory.id, {"merged_into": into}, memory.version)
+
+    def applied_to(self, memory: Memory | None) -> Memory:
+        """The memory as this change would leave it. An `add` takes None."""
+        status = {"retire": "retired", "consolidate": "consolidated"}.get(self.action)
+        values = {**(vars(memory) if memory else {}), "id": self.id, **self.fields}
+        if status:
+            values["status"] = status
+        if values.get("status") != "consolidated":
+            values["merged_into"] = None
+        if "body" in self.fields:
+            values["body_tokens"] = 0
+        return Memory(**values)
+
+    def canonical(self, *, with_base: bool) -> list[object]:
+        fields = {
+            key: sorted(value) if isinstance(value, list) else value
+            for key, value in self.fields.items()
+            if key not in _UNHASHED
+        }
+        return [self.action, None if self.generated else self.id, fields, with_base and self.base]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """Changes that are decided together, with who proposed them, from where and why."""
+
+    changes: list[Change]
+    source: str
+    reason: str = ""
+    proposed_by: str = field(default_factory=stamps.person)
+    agent: str = ""
+    project: str = ""
+    proposed_at: str = field(default_factory=stamps.now)
+    attempt: int = 1
+    # What a rejection or revert is remembered by.
+    fingerprint: str = field(init=False)
+    # Covers the changes, but not times, proposer or generated ids.
+    hash: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        fingerprint = _fingerprint(self.changes)
+        content = digest([change.canonical(with_base=True) for change in self.changes], 14)
+        object.__setattr__(self, "fingerprint", fingerprint)
+        object.__setattr__(self, "hash", fingerprint[:FINGERPRINT_PREFIX] + content)
+
+    @property
+    def id(self) -> str:
+        return f"{self.hash}-{self.attempt}"
+
+
+def render_candidate(candidate: Candidate) -> str:
+    about = {key: value for key in _ABOUT if (value := getattr(candidate, key))}
+    blocks = "\n\n".join(map(_render_change, candidate.changes))
+    return render({"candidate": candidate.id, **about}, blocks)
+
+
+def parse_candidate(data: bytes, cid: str) -> Candidate:
+    """Raises `InputError` unless the text is exactly what the id stands for."""
+    document = Document.parse(decode(data).replace("\r\n", "\n"))
+    changes = [_parse_change(block[2]) for block in _BLOCK.finditer(document.body)]
+    attempt = cid.rpartition("-")[2]
+    if not changes or not attempt.isdecimal():
+        raise InputError("it is not a candidate file")
+    about: Fields = {key: str(document.fields.get(key, "")) for key in _ABOUT}
+    about["source"] = clean_field("source", about["source"] or "learned")
+    candidate = Candidate(changes, **about, attempt=int(attempt))
+    if candidate.id != cid:
+        raise InputError("its text no longer matches its id, so it was changed after its proposal")
+    return candidate
+
+
+def _fingerprint(changes: list[Change]) -> str:
+    if members := sorted(change.id for change in changes if change.action == "consolidate"):
+        return digest(["fusion", members])
+    if changes[0].action == "add":
+        return statement_hash(changes[0].applied_to(None))
+    return digest([change.canonical(with_base=False) for change in changes])
+
+
+def _render_change(change: Change) -> str:
+    fields = dict(change.fields)
+    body = fields.pop("body") if fields.get("body") else ""
+    header: Fields = {"action": change.action, "id": change.id}
+    if change.base:
+        header["base"] = change.base
+    if change.generated:
+        header["generated"] = True
+    text = render(header | fields, body).removesuffix("\n")
+    fence = "`" * max([4, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}change\n{text}\n{fence}"
+
+
+def _parse_change(text: str) -> Change:
+    document = Document.parse(text)
+    raw = dict(document.fields)
+    action, base, generated = (raw.pop(key, None) for key in ("action", "base", "generated"))
+    fields = clean_fields(raw | ({"body": document.body} if document.body else {}))
+    if action not in ACTIONS or not fields.get("id") or (action == "add") == isinstance(base, str):
+        raise InputError("one of its changes is incomplete")
+    if action == "add" and not fields.get("summary"):
+        raise InputError("its new memory has no summary")
+    return Change(action, fields.pop("id"), fields, base, generated == "true")

@@ -1,0 +1,152 @@
+"""A memory as a Markdown file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.document import Document, render
+from cyberbrain.domain.fields import clean_field, clean_prose
+from cyberbrain.domain.identity import id_from_name
+from cyberbrain.domain.memory import (
+    AUTHORED_KEYS,
+    DEFAULTS,
+    HEADER_KEYS,
+    MAX_MEMORY_BYTES,
+    MAX_SUMMARY_LENGTH,
+    Fields,
+    Memory,
+)
+from cyberbrain.errors import InputError
+from cyberbrain.text.charset import decode, encode_like
+from cyberbrain.text.display import shorten
+from cyberbrain.text.line_wrap import unwrapped
+from cyberbrain.text.terms import estimate_tokens
+
+# Other tools use these keys too. A value that we do not know changes nothing about where or when
+# the memory is served, so it is passed over.
+_LENIENT_KEYS = ("kind", "source", "origin", "created", "updated")
+# A scope or trigger under its singular name must not be taken for an unknown key.
+_SINGULARS = {"tags": "tag", "triggers": "trigger", "agents": "agent", "projects": "project"}
+_NOT_PROSE = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)")
+_LEADING_MARKS = re.compile(r"^(?:#{1,6}\s+|(?:[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?)+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=[。！？])")
+
+
+def parse_memory(data: bytes, path: str, version: str = "") -> Memory:
+    """Read a file as people really save it. Raises `InputError` with the cause if it cannot."""
+    fields = read_fields(read_text(data))
+    if not fields.get("summary"):
+        raise InputError("it has no summary and no text; write one sentence in it")
+    fields["id"] = fields.get("id") or id_from_name(repo_paths.stem(path))
+    return Memory(**fields, body_tokens=estimate_tokens(fields["body"]), version=version, path=path)
+
+
+def read_text(data: bytes) -> str:
+    if len(data) > MAX_MEMORY_BYTES:
+        raise InputError("it is over the limit of 1 MB for a memory; split it up")
+    return decode(data)
+
+
+def read_fields(text: str) -> Fields:
+    """The fields that a memory's text gives, with `body`, and with a `summary` if it has words."""
+    document = Document.parse(text)
+    return fields_from(document.fields, document.body)
+
+
+def authored_fields(text: str, *, derive_summary: bool) -> Fields:
+    """What a person may set by handing in a file. Its source, status and dates are not theirs."""
+    document = Document.parse(text)
+    is_stated = derive_summary or "summary" in document.fields
+    fields = fields_from(document.fields | ({} if is_stated else {"summary": ""}), document.body)
+    if not is_stated:
+        fields["body"] = clean_field("body", document.body)
+        fields.pop("summary", None)
+    return {key: value for key, value in fields.items() if key in AUTHORED_KEYS}
+
+
+def unused_keys(text: str) -> list[str]:
+    """The keys that `authored_fields` passes over, which may be slips of the pen."""
+    raw = Document.parse(text).fields
+    taken = {*AUTHORED_KEYS, *_SINGULARS.values(), "description", "title"} - {"body"}
+    if "kind" not in fields_from(raw, ""):
+        taken.remove("kind")
+    return [key for key in raw if key not in taken]
+
+
+def fields_from(raw: Mapping[str, Any], body: Any) -> Fields:
+    """Take a memory's fields from parsed frontmatter, passing over the keys that are not ours."""
+    fields: Fields = {"body": clean_field("body", body)}
+    for key in HEADER_KEYS:
+        name = key if key in raw else _SINGULARS.get(key, key)
+        if name not in raw or key in ("id", "summary"):
+            continue
+        if key in _LENIENT_KEYS:
+            with suppress(InputError):
+                fields[key] = clean_field(key, raw[name])
+        else:
+            fields[key] = clean_field(key, raw[name])
+    if isinstance(given := raw.get("id"), str | int) and str(given).strip():
+        fields["id"] = id_from_name(str(given).strip())
+    stated = (clean_prose(key, raw.get(key)) for key in ("summary", "description", "title"))
+    if summary := next(filter(None, stated), None) or first_sentence(fields["body"]):
+        if len(summary) > MAX_SUMMARY_LENGTH:
+            # What does not fit is kept, at the top of the body.
+            if summary not in fields["body"]:
+                fields["body"] = f"{summary}\n\n{fields['body']}".rstrip()
+            summary = shorten(" ".join(summary.split()), MAX_SUMMARY_LENGTH)
+        fields["summary"] = clean_field("summary", summary)
+    if "summary" not in raw and fields["body"] == summary:
+        fields["body"] = ""  # A file of one sentence is a fragment.
+    return fields
+
+
+def first_sentence(markdown: str) -> str:
+    """The first heading or sentence."""
+    text = _NOT_PROSE.sub("", markdown[:20_000]).strip() or markdown[:20_000].strip("`~ \n")
+    lines = [line.strip() for line in text.split("\n")]
+    while lines and not any(char.isalnum() for char in lines[0]):
+        del lines[0]
+    if not lines:
+        return text.partition("\n")[0]
+    paragraph = [_LEADING_MARKS.sub("", lines[0])]
+    if lines[0].startswith("#"):
+        return paragraph[0].removesuffix(" #").strip()
+    for line in lines[1:]:
+        if not line.strip("=-") or _LEADING_MARKS.match(line):
+            break
+        paragraph.append(line)
+    joined = unwrapped("\n".join(paragraph)).replace("\n", " ")
+    return _SENTENCE_END.split(joined, maxsplit=1)[0].strip()
+
+
+def render_memory(memory: Memory) -> str:
+    return render(memory.header(), memory.body)
+
+
+def rewrite_memory(data: bytes, wanted: Memory) -> bytes:
+    """Change an existing file to say `wanted`, keeping its other keys, comments and bytes."""
+    document = Document.parse(decode(data))
+    implied = {**DEFAULTS, "id": id_from_name(repo_paths.stem(wanted.path))}
+    now = implied | fields_from(document.fields, document.body)
+    body = None if now["body"] == wanted.body else wanted.body
+    changes = _differences(now, wanted, document)
+    if body is not None or "summary" in changes:
+        # One may have been implied by the other, as a summary is by the first heading.
+        now = implied | read_fields(document.text(changes, body))
+        body = body if now["body"] == wanted.body else wanted.body
+        changes |= _differences(now, wanted, document)
+    return encode_like(document.text(changes, body), data)
+
+
+def _differences(now: Fields, wanted: Memory, document: Document) -> Fields:
+    changes: Fields = {}
+    for key in HEADER_KEYS:
+        if (value := getattr(wanted, key)) != now[key]:
+            changes[key] = None if value == DEFAULTS[key] else value
+            if _SINGULARS.get(key) in document.fields:
+                changes[_SINGULARS[key]] = None
+    return changes

@@ -1,0 +1,1 @@
+"""Writes memories out as the files of other tools."""

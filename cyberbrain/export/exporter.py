@@ -1,0 +1,120 @@
+"""Memories as the files of another format."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from cyberbrain.domain.codec import render_memory
+from cyberbrain.domain.memory import KINDS, Memory
+from cyberbrain.domain.origin import headed_summary
+from cyberbrain.errors import InputError
+from cyberbrain.importers.jsonl import render_line
+from cyberbrain.importers.own_exports import AGENTS_TITLE, CURSOR_MARK, limits_in_words
+from cyberbrain.recall.lookup import Filter
+from cyberbrain.recall.scope import Scope
+from cyberbrain.repository import Repository
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exported:
+    """`files` maps each relative name to its text. `count` is the number of memories."""
+
+    commit: str
+    format: str
+    count: int
+    files: dict[str, str]
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether the format has a file for each memory, rather than one for all."""
+        return self.format in ("markdown", "cursor")
+
+    def stale_in(self, folder: Path) -> list[Path]:
+        """The files there that an earlier export wrote, and this one does not."""
+        if self.format == "markdown":
+            earlier = [path for kind in KINDS for path in folder.glob(f"{kind}/*.md")]
+        else:
+            earlier = list(folder.glob("*.mdc")) if self.format == "cursor" else []
+        others = (path for path in earlier if path.relative_to(folder).as_posix() not in self.files)
+        return sorted(filter(_is_ours, others))
+
+
+def _is_ours(path: Path) -> bool:
+    mark = CURSOR_MARK if path.suffix == ".mdc" else f"\nkind: {path.parent.name}"
+    with suppress(OSError):
+        return mark.encode() in path.read_bytes()
+    return False
+
+
+def export(repository: Repository, format: str, wanted: Filter, at: str | None) -> Exported:
+    """`jsonl` has memories of every status. The formats that agents load have only served ones."""
+    if format not in _WRITERS:
+        raise InputError(f"The format must be one of {', '.join(_WRITERS)}.")
+    if format == "jsonl":
+        wanted = wanted._replace(status=None)
+    with repository.snapshot(at) as snapshot:
+        memories = snapshot.with_bodies(list(wanted.select(snapshot.index)))
+    if format in ("agents-md", "cursor"):
+        scope = Scope(any_scope=True)
+        memories = [memory for memory in memories if not scope.has_expired(memory)]
+    files = _WRITERS[format](memories, wanted)
+    return Exported(commit=snapshot.commit, format=format, count=len(memories), files=files)
+
+
+def _jsonl(memories: list[Memory], _: Filter) -> dict[str, str]:
+    return {"memories.jsonl": "".join(map(render_line, memories))}
+
+
+def _markdown(memories: list[Memory], _: Filter) -> dict[str, str]:
+    return {f"{memory.kind}/{memory.id}.md": render_memory(memory) for memory in memories}
+
+
+def _agents_md(memories: list[Memory], wanted: Filter) -> dict[str, str]:
+    by_kind = defaultdict[str, list[str]](list)
+    for memory in sorted(memories, key=lambda memory: not memory.always):
+        limits = _limits(memory, wanted, paths=memory.paths)
+        body = [f"  {line}".rstrip() for line in f"\n{memory.body}\n".split("\n")]
+        bullet = f"- {headed_summary(memory)}{limits}"
+        by_kind[memory.kind] += [bullet, *(body if memory.body else ())]
+    sections = (
+        "\n".join([f"\n## {kind.capitalize()}s\n", *by_kind[kind]]).rstrip() + "\n"
+        for kind in KINDS
+        if kind in by_kind
+    )
+    return {"AGENTS.md": AGENTS_TITLE + "".join(sections)}
+
+
+def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
+    """Cursor takes each value as it stands, so none is quoted as YAML would have it."""
+    files = {}
+    for memory in memories:
+        statement = headed_summary(memory) + _limits(memory, wanted, paths=[])
+        lines = [
+            "---",
+            f"description: {statement}",
+            f"globs: {','.join(memory.paths)}".rstrip(),
+            f"alwaysApply: {str(memory.always).lower()}",
+            "---",
+            f"{statement}\n\n{memory.body}".rstrip(),
+            f"\n{CURSOR_MARK}",
+        ]
+        files[f"{memory.id}.mdc"] = "\n".join(lines) + "\n"
+    return files
+
+
+def _limits(memory: Memory, wanted: Filter, paths: list[str]) -> str:
+    """The scope that neither the filter nor the format expresses, in words."""
+    projects = [] if wanted.project else memory.projects
+    return limits_in_words(projects, [] if wanted.agent else memory.agents, paths)
+
+
+_WRITERS: dict[str, Callable[[list[Memory], Filter], dict[str, str]]] = {
+    "jsonl": _jsonl,
+    "markdown": _markdown,
+    "agents-md": _agents_md,
+    "cursor": _cursor,
+}

@@ -1,5 +1,0 @@
-"""The secret gate: finds, refuses and masks credentials in any text that would be stored."""
-
-from cyberbrain.guard.gate import Finding, find_secrets, mask_secrets, refuse_secrets
-
-__all__ = ["Finding", "find_secrets", "mask_secrets", "refuse_secrets"]

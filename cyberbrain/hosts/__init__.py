@@ -1,0 +1,1 @@
+"""The table of agents: their names, folders, rule files and transcripts."""

@@ -1,0 +1,1 @@
+"""Turns Markdown and text files into items."""

@@ -1,0 +1,94 @@
+"""What headings and labels mean for the rules below them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from cyberbrain.domain.origin import OTHER_HEADING, SUBHEADING
+from cyberbrain.text.display import shorten
+from cyberbrain.text.terms import words
+
+_MAX_SHOWN = 60
+# Under more headings than this, a rule is a general one.
+_MAX_ANCHORS = 3
+_FORBIDS = (
+    r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|deprecated|bad|wrong"
+    r"|anti-?patterns?|mistakes|disallowed|discouraged|restricted|off[- ]limits|out of scope"
+    r"|no-?nos?|no-go|non-?goals|red (?:lines?|flags)|(?:deny|block|black) ?list|dangerous"
+    r"|unsupported|incorrect|(?:must|should|can)n?['’]t|cannot|gotchas|footguns|code smells"
+    # "Pitfalls" alone heads a section of our own export, whose bullets are whole statements.
+    r"|(?<=\w )pitfalls|ask(?:ing)? (?:\w+ )?first|(?:requir|need)\w* (?:\S+ ){0,2}"
+    r"(?:approval|confirmation|permission|sign-?off))\b"
+    r"|不要|禁止|避免|严禁|不得|不允许|不准|不许|不可(?![变用])|不能|不应|不该|不推荐|不建议|不做"
+    r"|[请切]勿|禁用|禁忌|红线|雷区|黑名单|反模式|反例|误区|陷阱|废弃|弃用|高危|危险"
+    r"|常见错误|错误的?(?:做法|示[例范]|写法|用法)|需要?.{0,4}(?:确认|审批|批准|同意)|❌|🚫|⛔"
+)
+_FORBIDDING = re.compile(_FORBIDS, re.IGNORECASE)
+_GOVERNING = re.compile(rf"{_FORBIDS}|\b(?:when|if|unless|before|after)\b", re.IGNORECASE)
+_BOTH_WAYS = re.compile(r"(?i)\bdo['’]?s?\s*(?:and|&|/)\s*do")
+# Words that name no subject; and those that name none in a file's title.
+_GENERIC = re.compile(
+    r"(?i)\b(?:about|me|my|our|the|for|and|personal|global|general|project|repo(?:sitory)?|added"
+    r"|rules?|instructions?|guide(?:lines)?|guidance|preferences|notes|memories|please"
+    r"|follow(?:ing)?|these)\b|关于|我的?|个人|全局|通用|项目|规则|说明|指南|偏好|请?遵[守循]|以下"
+)
+_ABOUT_THE_FILE = re.compile(
+    r"(?i)\b(?:user|ai|agents?|assistant|claude(?: code)?|codex|gemini|cursor|github|copilot|qwen"
+    r"|md|memory|context|config(?:uration)?|settings)\b"
+)
+_NUMBERING = re.compile(
+    r"^(?:\d+(?:\.\d+)*(?:[)、．）]|\.(?![0-9a-z]))|[一二三四五六七八九十]+[、.．]"
+    r"|[(（][\d一二三四五六七八九十]+[)）]|第[\d一二三四五六七八九十]+(?:[章节条]|部分)[\s:：、])\s*"
+)
+_DECORATION = re.compile(r"^[^\w.`(\[\"'（]+|[^\w+#`)\]\"'）]+$")
+
+
+def governs(label: str) -> bool:
+    """Whether the items below these words would mean something else without them."""
+    return bool(_GOVERNING.search(label)) and not _BOTH_WAYS.search(label)
+
+
+def forbids(label: str) -> bool:
+    return bool(_FORBIDDING.search(label))
+
+
+def governing(headings: Sequence[str]) -> str:
+    """The headings from the first that governs, so that `Never: Instead` is not cut to `Never`."""
+    for depth, heading in enumerate(headings):
+        # A title such as "Read before you start" sets no condition for all its sections.
+        is_title = depth == 0 and len(headings) > 1
+        if governs(heading) and (not is_title or forbids(heading)):
+            below = (unnumbered(below).rstrip(":： ") for below in headings[depth:])
+            return ": ".join(filter(None, below))
+    return ""
+
+
+def is_generic(heading: str, project: str = "") -> bool:
+    """Whether it says no more than "My rules" or the project's name."""
+    return set(words(_GENERIC.sub(" ", heading).lower())) <= set(words(project.lower()))
+
+
+def is_mere_title(heading: str, project: str) -> bool:
+    """Whether it says no more than that, and whose file it is."""
+    return is_generic(_ABOUT_THE_FILE.sub(" ", heading), project)
+
+
+def unnumbered(label: str) -> str:
+    return _NUMBERING.sub("", label) or label
+
+
+def as_anchor(labels: Sequence[str]) -> str:
+    """The headings above a rule as its origin names them, and as agents are shown them."""
+    telling = (unnumbered(label) for label in labels if not is_generic(label))
+    return SUBHEADING.join(shorten(label.rstrip(":： "), _MAX_SHOWN) for label in telling)
+
+
+def either_anchor(kept: str, other: str) -> str:
+    """A rule that stands under several headings must not seem limited to the first."""
+    anchors = dict.fromkeys([*kept.split(OTHER_HEADING), other])
+    return OTHER_HEADING.join(anchors) if all(anchors) and len(anchors) <= _MAX_ANCHORS else ""
+
+
+def as_tag(label: str) -> str:
+    return _DECORATION.sub("", unnumbered(_DECORATION.sub("", label[:200]))).lower()

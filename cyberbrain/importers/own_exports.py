@@ -1,0 +1,49 @@
+"""What an export adds for other tools, and how an import takes it off again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cyberbrain.domain.fields import clean_field
+from cyberbrain.domain.memory import Fields
+from cyberbrain.importers.item import Item
+
+AGENTS_TITLE = "# AGENTS.md\n"
+# Ends a Cursor rule that is one memory, however many bullets its body has.
+CURSOR_MARK = "<!-- Exported from CyberBrain -->"
+
+_UNDER = re.compile(r'Under "(.+?)": (.+)')
+_LIMITS = re.compile(
+    r" \((?:only in project (?P<projects>[^\s,;()]+(?:, [^\s,;()]+)*)(?:; )?)?"
+    r"(?:only for agent (?P<agents>[\w.-]+(?:, [\w.-]+)*)(?:; )?)?"
+    r"(?:for files (?P<paths>`[^`]+`(?:, `[^`]+`)*))?(?<!\()\)$"
+)
+
+
+def limits_in_words(projects: Sequence[str], agents: Sequence[str], paths: Sequence[str]) -> str:
+    """What follows a summary in a format that has no place for its scope."""
+    limits = (
+        ("only in project", projects),
+        ("only for agent", agents),
+        ("for files", [f"`{glob}`" for glob in paths]),
+    )
+    stated = "; ".join(f"{words} {', '.join(names)}" for words, names in limits if names)
+    return f" ({stated})" if stated else ""
+
+
+def as_before_export(item: Item) -> Item:
+    """With any heading and limits that the summary states in our words back in their places."""
+    fields = _without_limits(item.fields)
+    if found := _UNDER.fullmatch(fields.get("summary", "")):
+        return replace(item, fields=fields | {"summary": found[2]}, anchor=found[1])
+    return replace(item, fields=fields)
+
+
+def _without_limits(fields: Fields) -> Fields:
+    if not (found := _LIMITS.search(fields.get("summary", ""))):
+        return fields
+    stated = {key: names.replace("`", "") for key, names in found.groupdict().items() if names}
+    limits = {key: clean_field(key, names.split(", ")) for key, names in stated.items()}
+    return fields | limits | {"summary": fields["summary"][: found.start()]}

@@ -1,0 +1,1 @@
+"""Finds the cheapest chain of steps to a goal."""

@@ -1,0 +1,109 @@
+"""Memories by id, and browsing without a task."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+from cyberbrain.catalog.index import Index
+from cyberbrain.domain import repo_paths
+from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, Memory
+from cyberbrain.errors import InputError
+from cyberbrain.recall.router import checked_limit, record_use
+from cyberbrain.recall.scope import Scope
+from cyberbrain.recall.sources import OWN, Source, Sources
+from cyberbrain.text.terms import fold
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """Memories as they are stored. Those from `list` have no bodies."""
+
+    commit: str
+    items: list[Memory]
+    commits: dict[str, str]
+    unavailable: dict[str, str]
+
+
+def read(sources: Sources, ids: Sequence[str], *, track: bool) -> Reading:
+    """Whole memories of any status, in the order asked for."""
+    owned = [sources.owner_of(qualified) for qualified in dict.fromkeys(ids)]
+    found = [(source, _find(source, bare)) for source, bare in owned]
+    for source in sources.available:
+        source.snapshot.read(m.version for owner, m in found if owner is source and m.body_tokens)
+    items = [
+        replace(source.snapshot.with_bodies([memory])[0], id=source.qualified(memory.id))
+        for source, memory in found
+    ]
+    if track:
+        record_use(sources, (item.id for item in items if item.path != repo_paths.PROTOCOL))
+    return _reading(sources, items)
+
+
+class Filter(NamedTuple):
+    """`agent` and `project` keep the memories that would be served there."""
+
+    kind: str | None = None
+    tags: Sequence[str] = ()
+    source: str | None = None
+    status: str | None = "active"
+    agent: str | None = None
+    project: str | None = None
+    always: bool = False
+
+    def select(self, index: Index) -> Iterator[Memory]:
+        """In order of id, without bodies."""
+        known = {"kind": KINDS, "source": SOURCES, "status": (*STATUSES, "all")}
+        for name, choices in known.items():
+            if getattr(self, name) not in (None, *choices):
+                raise InputError(f"`{name}` must be one of {', '.join(choices)}.")
+        scope = Scope(self.agent, self.project)
+        tags = {fold(tag.lstrip("#")) for tag in self.tags}
+        return (
+            memory
+            for memory in index.memories(None if self.status == "all" else self.status)
+            if self.kind in (None, memory.kind)
+            and self.source in (None, memory.source)
+            and (memory.always or not self.always)
+            and (not tags or tags <= set(map(fold, memory.tags)))
+            and scope.covers(
+                memory.agents if self.agent else (), memory.projects if self.project else ()
+            )
+        )
+
+
+def browse(sources: Sources, wanted: Filter, limit: int | None) -> Reading:
+    found = (
+        memory if source.name == OWN else replace(memory, id=source.qualified(memory.id))
+        for source in sources.available
+        for memory in wanted.select(source.snapshot.index)
+    )
+    return _reading(sources, list(islice(found, None if limit is None else checked_limit(limit))))
+
+
+def _find(source: Source, memory_id: str) -> Memory:
+    if memory_id.lower() != repo_paths.PROTOCOL.lower():
+        return source.snapshot.require(memory_id)
+    from cyberbrain.domain.bundled import bundled
+    from cyberbrain.secrets import mask_secrets
+    from cyberbrain.text.charset import decode
+
+    data = (
+        source.snapshot.read_file(repo_paths.PROTOCOL) or bundled(repo_paths.PROTOCOL).read_bytes()
+    )
+    return Memory(
+        id=repo_paths.PROTOCOL,
+        kind="workflow",
+        summary="How an agent uses this brain.",
+        body=mask_secrets(decode(data)),
+        version=source.snapshot.index.blob(repo_paths.PROTOCOL) or "",
+        path=repo_paths.PROTOCOL,
+    )
+
+
+def _reading(sources: Sources, items: list[Memory]) -> Reading:
+    return Reading(
+        commit=sources.commit, items=items, commits=sources.commits, unavailable=sources.unavailable
+    )

@@ -1,0 +1,179 @@
+"""One brain: its store, and the local index that is kept level with it."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+
+from cyberbrain.catalog import database
+from cyberbrain.catalog.index import Index
+from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.errors import NoBrainError, StoreError
+from cyberbrain.reporter import Reporter
+from cyberbrain.settings import Home, read_state, write_state
+from cyberbrain.stores.base import checked_revision
+from cyberbrain.stores.location import Location
+
+
+class IndexResetError(StoreError):
+    """The index failed in mid-use and has been dealt with, so a second try will work."""
+
+
+class Repository:
+    """Gives snapshots, one at a time. Constructing it does no I/O."""
+
+    def __init__(
+        self, location: Location, home: Home, reporter: Reporter, *, index_on_disk: bool = True
+    ) -> None:
+        self.location = location
+        self.home = home
+        self.reporter = reporter
+        self.store = location.open(home)
+        # What is learned by using this brain here, unlike the cache, cannot be rebuilt.
+        self.local_folder = home.data / "local" / location.key
+        self.index_file = home.cache / location.key / f"index-{database.VERSION}.sqlite"
+        self._rewrite_note = self.local_folder / "rewritten.json"
+        self._on_disk = index_on_disk
+        self._in_memory: sqlite3.Connection | None = None
+        self._was_reset = self._in_use = False
+
+    def head(self) -> str:
+        if head := self.store.head():
+            return head
+        raise NoBrainError(f"{self.store.location} holds no brain yet. Run `cyberbrain init`.")
+
+    @contextmanager
+    def snapshot(self, at: str | None = None, *, head: str | None = None) -> Iterator[Snapshot]:
+        """The brain now, or at the commit `at`. Pass `head` if it has just been asked for."""
+        at = at if at is None else checked_revision(at)
+        head = head or self.head()
+        with self._database() as db, ExitStack() as stack:
+            commit = head if at is None or head.startswith(at) else self.store.resolve(at)
+            index = Index(db)
+            db.execute("BEGIN")
+            if commit == head != index.meta("head"):
+                db.execute("ROLLBACK")
+                self.store.check_private()
+                db.execute("BEGIN IMMEDIATE")
+                commit = self._catch_up(index, head, pinned=at is not None)
+                db.execute("COMMIT")
+                db.execute("BEGIN")
+            if commit != index.meta("head"):
+                index = Index(stack.enter_context(closing(database.copy_to_memory(db))))
+                self._detour(index, commit, head)
+            yield Snapshot(self.store, index, commit)
+
+    @contextmanager
+    def snapshot_for_writing(self) -> Iterator[Snapshot]:
+        """The brain now, with an index that the block may change. A failure undoes its changes."""
+        with self._database() as db:
+            index = Index(db)
+            db.execute("BEGIN IMMEDIATE")
+            commit = self._catch_up(index, self.head(), pinned=False)
+            db.execute("SAVEPOINT caught_up")
+            try:
+                yield Snapshot(self.store, index, commit)
+            except BaseException:
+                with suppress(sqlite3.Error):
+                    db.execute("ROLLBACK TO caught_up")
+                    db.execute("COMMIT")
+                raise
+            # The write has landed. If the index cannot keep it, the next read catches up.
+            with suppress(sqlite3.Error):
+                db.execute("COMMIT")
+
+    def last_rewrite(self, head: str) -> str | None:
+        """What was said of it, unless it has been undone. A background run may have heard it."""
+        note = read_state(self._rewrite_note)
+        is_open = "seen" in note and not self.store.descends(head, str(note["seen"]))
+        return str(note.get("message")) if is_open else None
+
+    def close(self) -> None:
+        self.store.close()
+        if self._in_memory:
+            self._in_memory.close()
+            self._in_memory = None
+
+    def _catch_up(self, index: Index, head: str, *, pinned: bool) -> str:
+        """Bring the index to the head, and return the commit to answer from."""
+        from cyberbrain.catalog.updater import catch_up
+
+        seen = index.meta("head")
+        if seen and seen != head and not self.store.descends(head, seen):
+            if pinned:
+                return head
+            # Another process may have indexed a newer head since ours was read.
+            head = self._settled_head(seen)
+        if seen != head:
+            catch_up(index, self.store, head, self.reporter)
+        return head
+
+    def _settled_head(self, seen: str) -> str:
+        import time
+
+        # A host may go on giving the previous head for a moment after a write.
+        for pause in (0, 0.3, 0.9) if self.store.remote else (0,):
+            time.sleep(pause)
+            if (head := self.head()) == seen or self.store.descends(head, seen):
+                return head
+        message = (
+            f"The history of {self.store.location} was rewritten: its head {head[:12]} does not "
+            f"descend from {seen}, the last one seen here. If that was not meant, push that "
+            "commit back from a clone that has it."
+        )
+        write_state(self._rewrite_note, {"message": message, "seen": seen})
+        self.reporter.alert(message)
+        return head
+
+    def _detour(self, copy: Index, commit: str, head: str) -> None:
+        from cyberbrain.catalog.updater import catch_up
+        from cyberbrain.errors import NotFoundError
+
+        # The inbox shares the repository, and so do commits that lost a race or were removed.
+        if commit != head and not (
+            self.store.descends(head, commit) or self.store.descends(self.head(), commit)
+        ):
+            raise NotFoundError(
+                f"Commit {commit[:12]} is not in this brain's history. `cyberbrain log` lists it."
+            )
+        copy.db.execute("BEGIN")
+        catch_up(copy, self.store, commit, self.reporter)
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        if self._in_use:
+            raise RuntimeError("Leave one snapshot of a repository before taking the next.")
+        db = self._connect()
+        self._in_use = True
+        try:
+            yield db
+        except sqlite3.DatabaseError as error:
+            if db is self._in_memory:
+                raise
+            db.close()
+            self._give_up_file(error)
+            raise IndexResetError(f"The local index failed ({error}). Try again.") from error
+        finally:
+            self._in_use = False
+            if db is self._in_memory:
+                db.rollback()
+            else:
+                db.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        while self._on_disk:
+            try:
+                return database.connect(self.index_file)
+            except (OSError, sqlite3.Error) as error:
+                self._give_up_file(error)
+        self._in_memory = self._in_memory or database.connect(None)
+        return self._in_memory
+
+    def _give_up_file(self, error: Exception) -> None:
+        """Start a damaged file afresh, once. Otherwise keep the index in memory from now on."""
+        if database.is_damage(error) and not self._was_reset:
+            self._was_reset = True
+            database.discard(self.index_file)
+        else:
+            self._on_disk = False

@@ -1,0 +1,199 @@
+"""Applies candidates to a draft, with the checks that keep a write from overwriting anything."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+from cyberbrain.domain import repo_paths, stamps
+from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.codec import parse_memory, render_memory, rewrite_memory
+from cyberbrain.domain.fields import clean_field
+from cyberbrain.domain.identity import alternative_ids, content_hash
+from cyberbrain.domain.memory import MAX_HEADER_BYTES, MAX_MEMORY_BYTES, Fields, Memory
+from cyberbrain.errors import ConflictError, InputError
+from cyberbrain.review.commit_builder import Draft
+from cyberbrain.secrets import refuse_secrets
+from cyberbrain.stores.base import blob_sha
+from cyberbrain.text.display import one_line, shorten, visible
+from cyberbrain.text.terms import estimate_tokens
+
+_SHOWN_CHARACTERS = 1500
+_ROUTING_KEYS = ("kind", "tags", "triggers", "paths", "always", "expires", "cost")
+
+
+class Applier:
+    """Sees the snapshot together with what it has staged, so one commit can hold many changes."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._snapshot = draft.snapshot
+        self._paths: dict[str, str] = {}
+        self._digests: dict[str, str] = {}
+        self._crowding = Counter[str]()
+        self._today = stamps.today()
+
+    def read_ahead(self, candidates: Iterable[Candidate]) -> None:
+        """Fetch in one go the files that these candidates change."""
+        changes = (c for candidate in candidates for c in candidate.changes if c.action != "add")
+        memories = (self._snapshot.index.get(change.id) for change in changes)
+        self._snapshot.read(memory.version for memory in memories if memory)
+
+    def current(self, memory_id: str) -> Memory | None:
+        """The whole memory, as this commit would have it."""
+        if path := self._paths.get(memory_id):
+            data = self._file(path)
+            return parse_memory(data, path, blob_sha(data))
+        memory = self._snapshot.index.get(memory_id)
+        return self._snapshot.with_bodies([memory])[0] if memory else None
+
+    def duplicate_of(self, memory: Memory) -> Memory | None:
+        """An exact duplicate of any status; an active one if there is one."""
+        if staged := self._digests.get(digest := content_hash(memory)):
+            return self.current(staged)
+        stored = (m for m in self._snapshot.index.with_digest(digest) if m.id not in self._paths)
+        return next(stored, None)
+
+    def free_id(self, change: Change) -> str:
+        """The id that a new memory will get. Raises `ConflictError` if a chosen one is taken."""
+        if not self._is_taken(change.id):
+            return change.id
+        if change.generated:
+            choices = alternative_ids(change.id, content_hash(change.applied_to(None)))
+            return next(choice for choice in choices if not self._is_taken(choice))
+        raise ConflictError(
+            f"The id {change.id} is taken, and nothing was overwritten. Choose another with --id, "
+            f"or change that memory with `cyberbrain propose --update {change.id}`."
+        )
+
+    def apply(self, candidate: Candidate) -> list[tuple[str, str]]:
+        """Stage all of the candidate or none, and return each action with its memory's id."""
+        results = [self._result(change, candidate) for change in candidate.changes]
+        done = [
+            (
+                "update" if change.action == "add" and self._is_taken(memory.id) else change.action,
+                memory.id,
+            )
+            for change, (memory, _) in zip(candidate.changes, results, strict=True)
+        ]
+        if len(results) > 1:
+            for _, data in results:
+                refuse_secrets((data or b"").decode(errors="replace"), "the memory")
+        for memory, data in results:
+            if data is not None:
+                self._draft.put_memory(memory, data)
+                self._paths[memory.id] = memory.path
+                if memory.status == "active":
+                    self._digests[content_hash(memory)] = memory.id
+        return done
+
+    def _result(self, change: Change, candidate: Candidate) -> tuple[Memory, bytes | None]:
+        """The memory after the change, and its file unless nothing needs writing."""
+        if change.action == "add":
+            return self._added(change, candidate)
+        before = self.current(change.id)
+        if before and says_the_same(before, change.applied_to(before)):
+            return before, None
+        if not before or not before.version.startswith(change.base or "-"):
+            raise _stale_base(change, before, candidate)
+        return self._rewritten(change.applied_to(before))
+
+    def _rewritten(self, memory: Memory) -> tuple[Memory, bytes]:
+        data = rewrite_memory(self._file(memory.path), replace(memory, updated=self._today))
+        return parse_memory(data, memory.path, blob_sha(data)), data
+
+    def _added(self, change: Change, candidate: Candidate) -> tuple[Memory, bytes | None]:
+        memory = change.applied_to(None)
+        twin = self.duplicate_of(memory) if len(candidate.changes) == 1 else None
+        if twin and twin.status == "active" == memory.status:
+            # It landed while this one waited. What else was approved here is added to it.
+            whole = self.current(twin.id) or twin
+            merged = _merged(whole, change)
+            return (whole, None) if merged == whole else self._rewritten(merged)
+        memory_id = self.free_id(change)
+        values: Fields = vars(memory) | {"id": memory_id}
+        values["path"] = self._free_path(memory.kind, memory_id)
+        values["source"] = change.fields.get("source", candidate.source)
+        values["created"] = memory.created or self._today
+        values["updated"] = memory.updated or self._today
+        values["body_tokens"] = estimate_tokens(memory.body)
+        data = checked_size(Memory(**values))
+        values["version"] = blob_sha(data)
+        return Memory(**values), data
+
+    def _is_taken(self, memory_id: str) -> bool:
+        return memory_id in self._paths or self._snapshot.index.get(memory_id) is not None
+
+    def _free_path(self, kind: str, memory_id: str) -> str:
+        index = self._snapshot.index
+        if kind not in self._crowding:
+            if in_the_way := index.blobs([repo_paths.MEMORIES[:-1], repo_paths.MEMORIES + kind]):
+                raise ConflictError(
+                    f"The file {min(in_the_way)} is where a folder must go. Rename it."
+                )
+            files = index.files(f"{repo_paths.MEMORIES}{kind}/", limit=repo_paths.MAX_FOLDER_FILES)
+            self._crowding[kind] = len(files)
+        self._crowding[kind] += 1
+        crowded = self._crowding[kind] > repo_paths.MAX_FOLDER_FILES
+        # A file of that name may hold another id, or be unreadable. It is never written over.
+        names = chain([memory_id], alternative_ids(memory_id, "file"))
+        paths = (repo_paths.memory_path(kind, name, crowded=crowded) for name in names)
+        return next(p for p in paths if p not in self._draft.files and not index.blob(p))
+
+    def _file(self, path: str) -> bytes:
+        return self._draft.files.get(path) or self._snapshot.read_file(path) or b""
+
+
+def _merged(twin: Memory, change: Change) -> Memory:
+    values: Fields = {key: change.fields[key] for key in _ROUTING_KEYS if key in change.fields}
+    for key, value in values.items():
+        if isinstance(value, list):
+            values[key] = clean_field(key, [*getattr(twin, key), *value])
+    return replace(twin, **values)
+
+
+def says_the_same(a: Memory, b: Memory) -> bool:
+    return (a.header(), a.body) == (b.header(), b.body)
+
+
+def checked_size(memory: Memory) -> bytes:
+    """The memory as a new file. Raises `InputError` if that could not be read back."""
+    data = render_memory(memory).encode()
+    if len(data) > MAX_MEMORY_BYTES:
+        raise InputError("The memory is over the limit of 1 MB. Split it up.")
+    if len(data) - len(memory.body.encode()) > MAX_HEADER_BYTES:
+        raise InputError("The frontmatter is over the limit of 64 KB. Move text to the body.")
+    return data
+
+
+def _stale_base(change: Change, current: Memory | None, candidate: Candidate) -> ConflictError:
+    if not current:
+        return ConflictError(
+            f"The memory {change.id} was deleted or cannot be read, so nothing was written. "
+            f"Drop the candidate with `cyberbrain reject {candidate.id} --for-now`."
+        )
+    proposed = change.applied_to(current)
+    has_status = change.action != "update" or current.status != "active"
+    keys = dict.fromkeys(["summary", *change.fields, *(["status"] * has_status)])
+
+    def shown(memory: Memory) -> str:
+        values = ((key, getattr(memory, key)) for key in keys)
+        lines = (f"{key}: {', '.join(v) if isinstance(v, list) else v}" for key, v in values)
+        return "\n".join(f"  {shorten(visible(line), _SHOWN_CHARACTERS)}" for line in lines)
+
+    return StaleBaseError(
+        f"The memory {one_line(change.id)} has changed since this was proposed, so nothing was "
+        f"written.\nNow (version {current.version[:12]}):\n{shown(current)}\n"
+        f"Proposed (against version {(change.base or '')[:12]}):\n{shown(proposed)}",
+        current.version,
+    )
+
+
+class StaleBaseError(ConflictError):
+    """A change was made against another version than the current one, which is `version`."""
+
+    def __init__(self, message: str, version: str) -> None:
+        super().__init__(message)
+        self.version = version

@@ -1,0 +1,96 @@
+"""Whether the owner's auto-approve policy covers a candidate, and if not, why it is held."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.identity import content_hash
+from cyberbrain.domain.memory import Memory
+from cyberbrain.recall.similar import Similar
+from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.history import decisions_of
+
+
+class Verdict(NamedTuple):
+    """`policy` names the rule that lets it in. With no policy at all, both are empty."""
+
+    policy: str = ""
+    held: str = ""
+
+
+def judge(snapshot: Snapshot, candidate: Candidate, similar: Sequence[Similar]) -> Verdict:
+    if not (allowed := snapshot.policy.auto_approve):
+        return Verdict()
+    if not (rule := _rule_for(candidate)):
+        return Verdict(held="no policy covers this kind of change")
+    if rule not in allowed:
+        return Verdict(held=f"the policy does not include `{rule}`")
+    if rivals := [other.id for other in similar if other.relation == "conflict"]:
+        return Verdict(held=f"it conflicts with {', '.join(rivals)}")
+    if _was_turned_down(snapshot, candidate):
+        return Verdict(held="it was turned down before, so raising it again needs a person")
+    for change in candidate.changes:
+        before = None if change.action == "add" else snapshot.index.get(change.id)
+        if objection := _objection(snapshot, rule, before, change.applied_to(before)):
+            return Verdict(held=objection)
+    return Verdict(policy=rule)
+
+
+def _rule_for(candidate: Candidate) -> str | None:
+    actions = [change.action for change in candidate.changes]
+    if candidate.source in ("learned", "document") and actions == ["add"]:
+        return candidate.source
+    if candidate.source == "learned" and actions in (["update"], ["retire"]):
+        return "corrections"
+    is_fusion = actions[0] == "add" and set(actions[1:]) == {"consolidate"}
+    return "dream" if candidate.source == "dream" and is_fusion else None
+
+
+def _was_turned_down(snapshot: Snapshot, candidate: Candidate) -> bool:
+    """Any agent can add `--again`, narrow the scope, or put the sentence in another memory."""
+    records, change = Records(snapshot), candidate.changes[0]
+    if records.declined(candidate):
+        return True
+    if len(candidate.changes) > 1 or change.action == "retire":
+        return False
+    memory = change.applied_to(None if change.action == "add" else snapshot.index.get(change.id))
+    for agents, projects in product({tuple(memory.agents), ()}, {tuple(memory.projects), ()}):
+        said = Change.add({"summary": memory.summary, "agents": agents, "projects": projects})
+        twins = snapshot.index.with_digest(content_hash(said.applied_to(None)))
+        if records.declined(Candidate([said], candidate.source)) or any(
+            twin.status != "active" and not _is_untouched_by_people(snapshot, twin)
+            for twin in twins
+        ):
+            return True
+    return False
+
+
+def _objection(snapshot: Snapshot, rule: str, before: Memory | None, after: Memory) -> str:
+    if after.always or (before and before.always):
+        return "an always-on memory needs a person"
+    # A fusion may list its originals in its body, and a later one may take it in.
+    is_fusion = rule == "dream" and (before is None or before.source == "dream")
+    if not is_fusion and not (after.is_fragment and (before is None or before.is_fragment)):
+        return "a memory with a body needs a person"
+    if rule == "corrections" and before and not _is_untouched_by_people(snapshot, before):
+        return f"a person approved or edited what {before.id} says, so changing it needs a person"
+    return ""
+
+
+def _is_untouched_by_people(snapshot: Snapshot, memory: Memory) -> bool:
+    """Whether policy made every change to it, and to any memories that were fused into it."""
+    commits = snapshot.store.history(snapshot.commit, memory.path)
+    originals: set[str] = set()
+    for records in decisions_of(snapshot, commits):
+        about_it = [r for r in records if any(named == memory.id for _, named in r.changes)]
+        if not about_it or any(record.via != "policy" for record in about_it):
+            return False
+        for record in about_it:
+            if ("add", memory.id) in record.changes:
+                originals.update(named for done, named in record.changes if done == "consolidate")
+    found = map(snapshot.index.get, originals)
+    return bool(commits) and all(one and _is_untouched_by_people(snapshot, one) for one in found)

@@ -1,0 +1,70 @@
+"""Builds a candidate from what a person or an agent asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.fields import clean_field, clean_prose
+from cyberbrain.domain.memory import AUTHORED_KEYS, Fields
+from cyberbrain.errors import InputError
+from cyberbrain.recall.project import canonical_project, find_project, without_host
+from cyberbrain.text.display import one_line
+
+
+def authored(
+    source: str,
+    fields: Fields,
+    reason: str,
+    agent: str | None,
+    from_project: str | None = None,
+    *,
+    update: str | None,
+    retire: str | None,
+    base: str | None,
+) -> Candidate:
+    """`fields` come from `named_fields`."""
+    if any(name is not None and not name.strip() for name in (update, retire, base)):
+        raise InputError("The memory's id or base is empty. `cyberbrain read ID` shows both.")
+    update, retire, base = (name and one_line(name) for name in (update, retire, base))
+    base = base and base.lower()
+    if retire and (update or fields):
+        raise InputError("Retiring a memory takes no other change. Give --reason to say why.")
+    if update and not fields:
+        raise InputError("The update names no change. Give a new summary, body or other field.")
+    if base and not (update or retire):
+        raise InputError("A base is the version that --update or --retire was made against.")
+    if retire:
+        change = Change.retire(retire, base)
+    else:
+        change = Change.update(update, fields, base) if update else Change.add(fields)
+    project = canonical_project(from_project) if from_project else find_project()
+    return Candidate(
+        [change],
+        source,
+        clean_prose("reason", reason),
+        agent=clean_field("summary", agent),
+        project=clean_field("summary", without_host(project or "")),
+    )
+
+
+def named_fields(summary: str | None, fields: Mapping[str, Any]) -> Fields:
+    """The fields that the caller gave, with each project as the name that a memory stores."""
+    if unknown := sorted(fields.keys() - set(AUTHORED_KEYS)):
+        raise InputError(
+            f"`{unknown[0]}` cannot be set. The fields are {', '.join(AUTHORED_KEYS)}."
+        )
+    named = {
+        key: value for key, value in {"summary": summary, **fields}.items() if value is not None
+    }
+    if "projects" in named:
+        named["projects"] = list(map(_stored_name, clean_field("projects", named["projects"])))
+    return named
+
+
+def _stored_name(project: str) -> str:
+    if project == "." and not find_project():
+        raise InputError("This folder is not in a Git repository, so name the project instead.")
+    name = canonical_project(project)
+    return name if name == project else without_host(name)

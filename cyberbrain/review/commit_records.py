@@ -1,0 +1,97 @@
+"""Writes the decision records of one commit, and names that commit."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import replace
+
+from cyberbrain.domain.candidate import Candidate
+from cyberbrain.domain.decision import Decision
+from cyberbrain.domain.identity import digest
+from cyberbrain.recall.usage import Usage
+from cyberbrain.repository import Repository
+from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.decision_lookup import Records
+from cyberbrain.text.display import plural
+
+_Done = list[tuple[str, str]]
+
+
+def record_of(candidate: Candidate, decision: str, via: str, reason: str = "") -> Decision:
+    """A record that says who proposed the candidate, and holds none of its text."""
+    return Decision(
+        candidate=candidate.id,
+        decision=decision,
+        via=via,
+        reason=reason,
+        source=candidate.source,
+        proposed_by=candidate.proposed_by,
+        agent=candidate.agent,
+        project=candidate.project,
+        proposed_at=candidate.proposed_at,
+    )
+
+
+class Approval:
+    """Candidates that never went through the inbox share one record, if they came together."""
+
+    def __init__(self, draft: Draft, records: Records, repository: Repository) -> None:
+        self._usage = Usage(repository.local_folder)
+        self._draft = draft
+        self._records = records
+        self._batches = defaultdict[tuple[str, ...], list[tuple[Candidate, _Done]]](list)
+        self.done: _Done = []
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.done)
+
+    def approve(
+        self,
+        candidate: Candidate,
+        done: _Done,
+        via: str,
+        *,
+        policy: str = "",
+        in_batch: bool = False,
+    ) -> None:
+        self.done += done
+        alone = "" if in_batch and len(done) == 1 else candidate.id
+        self._batches[via, policy, candidate.source, candidate.reason, alone].append(
+            (candidate, done)
+        )
+
+    def commit(self) -> tuple[str, dict[str, str]]:
+        """The commit, and for each memory in a batch the id of the record that covers it."""
+        covered: dict[str, str] = {}
+        for (via, policy, _, reason, _), batch in self._batches.items():
+            record = replace(
+                record_of(batch[0][0], "approved", via, reason),
+                policy=policy,
+                changes=[change for _, done in batch for change in done],
+                fingerprints=[candidate.fingerprint for candidate, _ in batch],
+            )
+            if len(batch) > 1:
+                batch_hash = digest(sorted(candidate.hash for candidate, _ in batch), 20)
+                cid = f"{batch_hash}-{self._records.next_attempt(batch_hash)}"
+                covered.update((done[0][1], cid) for _, done in batch)
+                record = replace(record, candidate=cid)
+            self._draft.put_record(record)
+        self._draft.subject = describe(self.done)
+        commit = self._draft.commit_to_main()
+        for _, done in (approved for batch in self._batches.values() for approved in batch):
+            if originals := [memory_id for action, memory_id in done if action == "consolidate"]:
+                self._usage.inherit(done[0][1], originals)
+        return commit, covered
+
+
+def describe(done: _Done) -> str:
+    """A commit's subject. It names ids only, so no memory's text can break out of it."""
+    if len(done) <= 2:
+        text = ", ".join(f"{action} {memory_id}" for action, memory_id in done)
+    else:
+        actions = [action for action, _ in done]
+        text = ", ".join(
+            f"{a} {plural(actions.count(a), 'memory')}" for a in dict.fromkeys(actions)
+        )
+    return text[:1].upper() + text[1:]

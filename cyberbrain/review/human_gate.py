@@ -1,0 +1,34 @@
+"""The human gate: the record of every write to the main branch says how it was approved."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from cyberbrain.domain.policy import Policy
+from cyberbrain.errors import InputError, RefusedError
+from cyberbrain.secrets import refuse_secrets
+
+# `terminal`: a person answered a question. `flag`: --yes, or a program's call. `web`: the page.
+Via = Literal["terminal", "flag", "web"]
+
+_MAX_REASON_LENGTH = 2000
+
+
+def check_gate(policy: Policy, via: str) -> None:
+    if via not in ("terminal", "flag", "web"):
+        raise InputError("`via` must be terminal, flag or web.")
+    if via == "flag" and policy.approval == "terminal":
+        raise RefusedError(
+            "This brain's policy is `approval: terminal`, or cannot be read, so --yes is not "
+            "accepted. A person must run the command at a terminal, without --yes. An agent can "
+            "use `cyberbrain propose`."
+        )
+
+
+def check_reason(reason: str) -> None:
+    """A reason goes into a record for good."""
+    if len(reason) > _MAX_REASON_LENGTH:
+        raise InputError(
+            f"A reason can have at most {_MAX_REASON_LENGTH:,} characters. Shorten it."
+        )
+    refuse_secrets(reason, "the reason")

@@ -1,0 +1,83 @@
+"""What a proposer is told: what became of a candidate, and why it may not do what was meant."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from cyberbrain.catalog.index import Index
+from cyberbrain.domain import stamps
+from cyberbrain.domain.candidate import Change
+from cyberbrain.domain.memory import AUTHORED_KEYS, Memory
+from cyberbrain.errors import ConflictError
+from cyberbrain.recall.similar import Similar
+
+
+@dataclass(slots=True, kw_only=True)
+class Proposal:
+    """What became of a candidate.
+
+    `status` is `pending`, `approved`, `known` (the brain already says it), `rejected` (it was
+    declined before) or, in a batch, `skipped`. `note` says why. `id` is the memory's id, and
+    `commit` the head of the main branch afterwards.
+    """
+
+    candidate: str | None = None
+    id: str
+    status: str
+    action: str = "add"
+    scope: str = ""
+    similar: list[Similar] = field(default_factory=list)
+    note: str = ""
+    commit: str = ""
+    # False if this call found it as it is, such as a candidate that was already waiting.
+    changed: bool = False
+
+
+def as_it_stands(index: Index, twin: Memory) -> Memory | None:
+    """A fused statement shares the fate of its fusion."""
+    heir = index.heir_of(twin)
+    if heir and heir.status == "active" and heir is not twin:
+        return replace(twin, merged_into=heir.id)
+    return heir
+
+
+def refuse_if_fused(index: Index, before: Memory, change: Change) -> None:
+    """The change would succeed, and agents would go on being served the old words."""
+    heir = index.heir_of(before)
+    if heir and heir is not before and heir.status == "active" and "status" not in change.fields:
+        raise ConflictError(
+            f"{before.id} was fused into {heir.id}, which is what agents are served, so "
+            f"nothing was written. Change {heir.id} instead, or revert the fusion; "
+            f"`cyberbrain log {heir.id}` shows its commit."
+        )
+
+
+def caveat(change: Change, memory: Memory) -> str:
+    """A write that succeeds, and yet may not do what was meant, deserves a word."""
+    if change.action == "retire":
+        return ""
+    if memory.status != "active":
+        return f"It stays {memory.status} until `cyberbrain edit {memory.id} --restore`."
+    if memory.expires and memory.expires < stamps.today():
+        return f"It expired on {memory.expires}, so it is not served."
+    is_reworded = "summary" in change.fields and "body" not in change.fields
+    if is_reworded and memory.source == "dream" and memory.body:
+        return 'Its body still lists the statements that were fused. --body "" drops them.'
+    return ""
+
+
+def known(twin: Memory, change: Change) -> Proposal:
+    similar = [Similar(twin.id, "duplicate", twin.summary, twin.version)]
+    if twin.status == "retired" != change.fields.get("status"):
+        note = f"{twin.id} said this and was retired. --again raises it anew."
+        return Proposal(id=twin.id, status="rejected", similar=similar, note=note)
+    note = f"{twin.id} already says this."
+    if differing := [
+        k
+        for k, value in change.fields.items()
+        if k in AUTHORED_KEYS and k != "body" and value != getattr(twin, k)
+    ]:
+        note += f" To change `{'`, `'.join(differing)}`, use `cyberbrain edit {twin.id}`."
+    if not change.generated and change.id != twin.id:
+        note += f" No memory {change.id} was made."
+    return Proposal(id=twin.merged_into or twin.id, status="known", similar=similar, note=note)

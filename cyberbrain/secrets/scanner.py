@@ -1,0 +1,83 @@
+"""Runs the secret rules over a text, and reports where they matched but never what."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cyberbrain.errors import SecretError
+from cyberbrain.secrets.labelled_values import find_labelled
+from cyberbrain.secrets.normal_form import origin_finder, plain
+from cyberbrain.secrets.patterns import Hit
+from cyberbrain.secrets.providers import find_provider_tokens, suspect_words
+from cyberbrain.secrets.syntax import find_in_syntax, find_unprefixed_tokens
+from cyberbrain.secrets.tables import find_in_tables
+
+_MASK = "[redacted]"
+
+
+class Finding(NamedTuple):
+    """Where a secret is: `text[start:end]`, beginning on `line` (counted from 1)."""
+
+    rule: str
+    line: int
+    start: int
+    end: int
+
+
+def find_secrets(text: str) -> list[Finding]:
+    """Every secret in the text, in order and without overlaps. Takes time linear in its length."""
+    hits = _hits(plain(text))
+    if not hits:
+        return []
+    origin = origin_finder(text)
+    findings: list[Finding] = []
+    line, counted = 1, 0
+    for rule, plain_start, plain_end in sorted(hits, key=lambda hit: hit[1]):
+        start, end = origin(plain_start), origin(plain_end)
+        if findings and start < findings[-1].end:
+            findings[-1] = findings[-1]._replace(end=max(end, findings[-1].end))
+            continue
+        line += text.count("\n", counted, start)
+        counted = start
+        findings.append(Finding(rule, line, start, end))
+    return findings
+
+
+def refuse_secrets(text: str, where: str) -> None:
+    """Raise `SecretError` if the text holds a secret. Nothing overrides this.
+
+    `where` names the text for the reader, as in "the summary". The message gives that, the rule
+    and the line, and never the value, even if `where` holds it.
+    """
+    findings = find_secrets(text)
+    if not findings:
+        return
+    places = "; ".join(f"rule {found.rule}, line {found.line}" for found in findings[:3])
+    if len(findings) > 3:
+        places += f"; and {len(findings) - 3} more"
+    raise SecretError(
+        f"Found what looks like a secret in {mask_secrets(where)} ({places}). "
+        'Say where it is kept instead, as in "the password is in the team vault" or '
+        '"the token is in $DEPLOY_TOKEN", or write <placeholder> in its place.'
+    )
+
+
+def mask_secrets(text: str) -> str:
+    """The text with `[redacted]` in place of each secret."""
+    kept, position = [], 0
+    for finding in find_secrets(text):
+        kept.append(text[position : finding.start])
+        position = finding.end
+    return _MASK.join([*kept, text[position:]])
+
+
+def _hits(text: str) -> list[Hit]:
+    """The most telling rules come first, since the first to match at a place gives the name."""
+    lowered, suspects = text.lower(), suspect_words(text)
+    return [
+        *find_provider_tokens(text, suspects),
+        *find_in_syntax(text, lowered),
+        *find_unprefixed_tokens(text, suspects),
+        *find_labelled(text, lowered),
+        *find_in_tables(text, lowered),
+    ]

@@ -1,0 +1,5 @@
+"""A brain on any Git host, reached over SSH or HTTPS with the user's own credentials."""
+
+from cyberbrain.stores.git.store import RemoteStore
+
+__all__ = ["RemoteStore"]

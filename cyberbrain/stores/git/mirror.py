@@ -1,0 +1,140 @@
+"""A temporary repository that holds as little of a remote one as each question needs.
+
+Servers differ in what they allow: leaving blobs out, and asking for an object by its SHA. So each
+fetch asks for the least first, and for more only if that is turned down.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from cyberbrain.errors import NotFoundError, StoreError
+from cyberbrain.stores import bare_repo
+from cyberbrain.stores.base import checked_revision
+from cyberbrain.stores.git.failures import NoAccessError, SilenceError
+from cyberbrain.stores.git.scratch import Scratch
+from cyberbrain.stores.git.transport import Link
+from cyberbrain.stores.objects import ObjectReader
+
+WHOLE = 2**31 - 1  # Git's own value for a depth without limit.
+_RECENT = 64
+_ALL_BRANCHES = "+refs/heads/*:refs/branches/*"
+_REMOTE = "cyberbrain-store"
+
+
+class Mirror:
+    """The `fetch_*` methods leave it to `objects` to report what the server does not have."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._filtering = True
+        self._serves_blobs = True
+        self._asked_about: set[str] = set()
+        self._start()
+
+    def fetch_commit(self, commit: str, depth: int = 1) -> None:
+        """Get a commit with its trees, and with ancestors up to `depth` commits in all."""
+        commit = checked_revision(commit)
+        if len(commit) < 40:
+            self._fetch_branches()  # No server looks up a prefix.
+            return
+        self._asked_about.add(commit)
+        if self._lacks(commit, depth) and not self._try_commits([commit], depth):
+            self._fetch_branches()
+
+    def fetch_blobs(self, blobs: Iterable[str], tips: Iterable[str]) -> None:
+        """Get the blobs in one request. `tips` are commits that probably hold them."""
+        blobs = list(blobs)
+        if not (missing := self.objects.missing(blobs)):
+            return
+        # Naming the commits that we have would tell the server that we have their blobs.
+        if self._serves_blobs and self._try(missing, "-c", "fetch.negotiationAlgorithm=noop"):
+            return
+        self._serves_blobs = False
+        if self._filtering:
+            self._filtering = False
+            # Git cannot fill in the blobs of commits that it already has.
+            if self._depths or self._is_whole:
+                self.close()
+                self._start()
+        if commits := self.objects.missing([*tips, *self._asked_about]):
+            self._try_commits(commits, 1)
+        if self.objects.missing(blobs):
+            self._fetch_branches()
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        """`Store.descends`, looking further back only while the answer is open."""
+        for depth in (1, _RECENT):
+            self.fetch_commit(commit, depth)
+            try:
+                return self.objects.descends(commit, ancestor)
+            except NotFoundError:
+                continue
+        self.fetch_commit(commit, WHOLE)
+        return self.objects.descends(commit, ancestor)
+
+    def close(self) -> None:
+        self.objects.close()
+        self._scratch.remove()
+
+    def _start(self) -> None:
+        self._scratch = Scratch()
+        self._depths: dict[str, int] = {}
+        self._is_whole = False
+        self.git_dir = self._scratch.path / "mirror.git"
+        self.objects = ObjectReader(self.git_dir)
+        try:
+            bare_repo.create_bare(self.git_dir)
+        except BaseException:
+            self.close()
+            raise
+
+    def _lacks(self, commit: str, depth: int) -> bool:
+        if self._depths.get(commit, 0) >= depth:
+            return False
+        is_enough = depth == 1 or self._is_whole
+        return not is_enough or bool(self.objects.missing([commit]))
+
+    def _try_commits(self, commits: list[str], depth: int) -> bool:
+        if not self._try([f"{sha}:refs/commits/{sha}" for sha in commits], depth=depth):
+            return False
+        if depth < WHOLE:  # The new boundary may cut through a history that was longer.
+            self._depths = dict.fromkeys(self._depths, 1)
+            self._is_whole = False
+        self._depths |= dict.fromkeys(commits, depth)
+        return True
+
+    def _fetch_branches(self) -> None:
+        """The last resort, which every server allows."""
+        if self._link.branches().heads:
+            self._fetch([_ALL_BRANCHES], depth=WHOLE)
+            self._is_whole = True
+
+    def _try(self, wants: list[str], *options: str, depth: int | None = None) -> bool:
+        try:
+            self._fetch(wants, *options, depth=depth)
+        except (NoAccessError, SilenceError):
+            raise
+        except StoreError:
+            return False
+        return True
+
+    def _fetch(self, wants: list[str], *options: str, depth: int | None) -> None:
+        # The remote is defined for this command only. Were it saved, any Git command that met a
+        # missing object would fetch it, one at a time and with no time-out.
+        settings = [f"url={self._link.url}"]
+        if self._filtering:
+            settings += ["promisor=true", "partialCloneFilter=blob:none"]
+        outcome = self._link.exchange(
+            self.git_dir,
+            *(word for setting in settings for word in ("-c", f"remote.{_REMOTE}.{setting}")),
+            *options,
+            *("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--stdin"),
+            *([f"--depth={depth}"] if depth else []),
+            *(["--filter=blob:none"] if self._filtering else []),
+            _REMOTE,
+            stdin="".join(f"{want}\n" for want in wants).encode(),
+        )
+        self._link.checked(outcome)
+        if "filtering not recognized" in outcome.complaint:
+            self._filtering = False

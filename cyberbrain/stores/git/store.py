@@ -1,0 +1,134 @@
+"""The store protocol over Git's own transport. Only what `head` needs is imported at first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cyberbrain.errors import RefusedError
+from cyberbrain.stores.base import Commit, HeadMovedError, check_paths
+from cyberbrain.stores.git.scratch import sweep
+from cyberbrain.stores.git.transport import Link
+from cyberbrain.stores.lock import Turn
+
+if TYPE_CHECKING:
+    from cyberbrain.stores.git.mirror import Mirror
+    from cyberbrain.stores.location import Location
+
+
+class RemoteStore:
+    """A `Store` on any Git server. Objects stay in a temporary folder until `close`."""
+
+    remote = True
+
+    def __init__(self, location: Location, state_folder: Path) -> None:
+        self.location = location.address
+        self._assume_private = location.assume_private
+        self._turn = Turn(state_folder / "write.lock")
+        self._link = Link(location.address)
+        self._open_mirror: Mirror | None = None
+        self._default: str | None = None
+        self._tips: dict[str | None, str] = {}
+
+    def prepare(self, *, create: bool) -> None:
+        """Git cannot create a repository on a server, so `create` changes nothing."""
+        from cyberbrain.stores.git.privacy import verify_private
+
+        is_verified = verify_private(self._link)
+        self.head()
+        if not is_verified and not self._assume_private:
+            raise RefusedError(
+                f"CyberBrain cannot find out who else can read {self.location}. Use its HTTPS "
+                "address, or check on the host that it is private and add --assume-private."
+            )
+
+    def check_private(self) -> None:
+        from cyberbrain.stores.git.privacy import verify_private
+
+        verify_private(self._link)
+
+    def git_access(self) -> tuple[str, dict[str, str]]:
+        """The URL for Git, and the variables that it needs beyond the user's own."""
+        return self.location, {}
+
+    def head(self, branch: str | None = None) -> str | None:
+        heads, self._default = self._link.branches()
+        if sha := heads.get(branch or self._default or ""):
+            self._tips[branch] = sha
+        return sha
+
+    def resolve(self, revision: str) -> str:
+        return self._with(revision).objects.resolve(revision)
+
+    def tree(self, commit: str, folder: str = "") -> dict[str, str]:
+        return self._with(commit).objects.tree(commit, folder)
+
+    def diff(self, old: str, new: str) -> dict[str, str | None]:
+        return self._with(new, old).objects.diff(old, new)
+
+    def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        if not (blobs := list(blobs)):
+            return {}
+        self._mirror.fetch_blobs(blobs, self._tips.values())
+        return self._mirror.objects.read(blobs)
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        return commit == ancestor or self._mirror.descends(commit, ancestor)
+
+    def history(
+        self, commit: str, path: str | None = None, limit: int | None = None
+    ) -> list[Commit]:
+        from cyberbrain.stores import bare_repo
+        from cyberbrain.stores.git.mirror import WHOLE
+
+        # One more than asked for, because Git shows the oldest fetched commit without parents.
+        self._mirror.fetch_commit(commit, WHOLE if path or limit is None else min(limit + 1, WHOLE))
+        return bare_repo.history(self._mirror.git_dir, commit, path, limit)
+
+    def commit(
+        self,
+        branch: str | None,
+        expected: str | None,
+        files: Mapping[str, bytes | None],
+        message: str,
+    ) -> str:
+        from cyberbrain.stores import bare_repo
+        from cyberbrain.stores.git.push import first_branch, push
+
+        check_paths(files)
+        if expected:
+            self._mirror.fetch_commit(expected)
+        # The push compares too. This covers a default branch whose name is not known yet, and a
+        # parent that the server no longer has.
+        is_doubtful = not (expected and self._default) or self._mirror.objects.missing([expected])
+        if is_doubtful and self.head(branch) != expected:
+            raise HeadMovedError
+        name = branch or self._default or first_branch(self._link)
+        sha = bare_repo.build_commit(self._mirror.git_dir, expected, files, message)
+        push(self._link, self._mirror.git_dir, name, expected, sha)
+        self._tips[branch] = sha
+        return sha
+
+    def writing(self) -> AbstractContextManager[None]:
+        return self._turn.take()
+
+    def close(self) -> None:
+        mirror, self._open_mirror = self._open_mirror, None
+        self._tips = {branch: sha for branch, sha in self._tips.items() if branch is None}
+        if mirror:
+            mirror.close()
+        sweep()
+
+    @property
+    def _mirror(self) -> Mirror:
+        from cyberbrain.stores.git.mirror import Mirror
+
+        self._open_mirror = self._open_mirror or Mirror(self._link)
+        return self._open_mirror
+
+    def _with(self, *commits: str) -> Mirror:
+        for commit in commits:
+            self._mirror.fetch_commit(commit)
+        return self._mirror

@@ -1,0 +1,151 @@
+"""Runs Git against one server, with the user's credentials and without ever asking for one."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from cyberbrain.errors import InputError, StoreError
+from cyberbrain.stores.git import failures
+from cyberbrain.stores.git.watchdog import watch
+from cyberbrain.stores.gitcmd import GitMissingError, Outcome, environment, inherited, started_git
+
+# Variables that say how to reach a server. The other `GIT_*` ones may select a repository.
+_PERSONAL = (
+    *("GIT_ALLOW_PROTOCOL", "GIT_ASKPASS", "GIT_CONFIG_", "GIT_EXEC_PATH"),
+    *("GIT_HTTP_", "GIT_PROXY_", "GIT_SSH", "GIT_SSL_"),
+)
+_UNATTENDED = {
+    "GCM_INTERACTIVE": "never",
+    "GIT_TERMINAL_PROMPT": "0",
+    "SSH_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "LANGUAGE": "C",
+    "LC_ALL": "C",
+}
+# Personal settings that suit a working copy, and would break or prolong our commands.
+_OVERRIDES = (
+    f"core.hooksPath={os.devnull}",
+    "credential.interactive=false",
+    "fetch.recurseSubmodules=false",
+    "fetch.unpackLimit=1",  # Indexing a pack reports progress, which the watchdog listens for.
+    "fetch.writeCommitGraph=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "protocol.ext.allow=never",
+    "push.followTags=false",
+    "push.gpgSign=false",
+    "push.negotiate=false",
+    "push.pushOption=",
+    "push.recurseSubmodules=no",
+)
+_TIMEOUT_SECONDS = 15
+# A server may work on a pack for a while without a word.
+_TRANSFER_FACTOR = 4
+_HEADS = "refs/heads/"
+
+NEW_DEFAULT = "main"
+
+
+class Branches(NamedTuple):
+    """Each branch's commit by name, and the default one's name, or None before its first commit."""
+
+    heads: dict[str, str]
+    default: str | None
+
+
+class Link:
+    """The way to one repository.
+
+    Git gets `variables`, and those of the user's `GIT_*` ones that start with one of `personal`.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        variables: Mapping[str, str] | None = None,
+        personal: tuple[str, ...] = _PERSONAL,
+    ) -> None:
+        self.url = url
+        self._personal = personal
+        self._variables = variables or {}
+
+    def branches(self) -> Branches:
+        """Ask the server where its branches are now, with the standard library only."""
+        listing = self.checked(self.ask("ls-remote", "--symref", "--", self.url))
+        heads, default = {}, None
+        for line in listing.decode(errors="replace").splitlines():
+            value, _, ref = line.partition("\t")
+            if ref == "HEAD" and value.startswith("ref: "):
+                default = value.removeprefix(f"ref: {_HEADS}")
+            elif ref.startswith(_HEADS):
+                heads[ref.removeprefix(_HEADS)] = value
+        if any(len(sha) == 64 for sha in heads.values()):
+            raise StoreError(f"{self.url} uses SHA-256. Create the repository with SHA-1 instead.")
+        return Branches(heads, default if default in heads else self._likely_default(heads))
+
+    def ask(self, *arguments: str) -> Outcome:
+        """Run a command that needs no repository, ignoring any that the working folder is in."""
+        patience = _timeout()
+        try:
+            process = subprocess.Popen(
+                ["git", f"--git-dir={os.devnull}", *_options(), *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment(self._environment()),
+                start_new_session=True,  # SSH cannot prompt without a terminal.
+            )
+        except FileNotFoundError:
+            raise GitMissingError from None
+        return self._finish(process, b"", patience)
+
+    def exchange(self, git_dir: Path, *arguments: str, stdin: bytes = b"") -> Outcome:
+        """Run a command that moves objects between the server and `git_dir`."""
+        command, patience = [*_options(), *arguments], _timeout() * _TRANSFER_FACTOR
+        with started_git(git_dir, command, self._environment(), detached=True) as process:
+            return self._finish(process, stdin, patience)
+
+    def checked(self, outcome: Outcome) -> bytes:
+        """The output of a command that had to succeed."""
+        if outcome.status:
+            raise failures.explain(self.url, outcome.complaint)
+        return outcome.output
+
+    def _environment(self) -> dict[str, str]:
+        return {**inherited(self._personal), **_UNATTENDED, **self._variables}
+
+    def _finish(self, process: subprocess.Popen[bytes], stdin: bytes, patience: float) -> Outcome:
+        try:
+            return watch(process, stdin, patience)
+        except TimeoutError:
+            raise failures.SilenceError(self.url, patience) from None
+
+    def _likely_default(self, heads: Mapping[str, str]) -> str | None:
+        """A plain server's HEAD may name a branch that nobody ever pushed."""
+        names = [name for name in heads if not name.startswith("cyberbrain/")]
+        for usual in (NEW_DEFAULT, "master"):
+            if usual in names:
+                return usual
+        if len(names) > 1:
+            raise StoreError(
+                f"{self.url} has several branches and no default one. Choose it on the host, or "
+                "there run `git symbolic-ref HEAD refs/heads/NAME`."
+            )
+        return names[0] if names else None
+
+
+def _options() -> list[str]:
+    return [word for setting in _OVERRIDES for word in ("-c", setting)]
+
+
+def _timeout() -> float:
+    with suppress(ValueError):
+        seconds = float(os.environ.get("CYBERBRAIN_GIT_TIMEOUT") or _TIMEOUT_SECONDS)
+        if 0 < seconds <= 3600:
+            return seconds
+    raise InputError("CYBERBRAIN_GIT_TIMEOUT must be a number of seconds, at most 3600.")

@@ -1,5 +1,0 @@
-"""A brain on any Git host, reached over SSH or HTTPS with the user's own credentials."""
-
-from cyberbrain.stores.remote.store import RemoteStore
-
-__all__ = ["RemoteStore"]

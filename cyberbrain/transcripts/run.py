@@ -1,0 +1,122 @@
+"""A scan from start to end: find the files, gather corrections, group them, and propose."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cyberbrain.errors import CyberBrainError, InputError, NoBrainError, StoreError
+from cyberbrain.reporter import Reporter
+from cyberbrain.repository import IndexResetError, Repository
+from cyberbrain.review.proposal_result import Proposal
+from cyberbrain.secrets import mask_secrets
+from cyberbrain.transcripts.candidates import propose_lasting, with_memories
+from cyberbrain.transcripts.gatherer import Gatherer
+from cyberbrain.transcripts.llm_summaries import distil
+from cyberbrain.transcripts.locations import AGENTS, agent_named, default_files, files_under
+from cyberbrain.transcripts.record_stream import UNREADABLE
+from cyberbrain.transcripts.signals import Signal, group
+
+if TYPE_CHECKING:
+    from cyberbrain.llm import Model
+
+_UNKNOWN_FORMAT = f"it is not a transcript of {', '.join(AGENTS.values())}"
+
+
+@dataclass(frozen=True)
+class SkippedFile:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ScanReport:
+    """`messages` counts what a human typed, and `skipped_records` what was unknown or cut off."""
+
+    signals: list[Signal]
+    files: int
+    messages: int
+    skipped_records: int
+    skipped_files: list[SkippedFile] = field(default_factory=list)
+    proposed: list[Proposal] = field(default_factory=list)
+
+
+def scan(
+    repository: Repository | None,
+    paths: Sequence[str | Path] = (),
+    *,
+    agent: str | None = None,
+    since: date | None = None,
+    propose: bool = False,
+    model: Model | None = None,
+    reporter: Reporter | None = None,
+) -> ScanReport:
+    """Find corrections in `paths`, or with none in each agent's usual folders.
+
+    Nothing is written unless `propose` is set, which raises the lasting signals as candidates.
+    `model` rewords the lasting signals. A file that cannot be read is skipped with a warning.
+    Raises `InputError` for an unknown agent, a missing path, or files of which none is usable,
+    and `NoBrainError` for `propose` without a repository.
+    """
+    if propose and repository is None:
+        raise NoBrainError("There is no brain to propose to yet. Run `cyberbrain init`.")
+    reporter = reporter or (repository.reporter if repository else Reporter())
+    gatherer = Gatherer(agent and agent_named(agent), since)
+    skipped = _read_all(gatherer, [Path(path).expanduser().absolute() for path in paths], reporter)
+    signals = _compared(group(gatherer.remarks), repository, reporter)
+    if model:
+        signals = _distilled(signals, model, reporter)
+    proposed = propose_lasting(repository, signals) if propose and repository else []
+    return ScanReport(
+        signals, gatherer.files, gatherer.messages, gatherer.skipped_records, skipped, proposed
+    )
+
+
+def _read_all(gatherer: Gatherer, given: list[Path], reporter: Reporter) -> list[SkippedFile]:
+    found = (
+        (f for path in given for f in files_under(path)) if given else default_files(gatherer.agent)
+    )
+    files, named = list(dict.fromkeys(found)), set(given)
+    skipped = []
+    for path in reporter.track(files, "Scanning", len(files)):
+        try:
+            # Folders hold all sorts, so only a file that was named must be a transcript.
+            if not gatherer.read(path) and path in named and path.stat().st_size:
+                skipped.append(SkippedFile(mask_secrets(str(path)), _UNKNOWN_FORMAT))
+        except UNREADABLE as error:
+            reason = getattr(error, "strerror", None) or str(error)
+            skipped.append(SkippedFile(mask_secrets(str(path)), reason))
+    if given and skipped and len(skipped) == len(files) and not gatherer.messages:
+        raise InputError(
+            f"Cannot scan {skipped[0].path}: {skipped[0].reason}. Give a transcript or a folder "
+            "of them; for notes and rule files, use `cyberbrain import`."
+        )
+    for file in skipped:
+        reporter.warn(f"Skipped {file.path}: {file.reason}.")
+    return skipped
+
+
+def _compared(
+    signals: list[Signal], repository: Repository | None, reporter: Reporter
+) -> list[Signal]:
+    if repository and signals:
+        try:
+            return with_memories(repository, signals)
+        except IndexResetError:
+            raise
+        except (StoreError, NoBrainError) as error:
+            reporter.warn(f"Did not check which of these the brain already knows. {error}")
+    return [replace(signal, trigger=None) for signal in signals]
+
+
+def _distilled(signals: list[Signal], model: Model, reporter: Reporter) -> list[Signal]:
+    done: list[Signal] = []
+    try:
+        for signal in reporter.track(signals, "Rewording", len(signals)):
+            done.append(distil(signal, model))
+    except CyberBrainError as error:
+        reporter.warn(f"The model failed, so the rest keep their own wording. {error}")
+    return done + signals[len(done) :]

@@ -1,0 +1,1 @@
+"""The net of memories and tags."""

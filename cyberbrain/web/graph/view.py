@@ -1,0 +1,83 @@
+"""The net: chooses which memories and tags are worth drawing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from starlette.responses import Response
+
+from cyberbrain.domain.memory import Memory
+from cyberbrain.text.terms import fold
+from cyberbrain.web.graph.picture import draw
+from cyberbrain.web.request import Visit
+
+# More than this no longer reads as a picture.
+_MAX_MEMORIES = 120
+_MAX_OF_A_TAG = 48
+_MAX_NEIGHBOURS = 18
+_MAX_TAGS = 40
+
+
+def show(visit: Visit) -> Response:
+    """The whole of a small brain; of a large one its top tags, or the part that was asked for."""
+    everything = visit.brain.list().items
+    tags_of = {memory.id: [fold(tag) for tag in memory.tags] for memory in everything}
+    counts = Counter(tag for tags in tags_of.values() for tag in tags)
+    query, tag, focus = visit.text("q"), fold(visit.text("tag")), None
+    small = len(everything) <= _MAX_MEMORIES
+    lit: dict[str, str] = {}
+    if query:
+        answer = visit.brain.recall(query, any_scope=True, track=False)
+        lit = {item.id: item.why for item in answer.items if item.id in tags_of}
+        by_id = {memory.id: memory for memory in everything}
+        listed = [by_id[memory_id] for memory_id in lit]
+        drawn = everything if small else listed + _neighbours(listed, everything, tags_of, counts)
+    elif visit.text("memory"):
+        focus = visit.brain.read(visit.text("memory"), track=False).items[0]
+        lit = {focus.id: ""}
+        listed = _neighbours([focus], everything, tags_of, counts)
+        drawn = [focus, *listed]
+    elif tag:
+        drawn = listed = [m for m in everything if tag in tags_of[m.id]][:_MAX_OF_A_TAG]
+    else:
+        drawn, listed = everything if small else [], []
+    tags = _tags_to_draw(drawn, counts, [memory for memory in drawn if memory.id in lit])
+    return visit.page(
+        "net.html",
+        drawing=draw(drawn, tags, list(tags_of.values()), lit=lit.keys(), chosen_tag=tag),
+        total=len(everything),
+        counts=counts,
+        listed=listed,
+        lit=lit,
+        query=query,
+        focus=focus,
+        tag=tag,
+    )
+
+
+def _neighbours(
+    seeds: Sequence[Memory],
+    everything: list[Memory],
+    tags_of: dict[str, list[str]],
+    counts: Counter[str],
+) -> list[Memory]:
+    """Those that share tags with the seeds. A rare tag is a closer tie than a common one."""
+    shared = {fold(tag) for seed in seeds for tag in seed.tags}
+    ids = {seed.id for seed in seeds}
+    ties = {
+        memory_id: sum(1 / counts[tag] for tag in tags if tag in shared)
+        for memory_id, tags in tags_of.items()
+        if memory_id not in ids
+    }
+    tied = (memory for memory in everything if ties.get(memory.id))
+    return sorted(tied, key=lambda memory: -ties[memory.id])[:_MAX_NEIGHBOURS]
+
+
+def _tags_to_draw(drawn: list[Memory], counts: Counter[str], lit: list[Memory]) -> dict[str, int]:
+    """The tags of lit memories, then the commonest in the picture, with their whole counts."""
+    among = Counter(fold(tag) for memory in drawn for tag in memory.tags) if drawn else counts
+    first = (fold(tag) for memory in lit for tag in memory.tags)
+    chosen = list(dict.fromkeys([*first, *(tag for tag, _ in among.most_common(_MAX_TAGS))]))
+    # In an order that no recall changes, so that the picture keeps its shape.
+    return {tag: counts[tag] for tag in sorted(chosen[:_MAX_TAGS], key=lambda t: (-counts[t], t))}

@@ -1,0 +1,47 @@
+"""What one run of the page keeps between requests."""
+
+from __future__ import annotations
+
+import secrets
+from typing import NamedTuple
+from urllib.parse import quote, urlencode
+
+from cyberbrain.brain import Brain
+from cyberbrain.domain.policy import Policy
+from cyberbrain.errors import RefusedError
+from cyberbrain.review.human_gate import Via, check_gate
+from cyberbrain.web.backlog import Backlog
+
+
+class Notice(NamedTuple):
+    """What a decision did, for the page after it. `undo` is its commit, if that can be reverted."""
+
+    text: str
+    undo: str = ""
+
+
+class Launch:
+    """`via` is how the person agreed to start the page. `root` holds the token."""
+
+    def __init__(self, brain: Brain, via: Via) -> None:
+        self.brain = brain
+        self.root = f"/{secrets.token_urlsafe(24)}"
+        self.backlog = Backlog(brain)
+        self.notices: dict[str, Notice] = {}
+        self._via = via
+
+    def url(self, *path: str, **query: object) -> str:
+        """An address on this page. Empty parameters are left out."""
+        given = urlencode({key: value for key, value in query.items() if value})
+        address = f"{self.root}/" + "/".join(quote(part, safe=":") for part in path)
+        return f"{address}?{given}" if given else address
+
+    def check_gate(self) -> None:
+        """Asked before every decision too, as the policy may have changed since the start."""
+        try:
+            check_gate(Policy(approval=self.brain.policy().approval), self._via)
+        except RefusedError:
+            raise RefusedError(
+                "This brain's policy is `approval: terminal`, so a page started with --yes may "
+                "not decide anything. A person must run `cyberbrain ui` at a terminal, without it."
+            ) from None
