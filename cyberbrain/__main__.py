@@ -2,10 +2,13 @@
 
 import gc
 
+from cyberbrain import log
+
 
 def run() -> None:
     # Collecting garbage while importing, and again at exit, is a tenth of a warm command's time.
     gc.set_threshold(100_000)
+    log.show_if_asked()
     from cyberbrain.cli import main
 
     try:

@@ -22,7 +22,7 @@ class Cli:
 
     @property
     def env(self):
-        return {**os.environ, "CYBERBRAIN_DEBUG": "1", **self.variables}
+        return {**os.environ, **self.variables}
 
     def __call__(self, *arguments, code=0, stdin="", cwd=None):
         done = subprocess.run(
@@ -37,6 +37,7 @@ class Cli:
         )
         assert code in (None, done.returncode), done.stdout + done.stderr
         assert "Traceback" not in done.stderr
+        assert "This is a bug" not in done.stdout + done.stderr
         return done
 
     def json(self, *arguments, **options):
