@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple, Protocol
 
 from cyberbrain.errors import ConflictError, InputError, StoreError
@@ -107,6 +108,15 @@ def diff_trees(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str 
     changed: dict[str, str | None] = dict.fromkeys(old.keys() - new.keys())
     changed.update((path, blob) for path, blob in new.items() if old.get(path) != blob)
     return changed
+
+
+def configured_timeout(variable: str, default: float) -> float:
+    """The seconds that an environment variable gives, or `default` if it is not set."""
+    with suppress(ValueError):
+        seconds = float(os.environ.get(variable) or default)
+        if 0 < seconds <= 3600:
+            return seconds
+    raise InputError(f"{variable} must be a number of seconds, at most 3600.")
 
 
 def checked_revision(revision: str) -> str:

@@ -69,16 +69,19 @@ class Location(NamedTuple):
         identity = os.fsencode(f"{self._identity}\n{self.api_url}")
         return f"{self.kind}-{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]):08x}"
 
-    def open(self, home: Home) -> Store:
-        """The store, importing only the code that it needs."""
+    def open(self, home: Home, timeout: float | None = None) -> Store:
+        """Make the store, importing only the code that it needs.
+
+        `timeout` is the seconds of silence allowed to a server. It overrides the environment's.
+        """
         if self.kind == "github":
             from cyberbrain.stores.github import GitHubStore
 
-            return GitHubStore(self, home.cache / self.key)
+            return GitHubStore(self, home.cache / self.key, timeout)
         if self.kind == "git":
             from cyberbrain.stores.git import RemoteStore
 
-            return RemoteStore(self, home.cache / self.key)
+            return RemoteStore(self, home.cache / self.key, timeout)
         from cyberbrain.stores.embedded import EmbeddedStore
 
         return EmbeddedStore(Path(self.address))

@@ -43,7 +43,7 @@ def verify_private(link: Link) -> bool:
         return False
     url = re.sub(r"(?<=://)[^/]*@", "", url, count=1)
     settings = _http_settings(link, url)
-    stranger = Link(link.url, _anonymous(settings), _ROUTE_VARIABLES)
+    stranger = Link(link.url, _anonymous(settings), _ROUTE_VARIABLES, link.timeout)
     outcome = stranger.ask("ls-remote", "--", url, "HEAD")
     if not outcome.status:
         raise RefusedError(

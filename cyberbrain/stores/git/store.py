@@ -23,11 +23,13 @@ class RemoteStore:
 
     remote = True
 
-    def __init__(self, location: Location, state_folder: Path) -> None:
+    def __init__(
+        self, location: Location, state_folder: Path, timeout: float | None = None
+    ) -> None:
         self.location = location.address
         self._assume_private = location.assume_private
         self._turn = Turn(state_folder / "write.lock")
-        self._link = Link(location.address)
+        self._link = Link(location.address, timeout=timeout)
         self._open_mirror: Mirror | None = None
         self._default: str | None = None
         self._tips: dict[str | None, str] = {}

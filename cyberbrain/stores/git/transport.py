@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from cyberbrain.errors import InputError, StoreError
+from cyberbrain.errors import StoreError
+from cyberbrain.stores.base import configured_timeout
 from cyberbrain.stores.git import failures
 from cyberbrain.stores.git.watchdog import watch
 from cyberbrain.stores.gitcmd import GitMissingError, Outcome, environment, inherited, started_git
@@ -69,10 +69,16 @@ class Link:
         url: str,
         variables: Mapping[str, str] | None = None,
         personal: tuple[str, ...] = _PERSONAL,
+        timeout: float | None = None,
     ) -> None:
         self.url = url
         self._personal = personal
         self._variables = variables or {}
+        self._timeout = timeout
+
+    @property
+    def timeout(self) -> float:
+        return self._timeout or configured_timeout("CYBERBRAIN_GIT_TIMEOUT", _TIMEOUT_SECONDS)
 
     def branches(self) -> Branches:
         """Ask the server where its branches are now, with the standard library only."""
@@ -90,7 +96,7 @@ class Link:
 
     def ask(self, *arguments: str) -> Outcome:
         """Run a command that needs no repository, ignoring any that the working folder is in."""
-        patience = _timeout()
+        patience = self.timeout
         try:
             process = subprocess.Popen(
                 ["git", f"--git-dir={os.devnull}", *_options(), *arguments],
@@ -106,7 +112,7 @@ class Link:
 
     def exchange(self, git_dir: Path, *arguments: str, stdin: bytes = b"") -> Outcome:
         """Run a command that moves objects between the server and `git_dir`."""
-        command, patience = [*_options(), *arguments], _timeout() * _TRANSFER_FACTOR
+        command, patience = [*_options(), *arguments], self.timeout * _TRANSFER_FACTOR
         with started_git(git_dir, command, self._environment(), detached=True) as process:
             return self._finish(process, stdin, patience)
 
@@ -141,11 +147,3 @@ class Link:
 
 def _options() -> list[str]:
     return [word for setting in _OVERRIDES for word in ("-c", setting)]
-
-
-def _timeout() -> float:
-    with suppress(ValueError):
-        seconds = float(os.environ.get("CYBERBRAIN_GIT_TIMEOUT") or _TIMEOUT_SECONDS)
-        if 0 < seconds <= 3600:
-            return seconds
-    raise InputError("CYBERBRAIN_GIT_TIMEOUT must be a number of seconds, at most 3600.")

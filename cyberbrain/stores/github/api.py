@@ -8,12 +8,14 @@ from functools import cached_property
 from urllib.parse import urljoin, urlsplit
 
 from cyberbrain.errors import StoreError
+from cyberbrain.stores.base import configured_timeout
 from cyberbrain.stores.github import failures
 from cyberbrain.stores.github.access import Server, Token
 from cyberbrain.stores.github.transport import USER_AGENT, LibraryTransport, LightTransport, Reply
 
 _RETRY_PAUSES = (0.2, 0.8)
 _MAX_REDIRECTS = 3
+_TIMEOUT_SECONDS = 10
 
 
 def attempts() -> Iterator[None]:
@@ -30,7 +32,8 @@ class Api:
     The rest raise `StoreError`: no token, no permission, a rate limit, and `NoAnswerError`.
     """
 
-    def __init__(self, api_url: str | None) -> None:
+    def __init__(self, api_url: str | None, timeout: float | None) -> None:
+        self._timeout = timeout
         self._api_url = api_url
         self._quota: Reply | None = None
         self.was_redirected = False
@@ -42,6 +45,10 @@ class Api:
     @cached_property
     def token(self) -> Token:
         return Token.find(self.server)
+
+    @property
+    def timeout(self) -> float:
+        return self._timeout or configured_timeout("CYBERBRAIN_GITHUB_TIMEOUT", _TIMEOUT_SECONDS)
 
     def peek(self, path: str, etag: str | None = None) -> Reply:
         """A GET that loads no library, and is conditional if there is an `etag`."""
@@ -71,11 +78,11 @@ class Api:
 
     @cached_property
     def _light(self) -> LightTransport:
-        return LightTransport(self.server)
+        return LightTransport(self.server, self.timeout)
 
     @cached_property
     def _library(self) -> LibraryTransport:
-        return LibraryTransport(self.server)
+        return LibraryTransport(self.server, self.timeout)
 
     def _insist(
         self, method: str, path: str, body: object, headers: dict[str, str], *, light: bool = False

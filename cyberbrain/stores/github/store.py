@@ -30,9 +30,11 @@ class GitHubStore:
 
     remote = True
 
-    def __init__(self, location: Location, state_folder: Path) -> None:
+    def __init__(
+        self, location: Location, state_folder: Path, timeout: float | None = None
+    ) -> None:
         self.location = location.address
-        self._api = Api(location.api_url)
+        self._api = Api(location.api_url, timeout)
         name = location.address.removeprefix("github:")
         self._repository = Repository(self._api, name, state_folder / "repository.json")
         self._heads = Heads(self._repository, state_folder)

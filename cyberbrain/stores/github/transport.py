@@ -14,14 +14,12 @@ from http.client import HTTPException
 from typing import TYPE_CHECKING, Any
 from urllib import request
 
-from cyberbrain.errors import InputError
 from cyberbrain.stores.github.access import Server
 
 if TYPE_CHECKING:
     from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
 
 USER_AGENT = "cyberbrain"
-_TIMEOUT_SECONDS = 10
 
 
 class Reply:
@@ -47,7 +45,8 @@ class Reply:
 class LightTransport:
     """For GET requests that must not wait for PyGithub to be imported."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, timeout: float) -> None:
+        self._timeout = timeout
         self._origin = f"{server.scheme}://{server.authority}"
         # With only these handlers, no redirect is followed and no status raises.
         self._opener = request.OpenerDirector()
@@ -60,7 +59,7 @@ class LightTransport:
     def send(self, method: str, path: str, headers: dict[str, str], body: object) -> Reply:
         asked = request.Request(self._origin + path, headers=headers, method=method)
         try:
-            with self._opener.open(asked, timeout=_timeout()) as response:
+            with self._opener.open(asked, timeout=self._timeout) as response:
                 received = {name.lower(): value for name, value in response.headers.items()}
                 return Reply(response.status, received, response.read().decode(errors="replace"))
         except HTTPException as error:
@@ -70,7 +69,7 @@ class LightTransport:
 class LibraryTransport:
     """PyGithub's requester, without its retries and pauses: they can repeat a write or sleep."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, timeout: float) -> None:
         from github import Github
         from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
 
@@ -82,7 +81,7 @@ class LibraryTransport:
             seconds_between_writes=None,
         ).requester
         self._connection: HTTPRequestsConnectionClass | HTTPSRequestsConnectionClass
-        options: dict[str, Any] = {"timeout": _timeout(), "verify": _certificates() or True}
+        options: dict[str, Any] = {"timeout": timeout, "verify": _certificates() or True}
         if server.scheme == "https":
             self._connection = HTTPSRequestsConnectionClass(server.url_host, server.port, **options)
         else:
@@ -102,14 +101,6 @@ class LibraryTransport:
 
     def close(self) -> None:
         self._connection.close()
-
-
-def _timeout() -> float:
-    with suppress(ValueError):
-        seconds = float(os.environ.get("CYBERBRAIN_GITHUB_TIMEOUT") or _TIMEOUT_SECONDS)
-        if 0 < seconds <= 3600:
-            return seconds
-    raise InputError("CYBERBRAIN_GITHUB_TIMEOUT must be a number of seconds, at most 3600.")
 
 
 def _proxies() -> dict[str, str]:
