@@ -46,8 +46,8 @@ _HOMES = {
     "Answer": "recall.answer",
     "Brain": "brain",
     "Item": "recall.answer",
-    "Memory": "model.memory",
-    "Reporter": "reporting",
+    "Memory": "domain.memory",
+    "Reporter": "reporter",
 }
 
 if not TYPE_CHECKING:

@@ -537,7 +537,7 @@ class Brain:
         via: Via = "flag",
     ) -> Proposal:
         """Propose a copy of a memory to the inbox of the mount `to`."""
-        from cyberbrain.admin.move import share
+        from cyberbrain.admin.share import share
 
         own, target = self._connection.own, self._connection.mounted(to)
         return share(own, target, memory_id, via, anonymous=anonymous, reason=reason, again=again)

@@ -14,57 +14,29 @@ from cyberbrain import __version__
 from cyberbrain.cli.output import print_json, warn
 from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreError
 
-# Each command, under its heading in the help, with the `module:name` that defines it.
+# The commands under each heading of the help. Each is defined in `commands/NAME.py`.
 SECTIONS = {
-    "Every day": {
-        "init": "init:init",
-        "teach": "writing:teach",
-        "recall": "routing:recall",
-        "review": "review:review",
-    },
-    "For agents": {
-        "catalog": "routing:catalog",
-        "context": "routing:context",
-        "read": "browsing:read",
-        "plan": "browsing:plan",
-        "propose": "writing:propose",
-        "learn": "dream:learn",
-    },
-    "Look after memories": {
-        "list": "browsing:list_",
-        "status": "status:status",
-        "approve": "deciding:approve",
-        "reject": "deciding:reject",
-        "edit": "writing:edit",
-        "retire": "writing:retire",
-        "dream": "dream:dream",
-        "ui": "ui:ui",
-    },
-    "In and out": {
-        "import": "transfer:import_",
-        "scan": "scan:scan",
-        "export": "transfer:export",
-    },
-    "History and health": {
-        "log": "history:log",
-        "diff": "history:diff",
-        "revert": "history:revert",
-        "doctor": "status:doctor",
-    },
-    "Set-up": {
-        "setup": "setup:setup",
-        "policy": "configuring:policy",
-        "config": "configuring:config",
-        "mount": "brains:mount",
-        "unmount": "brains:unmount",
-        "share": "brains:share",
-        "move": "brains:move",
-        "completion": "configuring:completion",
-        "hook": "hook:hook",
-        "mcp": "mcp:mcp",
-    },
+    "Every day": ("init", "teach", "recall", "review"),
+    "For agents": ("catalog", "context", "read", "plan", "propose", "learn"),
+    "Look after memories": ("list", "status", "approve", "reject", "edit", "retire", "dream", "ui"),
+    "In and out": ("import", "scan", "export"),
+    "History and health": ("log", "diff", "revert", "doctor"),
+    "Set-up": (
+        "setup",
+        "policy",
+        "config",
+        "mount",
+        "unmount",
+        "share",
+        "move",
+        "completion",
+        "hook",
+        "mcp",
+    ),
 }
-_COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
+_COMMANDS = [name for section in SECTIONS.values() for name in section]
+# These are reserved in Python, so the module and the function have an underscore.
+_PYTHON_NAMES = {"import": "import_", "list": "list_"}
 _ALIASES = {"search": "recall"}
 
 
@@ -73,16 +45,17 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if not (place := _COMMANDS.get(_ALIASES.get(cmd_name, cmd_name))):
+        name = _ALIASES.get(cmd_name, cmd_name)
+        if name not in _COMMANDS:
             return None
-        module, _, name = place.partition(":")
-        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        name = _PYTHON_NAMES.get(name, name)
+        command: click.Command = getattr(import_module(f"{__name__}.commands.{name}"), name)
         return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if not ctx.resilient_parsing and args[0] not in _COMMANDS | _ALIASES:
+        if not ctx.resilient_parsing and args[0] not in [*_COMMANDS, *_ALIASES]:
             from difflib import get_close_matches
 
             close = get_close_matches(args[0], _COMMANDS, n=1)

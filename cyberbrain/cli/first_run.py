@@ -9,11 +9,11 @@ import click
 
 from cyberbrain.agents.install.host_status import installed_hosts
 from cyberbrain.brain import Brain
+from cyberbrain.cli.commands.import_ import print_report
+from cyberbrain.cli.commands.review import go_through
+from cyberbrain.cli.commands.scan import offer_signals
+from cyberbrain.cli.commands.setup import run_setup
 from cyberbrain.cli.output import say, warn
-from cyberbrain.cli.review import go_through
-from cyberbrain.cli.scan import offer_signals
-from cyberbrain.cli.setup import run_setup
-from cyberbrain.cli.transfer import print_report
 from cyberbrain.errors import CyberBrainError
 from cyberbrain.importers import find_agent_files
 from cyberbrain.recall.project import find_root

@@ -11,10 +11,11 @@ from typing import Any, TypeVar
 import click
 
 from cyberbrain.reporter import Reporter
-from cyberbrain.text.display import visible
+from cyberbrain.text.display import shorten, visible
 
 _T = TypeVar("_T")
 _LONG_WORK = 500
+_MAX_NAMES = 300
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -40,6 +41,11 @@ def warn(text: str, *, label: str = "Warning", colour: str = "yellow") -> None:
 def print_diff(diff: str, *, err: bool = False) -> None:
     for line in diff.split("\n"):
         say(f"  {line}", fg=_DIFF_COLOURS.get(line[:1]), err=err)
+
+
+def join_names(names: list[str]) -> str:
+    """Join names with commas, and cut a long list short."""
+    return shorten(", ".join(names), _MAX_NAMES)
 
 
 class TerminalReporter(Reporter):

@@ -1,4 +1,4 @@
-"""`catalog`, `context` and `recall`. These run on every prompt, so they import little."""
+"""What `catalog`, `context` and `recall` share. They run on every prompt, so it imports little."""
 
 from __future__ import annotations
 
@@ -8,73 +8,39 @@ from typing import Any
 import click
 
 from cyberbrain.brain import Brain
-from cyberbrain.cli import common
+from cyberbrain.cli.current_brain import open_brain
+from cyberbrain.cli.input_file import read_text
+from cyberbrain.cli.options import at_option, brain_option, combine, json_option, scope_options
 from cyberbrain.cli.output import note, print_json
+from cyberbrain.cli.prompts import at_terminal
 from cyberbrain.errors import InputError
 from cyberbrain.recall import router
 from cyberbrain.recall.answer import Answer
 from cyberbrain.text.display import plural
 
 
-def _routing_options(verb: router.Verb) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def routing_options(verb: router.Verb) -> Callable[[Callable[..., None]], Callable[..., None]]:
     no_track = click.option(
         "--no-track", is_flag=True, hidden=not verb.track, help="Do not count this as use."
     )
-    return common.options(
+    return combine(
         click.argument("words", nargs=-1, metavar="[TASK]"),
         click.option("--task", metavar="TEXT", help="The task. `-` reads it from standard input."),
-        common.scope_options,
+        scope_options,
         click.option(
             "--trigger", "triggers", multiple=True, help="A phrase that calls memories up."
         ),
         click.option("--path", "paths", multiple=True, help="A file that the task touches."),
         click.option("--limit", default=router.LIMIT, show_default=True, help="Most memories."),
         click.option("--budget", default=verb.budget, show_default=True, help="Most tokens."),
-        common.at_option,
+        at_option,
         no_track,
-        common.brain_option,
-        common.json_option,
+        brain_option,
+        json_option,
     )
 
 
-@click.command()
-@_routing_options(router.CATALOG)
-def catalog(**options: Any) -> None:
-    """List the few memories that matter to a task.
-
-    Prints summaries only, and nothing if none applies.
-
-    \b
-    Example: cyberbrain catalog --task "grant a role on staging" --agent codex
-    """
-    _answer(Brain.catalog, **options)
-
-
-@click.command()
-@_routing_options(router.CONTEXT)
-def context(**options: Any) -> None:
-    """Print the memories for a task in full, ready for a prompt.
-
-    \b
-    Example: cyberbrain context --task "release the portal" --budget 1500
-    """
-    _answer(Brain.context, **options)
-
-
-@click.command()
-@_routing_options(router.RECALL)
-def recall(**options: Any) -> None:
-    """Search the brain for clues.
-
-    Weaker matches count, and tags bring in related memories. `search` is another name for it.
-
-    \b
-    Example: cyberbrain recall "how do I grant a role"
-    """
-    _answer(Brain.recall, **options)
-
-
-def _answer(
+def print_answer(
     verb: Callable[..., Answer],
     words: tuple[str, ...],
     task: str | None,
@@ -85,9 +51,9 @@ def _answer(
     if task is None and not (words or routing["triggers"] or routing["paths"]):
         raise InputError('Say what the task is, such as: cyberbrain recall "grant a role".')
     task = " ".join(filter(None, [task, *words]))
-    brain = common.open_brain()
+    brain = open_brain()
     routing |= {"track": False} if no_track else {}
-    answer = verb(brain, common.read_text("-") if task == "-" else task, **routing)
+    answer = verb(brain, read_text("-") if task == "-" else task, **routing)
     if as_json:
         print_json(answer)
         return
@@ -106,7 +72,7 @@ def _styled(line: str) -> str:
 
 def _awaiting(brain: Brain, answer: Answer) -> str:
     # On a remote store this costs requests, which only a person's question is worth.
-    if answer.omitted or (brain.is_remote and not common.at_terminal()):
+    if answer.omitted or (brain.is_remote and not at_terminal()):
         return ""
     count = brain.waiting()
     return f" {plural(count, 'candidate')} awaiting review: run `cyberbrain review`." * bool(count)

@@ -12,7 +12,7 @@ from cyberbrain.agents.install.edits.jsonc import Document
 from cyberbrain.agents.install.host_status import installed_hosts, wiring_status
 from cyberbrain.agents.install.program import Program
 from cyberbrain.agents.protected_commands import DECIDING
-from cyberbrain.cli.setup import run_setup
+from cyberbrain.cli.commands.setup import run_setup
 from cyberbrain.errors import InputError, NotFoundError
 from cyberbrain.hosts.places import locate
 from cyberbrain.hosts.table import HOSTS

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from cyberbrain.cli.setup import run_setup
+from cyberbrain.cli.commands.setup import run_setup
 from cyberbrain.hosts.places import locate
 from cyberbrain.hosts.table import HOSTS
 from tests.support.tools import require

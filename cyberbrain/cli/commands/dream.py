@@ -1,4 +1,4 @@
-"""`dream` and `learn`."""
+"""`cyberbrain dream`."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cyberbrain.cli import common
+from cyberbrain.cli.current_brain import command_line, open_brain
+from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import note, print_json, say
-from cyberbrain.errors import InputError
 from cyberbrain.text.display import one_line, plural, shorten
 
 if TYPE_CHECKING:
     from cyberbrain.dream import DreamReport
+
 
 _SHOWN = 10
 _FUSION_HEADINGS = {"planned": "Would propose", "pending": "Proposed", "approved": "Policy let in"}
@@ -21,8 +22,8 @@ _FUSION_HEADINGS = {"planned": "Would propose", "pending": "Proposed", "approved
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Show what it would do, and change nothing.")
-@common.brain_option
-@common.json_option
+@brain_option
+@json_option
 def dream(dry_run: bool, as_json: bool) -> None:
     """Tidy up: propose fusions, fade the unused, flag contradictions.
 
@@ -31,7 +32,7 @@ def dream(dry_run: bool, as_json: bool) -> None:
     \b
     Example: cyberbrain dream --dry-run
     """
-    report = common.open_brain().dream(dry_run=dry_run)
+    report = open_brain().dream(dry_run=dry_run)
     if as_json:
         print_json(report)
     elif report.candidates or report.faded or report.contradictions or report.expired:
@@ -39,35 +40,6 @@ def dream(dry_run: bool, as_json: bool) -> None:
         _show_flags(report)
     else:
         say("Nothing new to fuse, fade or flag.")
-
-
-@click.command()
-@click.argument("file", metavar="FILE")
-@click.option("--agent", metavar="NAME", help="Whose run it was. It does not set the scope.")
-@click.option("--project", metavar="NAME", help="Where it ran. It does not set the scope.")
-@common.brain_option
-@common.json_option
-def learn(file: str, agent: str | None, project: str | None, as_json: bool) -> None:
-    """Have your model draw lessons from a run's report, and propose them.
-
-    FILE is text, or `-` for standard input. `cyberbrain config` sets the model.
-
-    \b
-    Example: cyberbrain learn run-report.md --agent codex
-    """
-    from cyberbrain.cli.writing import report
-
-    brain = common.open_brain()
-    if file == "-" and common.at_terminal():
-        raise InputError("Nothing is piped in. Name a file, or use `... | cyberbrain learn -`.")
-    proposals = brain.learn(common.read_text(file), agent=agent, project=project)
-    if as_json:
-        print_json({"candidates": proposals})
-        return
-    for proposal in proposals:
-        report(proposal, as_json=False)
-    if not proposals:
-        say("The model gave no lesson that the report bears out.")
 
 
 def _show_fusions(report: DreamReport) -> None:
@@ -81,9 +53,9 @@ def _show_fusions(report: DreamReport) -> None:
             say(f"    from {', '.join(fusion.members)}. {fusion.note}".rstrip(), dim=True)
         _show_rest(fusions)
         if status == "pending":
-            note(f"Nothing changes until you approve them: {common.command_line('review')}")
+            note(f"Nothing changes until you approve them: {command_line('review')}")
         elif status == "approved":
-            note(f"To undo: {common.command_line(f'revert {report.commit[:12]}')}")
+            note(f"To undo: {command_line(f'revert {report.commit[:12]}')}")
 
 
 def _show_flags(report: DreamReport) -> None:
@@ -97,14 +69,12 @@ def _show_flags(report: DreamReport) -> None:
             for mark, memory_id, said in zip(("-", " "), pair.ids, pair.statements, strict=True):
                 say(f"  {mark} {shorten(one_line(said), 200)} ({memory_id})")
         _show_rest(contradictions)
-        note(
-            f"Both are served until you edit the wrong one, or: {common.command_line('retire ID')}"
-        )
+        note(f"Both are served until you edit the wrong one, or: {command_line('retire ID')}")
     if expired := report.expired:
         say(f"Found {plural(len(expired), 'expired memory')}, no longer served:", bold=True)
         _show_ids(expired)
-        renew = common.command_line("edit ID --expires DATE")
-        note(f"Renew with `{renew}`, or close with `{common.command_line('retire ID')}`.")
+        renew = command_line("edit ID --expires DATE")
+        note(f"Renew with `{renew}`, or close with `{command_line('retire ID')}`.")
 
 
 def _show_ids(ids: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""`policy` (kept in the repository), `config` (kept on this machine) and `completion`."""
+"""`cyberbrain config`."""
 
 from __future__ import annotations
 
@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
-from cyberbrain.cli import common
+from cyberbrain.cli.options import json_option
 from cyberbrain.cli.output import print_json, say
-from cyberbrain.domain.policy import APPROVALS, AUTO_APPROVALS
 from cyberbrain.errors import InputError
 from cyberbrain.settings import Home, Settings
 
@@ -24,50 +23,11 @@ _CONFIGURABLE = (
 )
 
 
-@click.command()
-@click.argument("part", required=False, type=click.Choice(["auto-approve", "approval"]))
-@click.argument(
-    "values",
-    nargs=-1,
-    type=click.Choice([*AUTO_APPROVALS, "off", "none", *APPROVALS]),
-    metavar="[VALUE]...",
-)
-@common.yes_option
-@common.brain_option
-@common.json_option
-def policy(part: str | None, values: tuple[str, ...], yes: bool, as_json: bool) -> None:
-    """Show or set what may land without review, and how people approve.
-
-    \b
-    auto-approve  any of learned, document, dream and corrections; or off
-    approval      terminal (refuses --yes) or any
-
-    \b
-    Example: cyberbrain policy auto-approve learned dream
-    """
-    brain = common.open_brain()
-    if not part:
-        state = brain.policy()
-    elif not values or (part == "approval" and len(values) > 1):
-        raise InputError(f"Say what {part} should be. `cyberbrain policy --help` lists the values.")
-    else:
-        via = common.confirm(f"Set {part} to {', '.join(values)}?", yes, default=False)
-        if part == "approval":
-            state = brain.set_policy(approval=values[0], via=via)
-        else:
-            rules = () if values in (("off",), ("none",)) else values
-            state = brain.set_policy(auto_approve=rules, via=via)
-    if as_json:
-        print_json(state)
-    else:
-        say(f"approval: {state.approval}\nauto-approve: {', '.join(state.auto_approve) or 'off'}")
-
-
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("key", required=False, type=click.Choice(_CONFIGURABLE), metavar="[KEY]")
 @click.argument("values", nargs=-1, metavar="[VALUE]...")
 @click.option("--unset", is_flag=True, help="Go back to the default.")
-@common.json_option
+@json_option
 def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool) -> None:
     """Show or change this machine's settings.
 
@@ -99,20 +59,6 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
         return
     for name, value in shown.items():
         say(f"{name}: {json.dumps(value, ensure_ascii=False)}")
-
-
-@click.command()
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-def completion(shell: str) -> None:
-    """Print the script that completes commands in a shell.
-
-    \b
-    Example: eval "$(cyberbrain completion bash)"
-    """
-    from click.shell_completion import shell_complete
-
-    root = click.get_current_context().find_root().command
-    shell_complete(root, {}, "cyberbrain", "_CYBERBRAIN_COMPLETE", f"{shell}_source")
 
 
 def _parsed(key: str, values: tuple[str, ...]) -> object:

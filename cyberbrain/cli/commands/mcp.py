@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from cyberbrain.cli.hook import home_option
+from cyberbrain.cli.options import home_option
 from cyberbrain.cli.output import TerminalReporter
 
 

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cyberbrain.cli import common, writing
+from cyberbrain.cli.current_brain import open_brain
+from cyberbrain.cli.options import json_option, yes_option
 from cyberbrain.cli.output import note, print_json, say, warn
+from cyberbrain.cli.prompts import will_ask
+from cyberbrain.cli.proposal_output import print_proposal
 from cyberbrain.errors import InputError, NoBrainError, SecretError
 from cyberbrain.text.display import one_line, plural
 
@@ -41,8 +44,8 @@ def _parse_since(_: click.Context, __: click.Parameter, text: str | None) -> dat
 @click.option("--all", "list_all", is_flag=True, help=f"List more than the first {_LISTED}.")
 @click.option("--propose", is_flag=True, help="Propose every lasting correction.")
 @click.option("--distill", is_flag=True, help="Have your model reword the lasting ones.")
-@common.yes_option
-@common.json_option
+@yes_option
+@json_option
 def scan(list_all: bool, yes: bool, as_json: bool, **options: Any) -> None:
     """Find where you corrected your agents, in their transcripts.
 
@@ -52,14 +55,14 @@ def scan(list_all: bool, yes: bool, as_json: bool, **options: Any) -> None:
     \b
     Example: cyberbrain scan --since 14d
     """
-    brain = common.open_brain(required=False)
+    brain = open_brain(required=False)
     report = brain.scan(**options)
     if as_json:
         print_json(report)
     elif options["propose"]:
         _show(report, list_all=list_all)
         _summarise(report)
-    elif common.will_ask(yes):
+    elif will_ask(yes):
         offer_signals(brain, report, list_all=list_all)
     elif _show(report, list_all=list_all):
         note("Nothing was saved. Add --propose to propose the lasting ones, or pick at a terminal.")
@@ -145,7 +148,7 @@ def _offer(brain: Brain, signal: Signal) -> Proposal | None:
         except (InputError, SecretError) as error:
             warn(str(error), label="Not proposed", colour="red")
         else:
-            writing.report(proposal, as_json=False)
+            print_proposal(proposal, as_json=False)
             return proposal
     return None
 

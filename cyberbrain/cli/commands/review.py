@@ -7,10 +7,12 @@ from collections import deque
 import click
 
 from cyberbrain.brain import Brain
-from cyberbrain.cli import common
-from cyberbrain.cli.deciding import in_a_line, report, show
+from cyberbrain.cli.candidate_output import candidate_line, print_candidate, print_decided
+from cyberbrain.cli.current_brain import command_line, open_brain
 from cyberbrain.cli.editor import edit_memory
+from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import note, print_json, say, warn
+from cyberbrain.cli.prompts import at_terminal
 from cyberbrain.domain.origin import file_of
 from cyberbrain.errors import ConflictError, InputError, SecretError
 from cyberbrain.review.decisions import Decided
@@ -21,8 +23,8 @@ from cyberbrain.text.display import one_line, plural, visible
 @click.command()
 @click.option("--list", "only_list", is_flag=True, help="Only list them, even at a terminal.")
 @click.option("--yes", "-y", "only_list", is_flag=True, hidden=True)
-@common.brain_option
-@common.json_option
+@brain_option
+@json_option
 def review(only_list: bool, as_json: bool) -> None:
     """Go through what agents have proposed.
 
@@ -32,13 +34,13 @@ def review(only_list: bool, as_json: bool) -> None:
     \b
     Example: cyberbrain review
     """
-    brain = common.open_brain()
+    brain = open_brain()
     found = brain.review()
     if as_json:
         print_json(found)
     elif not found.candidates:
         say("Nothing awaits review.")
-    elif only_list or not common.at_terminal():
+    elif only_list or not at_terminal():
         _list(found.candidates)
     else:
         go_through(brain, found.candidates)
@@ -46,8 +48,8 @@ def review(only_list: bool, as_json: bool) -> None:
 
 def _list(candidates: list[Pending]) -> None:
     for pending in candidates:
-        say(in_a_line(pending))
-    approve = common.command_line("approve CID")
+        say(candidate_line(pending))
+    approve = command_line("approve CID")
     note(f"{plural(len(candidates), 'candidate')}. Decide with `{approve}`, or `reject` likewise.")
 
 
@@ -60,7 +62,7 @@ def go_through(brain: Brain, candidates: list[Pending]) -> None:
             queue.popleft()
             continue
         pending = fresh[0]
-        show(pending, f"[{len(candidates) - len(queue) + 1}/{len(candidates)}] ")
+        print_candidate(pending, f"[{len(candidates) - len(queue) + 1}/{len(candidates)}] ")
         siblings = [other for other in queue if pending.origin and _file(other) == _file(pending)]
         if (key := _ask(pending, siblings)) == "q":
             break
@@ -70,7 +72,7 @@ def go_through(brain: Brain, candidates: list[Pending]) -> None:
             warn(str(error), label="Not saved", colour="red")
             continue
         if decided:
-            report(decided, "Rejected" if key in "rw" else "Approved")
+            print_decided(decided, "Rejected" if key in "rw" else "Approved")
             queue = deque(one for one in queue if one.candidate not in decided.candidates)
         if (decided or key == "s") and queue and queue[0].candidate == pending.candidate:
             queue.popleft()

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from cyberbrain.brain import Brain
-from cyberbrain.cli import common
+from cyberbrain.cli.options import access_options, json_option
 from cyberbrain.cli.output import TerminalReporter, note, print_json, say
+from cyberbrain.cli.prompts import will_ask
 from cyberbrain.settings import Home, Settings
 from cyberbrain.text.display import plural
 
@@ -18,9 +19,9 @@ from cyberbrain.text.display import plural
 @click.option("--create", is_flag=True, help="Make the GitHub repository, private.")
 @click.option("--starter", is_flag=True, help="Propose a few useful memories.")
 @click.option("--switch", is_flag=True, help="Use this brain instead of the current one.")
-@common.access_options
+@access_options
 @click.option("--yes", "-y", is_flag=True, help="Do not offer to wire up agents, import or scan.")
-@common.json_option
+@json_option
 def init(yes: bool, as_json: bool, **options: Any) -> None:
     """Make a brain, or join one. Safe to repeat.
 
@@ -38,7 +39,7 @@ def init(yes: bool, as_json: bool, **options: Any) -> None:
             return
         size = plural(found.memories, "memory")
         say(f"Your brain is at {found.location} ({size}, commit {found.commit[:12]}).", fg="green")
-        if is_first_run and common.will_ask(yes):
+        if is_first_run and will_ask(yes):
             from cyberbrain.cli.first_run import welcome
 
             welcome(brain)

@@ -12,6 +12,7 @@ import click
 from cyberbrain.agents.hook.deadline import OutOfTimeError, finish_by
 from cyberbrain.agents.hook.events import read_event
 from cyberbrain.agents.hook.responder import refresh, respond
+from cyberbrain.cli.options import home_option
 from cyberbrain.cli.output import warn
 from cyberbrain.hosts.table import host_like
 from cyberbrain.settings import Home
@@ -20,20 +21,6 @@ from cyberbrain.settings import Home
 _SECONDS = 2.4
 # Git's own watchdog must fire first, or a Git that hangs would outlive this process.
 _GIT_SECONDS = "1.8"
-
-
-def _use_home(_: click.Context, __: click.Parameter, folder: str | None) -> None:
-    if folder:
-        os.environ["CYBERBRAIN_HOME"] = folder  # Detached runs inherit it.
-
-
-home_option = click.option(
-    "--home",
-    metavar="FOLDER",
-    expose_value=False,
-    callback=_use_home,
-    help="CYBERBRAIN_HOME, for a host that does not pass it on.",
-)
 
 
 class _Forgiving(click.Command):

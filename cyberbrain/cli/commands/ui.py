@@ -6,8 +6,10 @@ from contextlib import suppress
 
 import click
 
-from cyberbrain.cli import common
+from cyberbrain.cli.current_brain import open_brain
+from cyberbrain.cli.options import brain_option, json_option, yes_option
 from cyberbrain.cli.output import note, print_json, say
+from cyberbrain.cli.prompts import confirm
 
 
 @click.command()
@@ -19,9 +21,9 @@ from cyberbrain.cli.output import note, print_json, say
     help="Listen on this port of 127.0.0.1. [default: any free one]",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@common.yes_option
-@common.brain_option
-@common.json_option
+@yes_option
+@brain_option
+@json_option
 def ui(port: int, no_browser: bool, yes: bool, as_json: bool) -> None:
     """Review and explore the brain in your browser.
 
@@ -32,8 +34,8 @@ def ui(port: int, no_browser: bool, yes: bool, as_json: bool) -> None:
     \b
     Example: cyberbrain ui
     """
-    brain = common.open_brain()
-    via = common.confirm("Open a page on which memories can be approved and changed?", yes)
+    brain = open_brain()
+    via = confirm("Open a page on which memories can be approved and changed?", yes)
 
     from cyberbrain.web.server import Server
 

@@ -12,8 +12,9 @@ from cyberbrain.agents.install.edits.config_file import Draft
 from cyberbrain.agents.install.host_status import installed_hosts
 from cyberbrain.agents.install.program import Program
 from cyberbrain.agents.install.setup import Setup
-from cyberbrain.cli import common
+from cyberbrain.cli.options import json_option, yes_option
 from cyberbrain.cli.output import note, print_diff, print_json, say
+from cyberbrain.cli.prompts import will_ask
 from cyberbrain.errors import InputError, NotFoundError
 from cyberbrain.hosts.table import HOSTS, Host, host_named
 from cyberbrain.secrets import mask_secrets
@@ -25,8 +26,8 @@ from cyberbrain.text.display import plural, shorten
 @click.argument("agents", metavar="[AGENT]...", nargs=-1)
 @click.option("--dry-run", is_flag=True, help="Show the changes and stop.")
 @click.option("--remove", is_flag=True, help="Take out exactly what setup added.")
-@common.yes_option
-@common.json_option
+@yes_option
+@json_option
 def setup(agents: tuple[str, ...], dry_run: bool, remove: bool, yes: bool, as_json: bool) -> None:
     """Connect your agents to the brain.
 
@@ -55,7 +56,7 @@ def run_setup(
     hosts = _choose_hosts(agents, remove)
     home, program = Home.find(), Program.find()
     plan = Setup(hosts, home, program, remove=remove)
-    asks = bool(plan.changes) and not dry_run and common.will_ask(yes)
+    asks = bool(plan.changes) and not dry_run and will_ask(yes)
     if asks or not as_json:
         for draft in plan.changes:
             print_diff(_diff(draft), err=as_json)

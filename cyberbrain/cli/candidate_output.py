@@ -1,0 +1,67 @@
+"""Prints candidates, and the decisions made about them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cyberbrain.cli.output import print_diff, print_json, say
+from cyberbrain.domain.memory import AUTHORED_KEYS
+from cyberbrain.text.display import one_line
+
+if TYPE_CHECKING:
+    from cyberbrain.review.decisions import Decided
+    from cyberbrain.review.pending import Pending
+
+
+_MAX_LISTED = 20
+_PAST = {"add": "Added", "update": "Updated", "retire": "Retired", "consolidate": "Consolidated"}
+_PAST |= {"restore": "Restored", "remove": "Removed"}
+
+
+def print_decided(decided: Decided, verb: str, as_json: bool = False) -> None:
+    if as_json:
+        print_json(decided)
+        return
+    if not decided.candidates:
+        say("Nothing was left to do.")
+        return
+    for change in decided.changes[:_MAX_LISTED]:
+        say(f"{_PAST[change.action]} {change.id}. Scope: {change.scope}.")
+    if (more := len(decided.changes) - _MAX_LISTED) > 0:
+        say(f"... and {more:,} more.")
+    many = f" {len(decided.candidates):,} candidates" if len(decided.candidates) > 1 else ""
+    say(f"{verb}{many} in commit {decided.commit[:12]}.", fg="green")
+
+
+def print_candidate(pending: Pending, heading: str = "") -> None:
+    """A candidate in full. It goes to stderr, where the question about it is asked."""
+    who = pending.agent or pending.proposed_by or "someone anonymous"
+    where = f" in {pending.project}" if pending.project else ""
+    say(f"\n{heading}{pending.candidate}", bold=True, err=True)
+    say(one_line(f"{pending.source}, by {who}{where}, {pending.proposed_at[:10]}"), err=True)
+    if pending.reason:
+        say(one_line(f"Reason: {pending.reason}"), err=True)
+    for change in pending.changes:
+        say(f"{change.action} {change.id}", fg="cyan", err=True)
+        print_diff(change.diff, err=True)
+        if change.conflict:
+            say(f"Conflict: {change.conflict}", fg="red", err=True)
+    say(one_line(f"Scope: {pending.scope}"), err=True)
+    for other in pending.similar:
+        line = one_line(f"{other.relation.capitalize()}: {other.summary} ({other.id})")
+        say(line, fg=None if other.relation == "related" else "yellow", err=True)
+
+
+def candidate_line(pending: Pending) -> str:
+    """A candidate in a list, with whatever its summary alone would hide."""
+    actions = "+".join(dict.fromkeys(change.action for change in pending.changes))
+    first = pending.changes[0]
+    about = [pending.source, pending.scope]
+    if first.action == "update" and first.before and first.after:
+        old, new = vars(first.before), vars(first.after)
+        about.append(f"changes {', '.join(key for key in AUTHORED_KEYS if old[key] != new[key])}")
+    elif first.action == "add" and first.after:
+        about += ["always on"] * first.after.always + ["has a body"] * bool(first.after.body)
+    about += (f"{s.relation}: {s.id}" for s in pending.similar if s.relation != "related")
+    about += ["cannot land as it is"] * any(change.conflict for change in pending.changes)
+    return f"{pending.candidate}  " + one_line(f"{actions}: {pending.summary} ({'; '.join(about)})")

@@ -1,0 +1,52 @@
+"""`cyberbrain approve`."""
+
+from __future__ import annotations
+
+import click
+
+from cyberbrain.cli.candidate_output import print_decided
+from cyberbrain.cli.candidate_selection import (
+    choose_candidates,
+    confirm_decision,
+    selection_options,
+)
+from cyberbrain.cli.current_brain import open_brain
+from cyberbrain.cli.options import brain_option, json_option, yes_option
+from cyberbrain.errors import InputError
+
+
+@click.command()
+@selection_options
+@click.option("--base", metavar="VERSION", help="Apply the change to this newer version.")
+@click.option("--id", "new_id", metavar="ID", help="Give the new memory this id.")
+@click.option("--replace", multiple=True, metavar="ID", help="Retire this memory in its favour.")
+@yes_option
+@brain_option
+@json_option
+def approve(
+    candidates: tuple[str, ...],
+    everything: bool,
+    base: str | None,
+    new_id: str | None,
+    replace: tuple[str, ...],
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Land candidates, all in one commit.
+
+    Any unique start of a candidate's id will do.
+
+    \b
+    Example: cyberbrain approve 3f9a12
+    """
+    is_revision = bool(base or new_id or replace)
+    if is_revision and len(candidates) != 1:
+        raise InputError("--base, --id and --replace apply to exactly one candidate.")
+    brain = open_brain()
+    chosen = choose_candidates(brain, candidates, everything, yes)
+    via = confirm_decision("Approve", chosen, yes)
+    if is_revision:
+        decided = brain.revise(chosen[0], id=new_id, base=base, replacing=replace, via=via)
+    else:
+        decided = brain.approve(chosen, all=everything and yes, via=via)
+    print_decided(decided, "Approved", as_json)

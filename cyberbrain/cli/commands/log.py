@@ -1,0 +1,49 @@
+"""`cyberbrain log`."""
+
+from __future__ import annotations
+
+import click
+
+from cyberbrain.cli.current_brain import open_brain
+from cyberbrain.cli.options import brain_option, json_option
+from cyberbrain.cli.output import print_json, say
+from cyberbrain.domain.decision import VIAS, Decision
+from cyberbrain.text.display import one_line
+
+_MAX_SHOWN = 10
+
+
+@click.command()
+@click.argument("memory_id", required=False, metavar="[ID]")
+@click.option("--limit", "-n", default=20, show_default=True, help="Most commits.")
+@click.option("--via", type=click.Choice(VIAS), help="Only what was decided this way.")
+@brain_option
+@json_option
+def log(memory_id: str | None, limit: int, via: str | None, as_json: bool) -> None:
+    """Show who proposed and approved what, when and why.
+
+    \b
+    Example: cyberbrain log --via policy
+    """
+    found = open_brain().log(memory_id, limit=limit, via=via)
+    if as_json:
+        print_json(found)
+        return
+    for entry in found.entries:
+        when = entry.time.replace("T", " ")[:16]
+        click.echo(
+            f"{click.style(entry.commit[:12], fg='yellow')} {when}Z {one_line(entry.subject)}"
+        )
+        lines = list(dict.fromkeys(map(_told, entry.decisions)))
+        for line in lines[:_MAX_SHOWN] or [f"committed by {entry.author}, with no decision record"]:
+            say(f"    {one_line(line)}", dim=True)
+
+
+def _told(record: Decision) -> str:
+    decider = f"the policy `{record.policy}`" if record.policy else f"{record.by} ({record.via})"
+    parts = [f"{record.decision} by {decider}"]
+    if record.source:
+        who = " as ".join(filter(None, [record.proposed_by, record.agent])) or "someone anonymous"
+        where = f" in {record.project}" if record.project else ""
+        parts.append(f"proposed by {who}{where} ({record.source})")
+    return "; ".join(parts) + (f": {record.reason}" if record.reason else "")

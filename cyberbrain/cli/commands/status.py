@@ -1,0 +1,53 @@
+"""`cyberbrain status`."""
+
+from __future__ import annotations
+
+import click
+
+from cyberbrain.agents.install.host_status import wiring_status
+from cyberbrain.cli.current_brain import open_brain
+from cyberbrain.cli.options import brain_option, json_option
+from cyberbrain.cli.output import print_json, say
+from cyberbrain.text.display import plural
+
+
+@click.command()
+@brain_option
+@json_option
+def status(as_json: bool) -> None:
+    """Show where things stand.
+
+    \b
+    Example: cyberbrain status
+    """
+    brain = open_brain()
+    found, hosts = brain.status(), wiring_status(brain.home)
+    if as_json:
+        print_json(found, agents=hosts)
+        return
+    waiting = f"{plural(found.pending, 'candidate')}" + "; run `cyberbrain review`" * bool(
+        found.pending
+    )
+    lines = [
+        ("Brain", f"{found.location} at {found.commit[:12]}"),
+        ("Memories", f"{found.memories:,}"),
+        ("Inbox", waiting),
+        (
+            "Policy",
+            f"approval {found.approval}; auto-approve {', '.join(found.auto_approve) or 'off'}",
+        ),
+        ("Project", found.project or "none here"),
+    ]
+    for mount in found.mounts:
+        state = plural(mount.memories, "memory") if mount.commit else "unavailable"
+        limit = f"; only in {', '.join(mount.projects)}" if mount.projects else ""
+        lines.append(("Mount", f"{mount.name}: {mount.location} ({state}{limit})"))
+    wired = [host for host in hosts if host.wiring != "not wired"]
+    for host in wired:
+        served = f"; last served {', '.join(host.last_served)}" if host.last_served else ""
+        lines.append(("Agent", f"{host.agent}: {host.wiring}{served}"))
+    if not wired:
+        lines.append(("Agents", "none wired; run `cyberbrain setup`"))
+    for label, text in lines:
+        say(f"{label:<9}", bold=True, nl=False)
+        say(text)
