@@ -17,8 +17,8 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 
 from cyberbrain.text import related
+from cyberbrain.text.term_weights import is_everyday
 from cyberbrain.text.terms import is_cjk, stem, terms
-from cyberbrain.text.weights import is_everyday
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

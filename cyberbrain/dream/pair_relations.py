@@ -12,8 +12,8 @@ from cyberbrain.dream.statements import Statement
 from cyberbrain.text.claims import CHOICE, NUMBER, WORD, Claim, read_claim
 from cyberbrain.text.likeness import relation, trade_places
 from cyberbrain.text.literals import names, particulars
+from cyberbrain.text.term_weights import is_everyday
 from cyberbrain.text.terms import fold
-from cyberbrain.text.weights import is_everyday
 
 Pair = tuple[int, int]
 

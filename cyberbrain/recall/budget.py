@@ -8,7 +8,7 @@ from dataclasses import replace
 from cyberbrain.domain.origin import heading_of
 from cyberbrain.recall.answer import Item
 from cyberbrain.recall.hit import Hit
-from cyberbrain.recall.ranking import Ranking
+from cyberbrain.recall.rank.ranker import Ranking
 from cyberbrain.recall.sources import OWN
 from cyberbrain.text.terms import estimate_tokens
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 import math
 
 from cyberbrain.recall.hit import Hit
-from cyberbrain.recall.query import Query, inverse_frequency
+from cyberbrain.recall.rank.query import Query, inverse_frequency
+from cyberbrain.text.term_weights import word_share
 from cyberbrain.text.terms import is_cjk
-from cyberbrain.text.weights import word_share
 
 # About one telling word in a brain of a hundred, and a little more for each tenfold.
 _BAR, _BAR_PER_TENFOLD = 0.97, 0.15

@@ -10,7 +10,7 @@ from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError
 from cyberbrain.recall.answer import Answer
 from cyberbrain.recall.budget import Selection, footer
-from cyberbrain.recall.ranking import CURIOUS, QUIET, Manner, Ranking, rank
+from cyberbrain.recall.rank.ranker import CURIOUS, QUIET, Manner, Ranking, rank
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Pins, Sources
 from cyberbrain.text.display import plural

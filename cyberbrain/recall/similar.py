@@ -10,9 +10,9 @@ from itertools import islice
 from cyberbrain.catalog.index import Entry, Index
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import Memory
-from cyberbrain.recall.query import inverse_frequency
+from cyberbrain.recall.rank.query import inverse_frequency
+from cyberbrain.recall.rank.shortlist import shortlist
 from cyberbrain.recall.scope import scopes_overlap
-from cyberbrain.recall.shortlist import shortlist
 from cyberbrain.text.likeness import relation, similarity
 from cyberbrain.text.terms import terms
 

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 import pytest
 
 from cyberbrain import InputError
-from cyberbrain.recall.called import glob_matches
 from cyberbrain.recall.project import find_project
+from cyberbrain.recall.rank.cues import glob_matches
 from cyberbrain.recall.usage import Usage
 from cyberbrain.text.terms import estimate_tokens
 from tests.support.making import ids, load

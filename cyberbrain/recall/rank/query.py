@@ -11,11 +11,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from cyberbrain.recall.passages import passages
+from cyberbrain.recall.rank.passages import passages
 from cyberbrain.recall.sources import Source
 from cyberbrain.text.related import Word, look_up
+from cyberbrain.text.term_weights import is_everyday, weight
 from cyberbrain.text.terms import is_cjk, stem, words
-from cyberbrain.text.weights import is_everyday, weight
 
 _MAX_WIDENED = 40
 # A word that a paste keeps repeating has had its chances.

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cyberbrain.recall.hit import Hit, best_first
-from cyberbrain.recall.query import Query
+from cyberbrain.recall.rank.query import Query
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
 from cyberbrain.text.terms import fold

@@ -7,9 +7,9 @@ from itertools import islice
 
 from cyberbrain.catalog.index import Entry
 from cyberbrain.recall.hit import Hit, Match, best_first
-from cyberbrain.recall.query import Query
+from cyberbrain.recall.rank.query import Query
+from cyberbrain.recall.rank.shortlist import shortlist
 from cyberbrain.recall.scope import Scope
-from cyberbrain.recall.shortlist import shortlist
 from cyberbrain.recall.sources import Source
 from cyberbrain.text.terms import is_cjk
 

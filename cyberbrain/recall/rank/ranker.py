@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cyberbrain.recall import association, called, relevance
 from cyberbrain.recall.evidence import Evidence
 from cyberbrain.recall.hit import Hit, best_first
-from cyberbrain.recall.nudges import nudged
-from cyberbrain.recall.query import Query
+from cyberbrain.recall.rank import bm25, cues, tag_links
+from cyberbrain.recall.rank.query import Query
+from cyberbrain.recall.rank.tie_breakers import nudged
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import OWN, Source
 
@@ -57,25 +57,25 @@ def rank(
         task = f"{task[:half]}\n{task[-half:]}"
     query = Query(sources, "\n".join([task, *triggers]))
     evidence = Evidence(query)
-    inside, outside = relevance.text_matches(sources, query, scope, wanted)
-    direct = nudged(association.lift_by_tags(_convincing(inside, evidence, manner), query))
+    inside, outside = bm25.text_matches(sources, query, scope, wanted)
+    direct = nudged(tag_links.lift_by_tags(_convincing(inside, evidence, manner), query))
     best = direct[0].score if direct else 1
     direct = [hit for hit in direct if hit.score >= best * manner.min_share_of_best]
     for hit in direct:
-        hit.why = relevance.explain(hit, query)
+        hit.why = bm25.explain(hit, query)
     called_up = [
-        relevance.scored(hit, query)
+        bm25.scored(hit, query)
         for source in sources
         for hit in (
-            *called.by_trigger(source, scope, task, triggers),
-            *called.by_path(source, scope, task, paths),
+            *cues.by_trigger(source, scope, task, triggers),
+            *cues.by_path(source, scope, task, paths),
         )
     ]
     for hit in called_up:
         hit.score += best * 1.01
     matches = _unique(best_first(called_up) + direct)
     widest = min(manner.widest_tag, int(manner.widest_tag_share * query.size))
-    linked = association.neighbours(matches, sources, scope, query, widest)
+    linked = tag_links.neighbours(matches, sources, scope, query, widest)
     matches = _with_neighbours(matches, linked, best, manner)
     always = _always_on(sources, scope, query)
     if len(sources) > 1:
@@ -85,7 +85,7 @@ def rank(
             _unique(prefer_own(hits, sources[0], scope, wanted)) for hits in (always, matches)
         )
     out_of_scope = not matches and bool(_convincing(outside, evidence, manner))
-    return Ranking(always, matches, out_of_scope, len(direct) >= max(relevance.SHORTLIST, wanted))
+    return Ranking(always, matches, out_of_scope, len(direct) >= max(bm25.SHORTLIST, wanted))
 
 
 def _convincing(hits: list[Hit], evidence: Evidence, manner: Manner) -> list[Hit]:
@@ -101,7 +101,7 @@ def _with_neighbours(
     """A neighbour may pass a weak match, but never a strong one."""
     ranked, room = {hit.id: hit for hit in matches}, manner.neighbours
     for hit in linked:
-        hit.score = min(hit.score, best * association.PULL)
+        hit.score = min(hit.score, best * tag_links.PULL)
         if room and (hit.id not in ranked or ranked[hit.id].score < hit.score):
             ranked[hit.id], room = hit, room - 1
     return sorted(ranked.values(), key=lambda hit: -hit.score)
@@ -110,7 +110,7 @@ def _with_neighbours(
 def _always_on(sources: Sequence[Source], scope: Scope, query: Query) -> list[Hit]:
     """The most relevant come first, in case they do not all fit."""
     hits = [
-        relevance.scored(Hit(source, entry, why="always on"), query)
+        bm25.scored(Hit(source, entry, why="always on"), query)
         for source in sources
         if source.always
         for entry in filter(scope.admits, source.snapshot.index.labelled("always"))

@@ -11,8 +11,8 @@ from bisect import bisect_left
 from itertools import accumulate
 from typing import NamedTuple
 
+from cyberbrain.text.term_weights import word_share
 from cyberbrain.text.terms import terms
-from cyberbrain.text.weights import word_share
 
 _PASSAGE_WORDS = 30
 _END_CHARACTERS = 400

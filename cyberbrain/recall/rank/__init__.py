@@ -1,0 +1,1 @@
+"""Finds the memories that match a task, and scores them."""
