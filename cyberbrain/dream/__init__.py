@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = ["DreamReport", "dream", "learn"]
 
-_MODULES = {"DreamReport": "report", "dream": "dreaming", "learn": "learning"}
+_MODULES = {"DreamReport": "report", "dream": "run", "learn": "run_reports"}
 
 
 def __getattr__(name: str) -> object:
