@@ -13,7 +13,7 @@ STATED_KEYS = (*(key for key in AUTHORED_KEYS if key != "id"), "status", "merged
 
 
 @dataclass(slots=True)
-class Item:
+class ImportItem:
     """`fields` are clean and hold no defaults. An `id` among them is one that the file chose."""
 
     fields: Fields
@@ -58,7 +58,7 @@ class Stamp(NamedTuple):
         return cls(*parts) if len(parts) == len(cls._fields) else cls("", "", "")
 
     @classmethod
-    def for_item(cls, item: Item, place: str) -> Stamp:
+    def for_item(cls, item: ImportItem, place: str) -> Stamp:
         return cls(place, item.read, (item.written or item.read)[:6])
 
     def rewritten(self, fields: Mapping[str, Any]) -> Stamp:

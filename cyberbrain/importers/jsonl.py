@@ -12,7 +12,7 @@ from cyberbrain.domain import repo_paths
 from cyberbrain.domain.codec import fields_from
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError, SecretError
-from cyberbrain.importers.item import Item
+from cyberbrain.importers.item import ImportItem
 from cyberbrain.secrets import refuse_secrets
 from cyberbrain.text.charset import decode
 
@@ -29,7 +29,7 @@ def render_line(memory: Memory) -> str:
     )
 
 
-def read_lines(data: bytes, on_bad_line: OnBadLine) -> Iterator[Item]:
+def read_lines(data: bytes, on_bad_line: OnBadLine) -> Iterator[ImportItem]:
     """Raises `InputError` if the whole file is unreadable."""
     data = _as_utf8(data)
     for number, record in _array(data) or enumerate(data.splitlines(), 1):
@@ -102,7 +102,7 @@ def _not_json(error: json.JSONDecodeError) -> str:
     return f"it is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno}); fix it"
 
 
-def _item(record: Any, line: int) -> Item:
+def _item(record: Any, line: int) -> ImportItem:
     if not isinstance(record, dict):
         raise InputError('it is not an object such as {"summary": "..."}; make it one')
     raw = {key.strip().lower(): value for key, value in record.items() if value is not None}
@@ -114,4 +114,4 @@ def _item(record: Any, line: int) -> Item:
     chosen = fields.get("id", "")
     if chosen and chosen != raw["id"]:
         refuse_secrets(str(raw["id"]), "the id")  # Tidying an id would disguise a token.
-    return Item(fields, line, chosen, keyed=bool(chosen), restored=_MARK in raw)
+    return ImportItem(fields, line, chosen, keyed=bool(chosen), restored=_MARK in raw)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cyberbrain.errors import CyberBrainError, InputError
-from cyberbrain.importers.item import Item, Stamp, as_distilled, stated_hash
+from cyberbrain.importers.item import ImportItem, Stamp, as_distilled, stated_hash
 from cyberbrain.importers.loader import Batch
 from cyberbrain.importers.matcher import imported_from
 from cyberbrain.repository import Repository
@@ -38,11 +38,11 @@ def distil(repository: Repository, batches: list[Batch], model: Model) -> Iterat
         yield Batch(source, items)
 
 
-def _is_document(item: Item) -> bool:
+def _is_document(item: ImportItem) -> bool:
     return item.keyed and not item.is_memory and "body" in item.fields
 
 
-def _lessons(item: Item, done: set[str], model: Model) -> list[Item]:
+def _lessons(item: ImportItem, done: set[str], model: Model) -> list[ImportItem]:
     from cyberbrain.llm import draw_lessons
 
     if not _is_document(item):
@@ -55,5 +55,7 @@ def _lessons(item: Item, done: set[str], model: Model) -> list[Item]:
     if not drawn:
         raise InputError("The model found no lesson in it.")
     inherited = {key: item.fields[key] for key in _INHERITED if key in item.fields}
-    lessons = [Item(fields | inherited, item.line, item.anchor, read=read) for fields in drawn]
+    lessons = [
+        ImportItem(fields | inherited, item.line, item.anchor, read=read) for fields in drawn
+    ]
     return [replace(lesson, written=stated_hash(lesson.fields)) for lesson in lessons]

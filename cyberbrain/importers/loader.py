@@ -16,12 +16,12 @@ from cyberbrain.domain.identity import digest
 from cyberbrain.domain.memory import MAX_MEMORY_BYTES
 from cyberbrain.errors import InputError, SecretError
 from cyberbrain.importers.discovery import distinct, find_files
-from cyberbrain.importers.item import Item
+from cyberbrain.importers.item import ImportItem
 from cyberbrain.importers.jsonl import read_lines
 from cyberbrain.importers.markdown.parser import read_markdown
 from cyberbrain.importers.own_exports import AGENTS_TITLE
 from cyberbrain.importers.report import Skipped
-from cyberbrain.importers.source_file import STDIN, Source, locate, locate_included
+from cyberbrain.importers.source_file import STDIN, SourceFile, locate, locate_included
 from cyberbrain.reporter import Reporter
 from cyberbrain.text.display import plural
 from cyberbrain.text.includes import included_by
@@ -33,11 +33,11 @@ _STARTS_AS_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 
 
 class Batch(NamedTuple):
-    source: Source
-    items: list[Item]
+    source: SourceFile
+    items: list[ImportItem]
 
 
-class Reader:
+class Loader:
     """`project`, unless empty, is the scope for every memory that names none."""
 
     def __init__(self, project: str, reporter: Reporter) -> None:
@@ -65,7 +65,7 @@ class Reader:
             )
         return batches
 
-    def _sources(self, files: list[Path]) -> list[Source]:
+    def _sources(self, files: list[Path]) -> list[SourceFile]:
         """These files, then the ones that rule files include."""
         sources = [locate(path, self._project) for path in files]
         seen = set(map(os.path.realpath, files))
@@ -108,7 +108,7 @@ class Reader:
             raise InputError(f"These files together are {_TOO_LARGE}. Import them in parts.")
         return list(sizes)
 
-    def _batch(self, source: Source) -> Batch:
+    def _batch(self, source: SourceFile) -> Batch:
         if source.path.suffix.lower() in _NOT_TEXT:
             raise InputError("this format is not read; save it as Markdown, text or JSON Lines")
         is_pipe = source.path == STDIN or not source.path.is_file()
@@ -129,7 +129,7 @@ class Reader:
                 item.fields.setdefault("projects", [source.project])
         return Batch(source, items)
 
-    def _items(self, source: Source, data: bytes) -> list[Item]:
+    def _items(self, source: SourceFile, data: bytes) -> list[ImportItem]:
         def on_bad_line(line: int, error: InputError | SecretError) -> None:
             secret = isinstance(error, SecretError)
             self.skipped.append(Skipped.at(source.path, error, line, secret=secret))
@@ -149,7 +149,7 @@ def _opened(path: Path) -> AbstractContextManager[BinaryIO]:
     return nullcontext(sys.stdin.buffer)
 
 
-def _includes(source: Source) -> list[Path]:
+def _includes(source: SourceFile) -> list[Path]:
     with suppress(OSError, InputError):  # Reading it for its rules will say what is wrong.
         if source.format == "rules" and source.path.is_file():
             with source.path.open("rb") as file:

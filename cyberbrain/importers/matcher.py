@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from cyberbrain.catalog.index import Index
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
-from cyberbrain.importers.item import Item, Stamp, as_distilled, stated_hash
-from cyberbrain.importers.source_file import Source
+from cyberbrain.importers.item import ImportItem, Stamp, as_distilled, stated_hash
+from cyberbrain.importers.source_file import SourceFile
 from cyberbrain.text.likeness import relation, similarity
 
 _ALIKE = 0.5
@@ -20,19 +20,19 @@ _MAX_COMPARISONS = 250_000
 
 @dataclass
 class Matches:
-    unchanged: list[tuple[Item, Memory]] = field(default_factory=list)
-    changed: list[tuple[Item, Memory]] = field(default_factory=list)
-    new: list[Item] = field(default_factory=list)
+    unchanged: list[tuple[ImportItem, Memory]] = field(default_factory=list)
+    changed: list[tuple[ImportItem, Memory]] = field(default_factory=list)
+    new: list[ImportItem] = field(default_factory=list)
     gone: list[Memory] = field(default_factory=list)
 
 
-def imported_from(index: Index, source: Source) -> list[Memory]:
+def imported_from(index: Index, source: SourceFile) -> list[Memory]:
     """Memories of any status whose origin has this file's name, wherever that file was."""
     found = index.from_origin(source.origin)
     return [m for m in found if file_of(m.origin) == source.origin]
 
 
-def match(index: Index, source: Source, items: list[Item]) -> Matches:
+def match(index: Index, source: SourceFile, items: list[ImportItem]) -> Matches:
     """Also sets each item's `read`."""
     for item in items:
         item.read = item.read or stated_hash(item.fields)
@@ -58,13 +58,15 @@ def match(index: Index, source: Source, items: list[Item]) -> Matches:
     return matches
 
 
-def _may_be_updated(memory: Memory, source: Source, stated: set[str]) -> bool:
+def _may_be_updated(memory: Memory, source: SourceFile, stated: set[str]) -> bool:
     """A consolidated memory is never served again, so a change to its source is a new one."""
     place, read, _ = Stamp.of(memory)
     return place == source.place and read not in stated and memory.status != "consolidated"
 
 
-def _by_origin(source: Source, items: list[Item], left: dict[str, Memory]) -> dict[int, Memory]:
+def _by_origin(
+    source: SourceFile, items: list[ImportItem], left: dict[str, Memory]
+) -> dict[int, Memory]:
     """Pairs by each item's position. The memories that it pairs are taken out of `left`."""
     at_origin = defaultdict[str | None, list[Memory]](list)
     for memory in left.values():
@@ -81,7 +83,7 @@ def _by_origin(source: Source, items: list[Item], left: dict[str, Memory]) -> di
 
 
 def _by_likeness(
-    source: Source, items: dict[int, Item], left: dict[str, Memory]
+    source: SourceFile, items: dict[int, ImportItem], left: dict[str, Memory]
 ) -> dict[int, Memory]:
     if len(items) * len(left) > _MAX_COMPARISONS:
         return {}
@@ -98,7 +100,7 @@ def _by_likeness(
     return pairs
 
 
-def _likeness(source: Source, item: Item, memory: Memory) -> float:
+def _likeness(source: SourceFile, item: ImportItem, memory: Memory) -> float:
     """Zero unless the item could be the memory, reworded."""
     summary = item.fields["summary"]
     if not (score := similarity(summary, memory.summary)):

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.memory import Fields
-from cyberbrain.importers.item import Item
+from cyberbrain.importers.item import ImportItem
 
 AGENTS_TITLE = "# AGENTS.md\n"
 # Ends a Cursor rule that is one memory, however many bullets its body has.
@@ -33,7 +33,7 @@ def limits_in_words(projects: Sequence[str], agents: Sequence[str], paths: Seque
     return f" ({stated})" if stated else ""
 
 
-def as_before_export(item: Item) -> Item:
+def as_before_export(item: ImportItem) -> ImportItem:
     """With any heading and limits that the summary states in our words back in their places."""
     fields = _without_limits(item.fields)
     if found := _UNDER.fullmatch(fields.get("summary", "")):

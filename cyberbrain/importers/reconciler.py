@@ -17,12 +17,12 @@ from cyberbrain.domain.identity import content_hash, id_from_name, id_from_summa
 from cyberbrain.domain.memory import DEFAULTS, Fields, Memory
 from cyberbrain.domain.origin import heading_of, under
 from cyberbrain.errors import RefusedError
-from cyberbrain.importers.item import STATED_KEYS, Item, Stamp, stated_hash
+from cyberbrain.importers.item import STATED_KEYS, ImportItem, Stamp, stated_hash
 from cyberbrain.importers.loader import Batch
 from cyberbrain.importers.markdown.headings import either_anchor
 from cyberbrain.importers.matcher import match
 from cyberbrain.importers.report import Skipped
-from cyberbrain.importers.source_file import Source
+from cyberbrain.importers.source_file import SourceFile
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.text.terms import normalise
 
@@ -31,18 +31,18 @@ _HELD = "Its source has changed, but a person has edited or retired it since it 
 _MAX_ORDERED = 10_000
 
 
-class Planned(NamedTuple):
+class SourcedCandidate(NamedTuple):
     candidate: Candidate
     path: Path
     line: int
 
 
-class Plan:
+class Reconciler:
     """`ready` may be approved at once. `held` would undo a person's work, so it needs review."""
 
     def __init__(self, snapshot: Snapshot, batches: list[Batch], *, again: bool) -> None:
-        self.ready: list[Planned] = []
-        self.held: list[Planned] = []
+        self.ready: list[SourcedCandidate] = []
+        self.held: list[SourcedCandidate] = []
         self.known = 0
         self.orphaned: list[str] = []
         self.skipped: list[Skipped] = []
@@ -60,7 +60,7 @@ class Plan:
             if "paths" not in item.fields
         }
         settled: set[str] = set()
-        new: list[tuple[Source, Item]] = []
+        new: list[tuple[SourceFile, ImportItem]] = []
         for source, matches in matched:
             for item, memory in matches.unchanged:
                 if again and memory.status == "retired" and "status" not in item.fields:
@@ -90,7 +90,7 @@ class Plan:
                     if _added(theirs := inbox.load(cid)) == _added(ours):
                         self.ready[n] = planned._replace(candidate=theirs)
 
-    def _revise(self, source: Source, item: Item, memory: Memory) -> None:
+    def _revise(self, source: SourceFile, item: ImportItem, memory: Memory) -> None:
         if _gist(item.fields) in self._unlimited and item.fields.pop("paths", None):
             item.written = stated_hash(item.fields)
         fields = {key: item.fields.get(key, copy(DEFAULTS[key])) for key in STATED_KEYS}
@@ -111,7 +111,7 @@ class Plan:
             text = {key: fields[key] for key in ("summary", "body", "status")}
             self.held.append(self._update(source, item, memory, text, _HELD))
 
-    def _stand_in(self, item: Item, memory: Memory) -> str | None:
+    def _stand_in(self, item: ImportItem, memory: Memory) -> str | None:
         """The other memory that updating this one would make it a copy of."""
         if {"id", "status"} & item.fields.keys() or _gist(item.fields) == _gist(vars(memory)):
             return None
@@ -134,8 +134,8 @@ class Plan:
         return [twin for twin in twins if twin.id not in self._outdated]
 
     def _update(
-        self, source: Source, item: Item, memory: Memory, fields: Fields, reason: str = ""
-    ) -> Planned:
+        self, source: SourceFile, item: ImportItem, memory: Memory, fields: Fields, reason: str = ""
+    ) -> SourcedCandidate:
         fields = fields | _provenance(source, item)
         differing = {key: value for key, value in fields.items() if value != getattr(memory, key)}
         return self._planned(
@@ -143,10 +143,10 @@ class Plan:
         )
 
     def _distinct(
-        self, new: list[tuple[Source, Item]], settled: set[str]
-    ) -> list[tuple[Source, Item]]:
+        self, new: list[tuple[SourceFile, ImportItem]], settled: set[str]
+    ) -> list[tuple[SourceFile, ImportItem]]:
         """Each statement once. A global one covers a project's."""
-        first: dict[str, Item] = {}
+        first: dict[str, ImportItem] = {}
         kept = []
         for source, item in sorted(new, key=lambda pair: "projects" in pair[1].fields):
             if item.restored or "status" in item.fields:
@@ -169,7 +169,7 @@ class Plan:
                 self.known += 1
         return kept
 
-    def _add(self, new: Iterable[tuple[Source, Item]]) -> None:
+    def _add(self, new: Iterable[tuple[SourceFile, ImportItem]]) -> None:
         chosen_ids: set[str] = set()
         # A retired memory must precede an active twin, and a chosen id any generated one.
         for source, item in sorted(
@@ -191,15 +191,17 @@ class Plan:
                 self._planned(source, item, Change("add", made, fields, generated=not chosen))
             )
 
-    def _planned(self, source: Source, item: Item, change: Change, reason: str = "") -> Planned:
+    def _planned(
+        self, source: SourceFile, item: ImportItem, change: Change, reason: str = ""
+    ) -> SourcedCandidate:
         # Times of their own keep a file's rules in order for review. A huge import saves the room.
         if len(self.ready) < _MAX_ORDERED:
             self._now = stamps.now()
         candidate = Candidate([change], "document", reason, self._proposer, proposed_at=self._now)
-        return Planned(candidate, source.path, item.line)
+        return SourcedCandidate(candidate, source.path, item.line)
 
 
-def _provenance(source: Source, item: Item) -> Fields:
+def _provenance(source: SourceFile, item: ImportItem) -> Fields:
     stamp = Stamp.for_item(item, source.place)
     return {"origin": source.origin_of(item.anchor).rstrip(), "origin_hash": str(stamp)}
 
@@ -210,14 +212,16 @@ def _gist(fields: Fields) -> str:
     return "\0".join((normalise(fields["summary"]), fields.get("body", ""), *lists))
 
 
-def _is_global(item: Item, first: dict[str, Item], settled: set[str], snapshot: Snapshot) -> bool:
+def _is_global(
+    item: ImportItem, first: dict[str, ImportItem], settled: set[str], snapshot: Snapshot
+) -> bool:
     unscoped: Fields = item.fields | {"projects": []}
     if (gist := _gist(unscoped)) in first or gist in settled:
         return True
     return bool(_active_twins(unscoped, snapshot))
 
 
-def _is_said_with_heading(item: Item, snapshot: Snapshot) -> bool:
+def _is_said_with_heading(item: ImportItem, snapshot: Snapshot) -> bool:
     """A fused or shared memory has its heading in its summary."""
     said = item.fields | {"summary": under(item.anchor, item.fields["summary"])}
     unscoped: Fields = said | {"projects": []}

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from cyberbrain.domain.candidate import Change
 from cyberbrain.importers.conflicts import find_conflicts
 from cyberbrain.importers.llm_summaries import distil
-from cyberbrain.importers.loader import Reader
-from cyberbrain.importers.reconciler import Plan, Planned
+from cyberbrain.importers.loader import Loader
+from cyberbrain.importers.reconciler import Reconciler, SourcedCandidate
 from cyberbrain.importers.report import ImportReport, Skipped, nothing_usable
 from cyberbrain.repository import Repository
 from cyberbrain.review.candidate_builder import named_fields
@@ -43,12 +43,16 @@ def import_paths(
         with repository.snapshot() as snapshot:
             check_gate(snapshot.policy, via)
     scope = named_fields(None, {"projects": [project or ""]})["projects"]
-    reader = Reader(scope[0] if scope else "", repository.reporter)
+    reader = Loader(scope[0] if scope else "", repository.reporter)
     batches = reader.read(Path(os.path.expanduser(path)) for path in paths)  # noqa: PTH111
     if model:
         batches = list(distil(repository, batches, model))
     with repository.snapshot() as snapshot:
-        plan, commit, files = Plan(snapshot, batches, again=again), snapshot.commit, len(batches)
+        plan, commit, files = (
+            Reconciler(snapshot, batches, again=again),
+            snapshot.commit,
+            len(batches),
+        )
         if not via:
             plan.reuse_waiting(Inbox(snapshot))
     del batches  # The write needs the room.
@@ -91,7 +95,7 @@ def _outcome(result: Proposal) -> str:
     return result.status
 
 
-def _skipped(entry: Planned, result: Proposal) -> Skipped:
+def _skipped(entry: SourcedCandidate, result: Proposal) -> Skipped:
     """A refusal for a secret is the only one that withholds the id."""
     reason = result.note
     if reason.startswith(f"The id {result.id} is taken"):  # Its advice is for `propose`.

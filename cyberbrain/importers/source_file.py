@@ -18,7 +18,7 @@ _AUTO_MEMORY = re.compile(r"(.*)/(\.claude/projects|\.gemini/tmp)/([^/]+)/(memor
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """A file to import.
 
     `place` is a hash that tells it from other files with the same `origin`. `subfolder` is the
@@ -38,16 +38,16 @@ class Source:
         return f"{self.origin}#{anchor}" if anchor else self.origin
 
 
-def locate_included(path: Path, by: Source, chosen_project: str) -> Source:
+def locate_included(path: Path, by: SourceFile, chosen_project: str) -> SourceFile:
     """Wherever it lies, it holds rules for whatever the file that includes it governs."""
     source = locate(path, chosen_project)
     return replace(by, path=path, origin=source.origin, place=source.place)
 
 
-def locate(path: Path, chosen_project: str) -> Source:
+def locate(path: Path, chosen_project: str) -> SourceFile:
     """The answer does not depend on the working folder, nor on which parent was imported."""
     if path == STDIN:
-        return Source(path, "document", "stdin", digest([chosen_project], 6), chosen_project)
+        return SourceFile(path, "document", "stdin", digest([chosen_project], 6), chosen_project)
     whole, format = usual_path(path), format_of(path)
     is_scoped = format not in ("document", "jsonl")
     project = subfolder = ""
@@ -69,7 +69,7 @@ def locate(path: Path, chosen_project: str) -> Source:
     else:
         base = _owner(whole)
         origin, place, stray = whole.relative_to(base).as_posix(), str(base), is_scoped
-    return Source(
+    return SourceFile(
         path,
         format,
         clean_field("origin", origin.encode(errors="replace").decode().replace("#", "%23")),

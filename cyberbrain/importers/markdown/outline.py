@@ -30,13 +30,13 @@ _EMPHASIS = re.compile(
 
 
 @dataclass
-class Block:
+class MarkdownBlock:
     """`kind` is `paragraph`, `bullet_list`, `ordered_list`, `fence`, `table` and so on."""
 
     kind: str
     line: int
     text: str
-    items: list[Block] = field(default_factory=list)
+    items: list[MarkdownBlock] = field(default_factory=list)
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Section:
 
     headings: list[str]
     line: int = 0
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[MarkdownBlock] = field(default_factory=list)
     is_leaf: bool = True
 
     @property
@@ -76,10 +76,10 @@ def outline(markdown: str, first_line: int = 1) -> list[Section]:
         section, kind = sections[-1], token.type.removesuffix("_open")
         if token.level == 1 and kind == "list_item":
             text = _item_text([_standard_marker(lines[start]), *lines[start + 1 : end]])
-            section.blocks[-1].items.append(Block(kind, first_line + start, text))
+            section.blocks[-1].items.append(MarkdownBlock(kind, first_line + start, text))
         if token.level:
             continue
-        block = Block(kind, first_line + start, "\n".join(lines[start:end]).rstrip())
+        block = MarkdownBlock(kind, first_line + start, "\n".join(lines[start:end]).rstrip())
         if start in tags and not section.has_step_headings:
             section.is_leaf = False
             if tags[start]:

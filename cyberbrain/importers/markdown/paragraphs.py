@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from cyberbrain.importers.markdown.outline import Block, plain
+from cyberbrain.importers.markdown.outline import MarkdownBlock, plain
 
 COLONS = (":", "：")
 STATES_RULE = re.compile(
@@ -25,7 +25,7 @@ _CALLOUT = re.compile(r"^\[!(\w+)\]\s*")
 _STRUCTURE = re.compile(r"(?m)^[ \t]*(?:$|[-*+>|#] |\d+[.)] |```|~~~)")
 
 
-def grouped(blocks: list[Block]) -> list[list[Block]]:
+def grouped(blocks: list[MarkdownBlock]) -> list[list[MarkdownBlock]]:
     """A group for each rule, with the code that is beside it; and one for all the rest.
 
     Without those words, code that shows what to avoid would pass for a model.
@@ -34,8 +34,8 @@ def grouped(blocks: list[Block]) -> list[list[Block]]:
         block if above and plain(above.text).endswith(COLONS) else _unquoted(block)
         for above, block in zip([None, *blocks], blocks, strict=False)
     ]
-    groups: list[list[Block]] = []
-    rest = current = list[Block]()
+    groups: list[list[MarkdownBlock]] = []
+    rest = current = list[MarkdownBlock]()
     for block in unquoted:
         if is_rule(block):
             is_below_bare_code = current is rest and all(one.kind == "fence" for one in rest)
@@ -47,14 +47,14 @@ def grouped(blocks: list[Block]) -> list[list[Block]]:
     return [*groups, rest]
 
 
-def _belongs_to(block: Block, group: list[Block]) -> bool:
+def _belongs_to(block: MarkdownBlock, group: list[MarkdownBlock]) -> bool:
     """Whether it labels an example, as "Bad:" does, or comments on the one above."""
     text = plain(block.text)
     is_label = text.endswith(COLONS) and len(text) <= _MAX_LABEL
     return is_label or (len(group) > 1 and _POINTS_UP.search(text) is not None)
 
 
-def is_rule(block: Block) -> bool:
+def is_rule(block: MarkdownBlock) -> bool:
     text = plain(block.text)
     if block.kind != "paragraph" or text.endswith(COLONS):
         return False
@@ -62,9 +62,9 @@ def is_rule(block: Block) -> bool:
     return bool(STATES_RULE.search(text) or _NOTE.match(text)) and not refers
 
 
-def _unquoted(block: Block) -> Block:
+def _unquoted(block: MarkdownBlock) -> MarkdownBlock:
     """A quotation of one paragraph is only a way to make it stand out."""
     if block.kind != "blockquote":
         return block
     text = _CALLOUT.sub(lambda mark: f"{mark[1].capitalize()}: ", _QUOTE_MARK.sub("", block.text))
-    return block if _STRUCTURE.search(text) else Block("paragraph", block.line, text)
+    return block if _STRUCTURE.search(text) else MarkdownBlock("paragraph", block.line, text)

@@ -12,14 +12,14 @@ from cyberbrain.domain.codec import fields_from
 from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.memory import KINDS, STATUSES, Fields
 from cyberbrain.errors import InputError
-from cyberbrain.importers.item import Item
+from cyberbrain.importers.item import ImportItem
 from cyberbrain.importers.markdown import project_brain
 from cyberbrain.importers.markdown.headings import as_anchor
+from cyberbrain.importers.markdown.markdown_file import MarkdownFile
 from cyberbrain.importers.markdown.outline import outline
-from cyberbrain.importers.markdown.page import Page
 from cyberbrain.importers.markdown.splitter import split
 from cyberbrain.importers.own_exports import CURSOR_MARK, as_before_export
-from cyberbrain.importers.source_file import Source
+from cyberbrain.importers.source_file import SourceFile
 from cyberbrain.text.includes import included_by
 
 # Keys that mark our format. An `id` alone does not: note tools and site generators write one too.
@@ -34,13 +34,13 @@ _INLINE_TAG = re.compile(r"(?<!\S)#(?![0-9a-fA-F]{3,8}\b)([^\W\d][\w/-]*)")
 _CODE = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*`")
 
 
-def read_markdown(source: Source, text: str) -> list[Item]:
+def read_markdown(source: SourceFile, text: str) -> list[ImportItem]:
     """Raises `InputError` if the file cannot be read. It may hold nothing but our own block."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if source.format == "project-brain":
         items = project_brain.read_page(source, text)
     else:
-        items = _READERS[source.format](Page.parse(source, text))
+        items = _READERS[source.format](MarkdownFile.parse(source, text))
     return [item for item in items if "summary" in item.fields]
 
 
@@ -50,7 +50,7 @@ def _is_memory(header: Fields) -> bool:
     return "id" in header and not _NOTE_KEYS & header.keys()
 
 
-def _memory(page: Page) -> Item:
+def _memory(page: MarkdownFile) -> ImportItem:
     header = dict(page.header)
     if (status := str(header.pop("status", "")).lower()) in (*STATUSES, "archived"):
         header["status"] = "retired" if status == "archived" else status
@@ -61,14 +61,14 @@ def _memory(page: Page) -> Item:
     fields = fields_from(header, page.body)
     if not fields.get("summary"):
         raise InputError("it has no summary and no text; write one sentence in it")
-    return Item(fields, keyed=True, name=page.name, is_memory=True)
+    return ImportItem(fields, keyed=True, name=page.name, is_memory=True)
 
 
 def _aliases(header: Fields) -> Any:
     return header.get("aliases") or header.get("alias")
 
 
-def _rules(page: Page) -> list[Item]:
+def _rules(page: MarkdownFile) -> list[ImportItem]:
     header = page.header
     globs = [
         glob.strip("\"'")
@@ -86,13 +86,13 @@ def _rules(page: Page) -> list[Item]:
     if page.body.rstrip().endswith(CURSOR_MARK):
         statement, _, body = page.body.rstrip().removesuffix(CURSOR_MARK).strip().partition("\n")
         fields = fields_from(shared | {"summary": statement}, body)
-        items = [Item(fields, keyed=True, name=page.name)]
+        items = [ImportItem(fields, keyed=True, name=page.name)]
     else:
         items = replace(page, body=_without_includes(page)).in_pieces(shared)
     return [as_before_export(item) for item in items]
 
 
-def _without_includes(page: Page) -> str:
+def _without_includes(page: MarkdownFile) -> str:
     """A line that only names a file says nothing, once that file is imported too."""
     followed = included_by(page.source.path, page.body)
     return _INCLUDE.sub(
@@ -110,12 +110,12 @@ def _as_list(globs: Any) -> Any:
     return globs
 
 
-def _skill(page: Page) -> list[Item]:
+def _skill(page: MarkdownFile) -> list[ImportItem]:
     name = page.stated("name") or page.source.path.absolute().parent.name
     return page.whole({"kind": "workflow", "tags": [name]}, name=name)
 
 
-def _auto_memory(page: Page) -> list[Item]:
+def _auto_memory(page: MarkdownFile) -> list[ImportItem]:
     if page.name.lower() in ("memory", "gemini"):
         folder = page.source.path.parent
 
@@ -131,7 +131,7 @@ def _auto_memory(page: Page) -> list[Item]:
     return page.whole({"kind": "preference" if is_preference else "fact"})
 
 
-def _document(page: Page) -> list[Item]:
+def _document(page: MarkdownFile) -> list[ImportItem]:
     header = page.header
     if _is_memory(header):
         return [_memory(page)]
@@ -150,7 +150,7 @@ def _document(page: Page) -> list[Item]:
     return page.whole(shared | {"kind": "workflow" if is_procedure else "fact"}, page.stated("id"))
 
 
-def _observations(page: Page, shared: Fields) -> Iterator[Item]:
+def _observations(page: MarkdownFile, shared: Fields) -> Iterator[ImportItem]:
     """A basic-memory note: each `- [category] fact #tag` is a memory, and the rest is one."""
     lines = page.body.split("\n")
     found = {n: match for n, line in enumerate(lines) if (match := _OBSERVATION.fullmatch(line))}
@@ -158,7 +158,9 @@ def _observations(page: Page, shared: Fields) -> Iterator[Item]:
         category = match[1].lower()
         raw = _tagged(shared, match[2], category, page.stated("title"))
         raw |= {"summary": _INLINE_TAG.sub("", match[2]).strip() or match[2], "kind": category}
-        yield Item(fields_from(raw, ""), page.first_line + n, as_anchor([page.stated("title")]))
+        yield ImportItem(
+            fields_from(raw, ""), page.first_line + n, as_anchor([page.stated("title")])
+        )
     rest = [line for n, line in enumerate(lines) if n not in found]
     if found and any(line.strip() and not line.startswith("#") for line in rest):
         yield from replace(page, body="\n".join(rest)).whole(shared)
@@ -169,7 +171,7 @@ def _tagged(shared: Fields, text: str, *more: str) -> Fields:
     return shared | {"tags": [*given, *more, *_INLINE_TAG.findall(_CODE.sub("", text))]}
 
 
-_READERS: dict[str, Callable[[Page], list[Item]]] = {
+_READERS: dict[str, Callable[[MarkdownFile], list[ImportItem]]] = {
     "rules": _rules,
     "skill": _skill,
     "auto-memory": _auto_memory,

@@ -6,8 +6,8 @@ import re
 
 from cyberbrain.domain.codec import fields_from
 from cyberbrain.domain.memory import Fields
-from cyberbrain.importers.item import Item
-from cyberbrain.importers.source_file import Source
+from cyberbrain.importers.item import ImportItem
+from cyberbrain.importers.source_file import SourceFile
 
 _HEADER = re.compile(r"(?s)\s*+---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)")
 _ENTRY = re.compile(r'(?m)^(\w+):[ \t]*("(?:[^"\\]|\\.)*+"(?=[ \t]*$)|.*)')
@@ -17,7 +17,7 @@ _UNWRITTEN = re.compile(r"(?m)\A\s*+<current best understanding|\|[ \t]*placehol
 _TEMPLATE_DATE = "2026-06-22T00:00:00"
 
 
-def read_page(source: Source, text: str) -> list[Item]:
+def read_page(source: SourceFile, text: str) -> list[ImportItem]:
     """Drafts, archived pages and untouched templates give nothing."""
     match = _HEADER.match(text)
     header, rest = (_read_header(match[1]), text[match.end() :]) if match else ({}, text)
@@ -28,7 +28,7 @@ def read_page(source: Source, text: str) -> list[Item]:
     raw = {key: header.get(key) for key in ("title", "tags", "created", "updated")}
     raw["kind"] = "decision" if header.get("category") == "decision" else "fact"
     body = f"{truth.strip()}\n\n## Timeline\n\n{timeline}" if timeline else truth
-    return [Item(fields_from(raw, body), keyed=True, name=source.path.stem)]
+    return [ImportItem(fields_from(raw, body), keyed=True, name=source.path.stem)]
 
 
 def _read_header(text: str) -> Fields:

@@ -11,7 +11,7 @@ from cyberbrain.domain.codec import first_sentence
 from cyberbrain.domain.memory import MAX_SUMMARY_LENGTH
 from cyberbrain.importers.markdown.headings import forbids, governing, governs, unnumbered
 from cyberbrain.importers.markdown.markup import FENCE
-from cyberbrain.importers.markdown.outline import Block, Section, plain
+from cyberbrain.importers.markdown.outline import MarkdownBlock, Section, plain
 from cyberbrain.importers.markdown.paragraphs import (
     COLONS,
     POINTS_DOWN,
@@ -67,7 +67,7 @@ def split(section: Section) -> list[Piece]:
     has_parts = len(lines) > 1 or any(block.kind in _LISTS for block in blocks)
     if section.has_step_headings or (has_parts and _is_titled_procedure(section.title)):
         return [_passage("procedure", blocks, section)]
-    pieces, rest = list[Piece](), list[Block]()
+    pieces, rest = list[Piece](), list[MarkdownBlock]()
     role = "procedure" if are_steps(lines) else "prose"
     for lead_in, block, is_illustrated in _with_lead_ins(blocks):
         if block.kind in _LISTS and _is_procedure(block, lead_in, section):
@@ -84,15 +84,17 @@ def split(section: Section) -> list[Piece]:
     return sorted(pieces, key=lambda piece: piece.line)
 
 
-def _lines(block: Block) -> list[str]:
+def _lines(block: MarkdownBlock) -> list[str]:
     return [plain(line) for line in block.text.split("\n")]
 
 
-def _paragraph_lines(blocks: list[Block]) -> list[str]:
+def _paragraph_lines(blocks: list[MarkdownBlock]) -> list[str]:
     return [line for block in blocks if block.kind == "paragraph" for line in _lines(block)]
 
 
-def _with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, bool]]:
+def _with_lead_ins(
+    blocks: list[MarkdownBlock],
+) -> Iterator[tuple[MarkdownBlock | None, MarkdownBlock, bool]]:
     """Each block, the line that introduces it if it is a list, and whether code completes it."""
     lead_in = None
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
@@ -132,7 +134,7 @@ def _is_titled_procedure(title: str) -> bool:
     return names_procedure(title) and not _NAMES_RULES.search(title)
 
 
-def _is_procedure(block: Block, lead_in: Block | None, section: Section) -> bool:
+def _is_procedure(block: MarkdownBlock, lead_in: MarkdownBlock | None, section: Section) -> bool:
     """A numbered list is one, unless its heading or most of its items say that they are rules."""
     label = lead_in.text if lead_in else section.title
     items = [plain(item.text) for item in block.items]
@@ -144,7 +146,7 @@ def _is_procedure(block: Block, lead_in: Block | None, section: Section) -> bool
 
 
 def _listed(
-    block: Block, lead_in: Block | None, section: Section, is_illustrated: bool
+    block: MarkdownBlock, lead_in: MarkdownBlock | None, section: Section, is_illustrated: bool
 ) -> list[Piece]:
     """A piece for each item; one for a list of names; none if the list must stay as it is."""
     label = unnumbered(plain(lead_in.text)).rstrip(":：.。 ") if lead_in else ""
@@ -174,7 +176,7 @@ def _is_rule_like(text: str) -> bool:
     return text.endswith(_STOPS) or bool(STATES_RULE.search(text))
 
 
-def _rule(item: Block, prefix: str) -> Piece:
+def _rule(item: MarkdownBlock, prefix: str) -> Piece:
     head, *below = _BREAK.split(_CHECKBOX.sub("", item.text), maxsplit=1)
     summary, body = plain(head), "".join(below).strip("\n")
     if FENCE.match(head):
@@ -188,7 +190,7 @@ def _rule(item: Block, prefix: str) -> Piece:
     return Piece("rule", item.line, item.text, _led_by(prefix, summary), body)
 
 
-def _sentences(block: Block, section: Section) -> list[Piece]:
+def _sentences(block: MarkdownBlock, section: Section) -> list[Piece]:
     """A paragraph; or its lines, where each is a rule of its own with no bullet."""
     lines = _lines(block)
     prefix = governing(section.headings)
@@ -208,13 +210,13 @@ def _are_separate(lines: list[str]) -> bool:
     return all(stopped) or not any(stopped) or all(map(STATES_RULE.search, lines))
 
 
-def _passage(role: str, blocks: list[Block], section: Section) -> Piece:
+def _passage(role: str, blocks: list[MarkdownBlock], section: Section) -> Piece:
     text = "\n\n".join(block.text for block in blocks)
     label = governing(section.headings) or section.title
     return Piece(role, blocks[0].line, text, _led_by(label, _opening(blocks)), text)
 
 
-def _opening(blocks: list[Block]) -> str:
+def _opening(blocks: list[MarkdownBlock]) -> str:
     """The first sentence; or, as steps and commands have none, the start of each."""
     first = next(filter(is_rule, blocks), blocks[0]) if blocks[0].kind == "fence" else blocks[0]
     text = plain(first.text)

@@ -9,12 +9,12 @@ from cyberbrain.domain.codec import fields_from
 from cyberbrain.domain.document import Document
 from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.memory import Fields
-from cyberbrain.importers.item import Item
+from cyberbrain.importers.item import ImportItem
 from cyberbrain.importers.markdown.headings import as_anchor, as_tag, is_generic, is_mere_title
 from cyberbrain.importers.markdown.markup import with_links_inline
 from cyberbrain.importers.markdown.outline import Section, outline
 from cyberbrain.importers.markdown.splitter import Piece, split
-from cyberbrain.importers.source_file import STDIN, Source
+from cyberbrain.importers.source_file import STDIN, SourceFile
 from cyberbrain.text.markers import BLOCK_BEGIN, BLOCK_END, WRAPPER
 
 _MAX_TOPIC = 40
@@ -27,16 +27,16 @@ _MANAGED = (
 
 
 @dataclass(frozen=True)
-class Page:
+class MarkdownFile:
     """`shared`, in the methods, holds the fields that every memory of the file gets."""
 
-    source: Source
+    source: SourceFile
     header: Fields
     body: str
     first_line: int
 
     @classmethod
-    def parse(cls, source: Source, text: str) -> Page:
+    def parse(cls, source: SourceFile, text: str) -> MarkdownFile:
         kept = _without_managed(text)
         document = Document.parse(kept)
         first_line = kept.count("\n") - document.body.count("\n") + 1
@@ -52,16 +52,16 @@ class Page:
         value = self.header.get(key)
         return str(clean_field("origin", value) or "") if isinstance(value, str) else ""
 
-    def whole(self, shared: Fields, name: str = "") -> list[Item]:
+    def whole(self, shared: Fields, name: str = "") -> list[ImportItem]:
         """The file as one memory, which its description or title sums up."""
         title, description = self.stated("title"), self.stated("description")
         body = self.body
         if title and description and title not in body + description:
             body = f"# {title}\n\n{body}"
         fields = fields_from(shared | {"description": description, "title": title}, body)
-        return [Item(fields, keyed=True, name=name or self.name)]
+        return [ImportItem(fields, keyed=True, name=name or self.name)]
 
-    def in_pieces(self, shared: Fields) -> list[Item]:
+    def in_pieces(self, shared: Fields) -> list[ImportItem]:
         """A memory for each rule. What is left stays under the file's description, if any."""
         sections = outline(with_links_inline(self.body), self.first_line)
         pieces = [(section, piece) for section in sections for piece in split(section)]
@@ -91,7 +91,9 @@ class Page:
         return {top for top in tops if says_nothing(top, self.source.project)}
 
 
-def _item(section: Section, piece: Piece, shared: Fields, titles: set[str], *topics: str) -> Item:
+def _item(
+    section: Section, piece: Piece, shared: Fields, titles: set[str], *topics: str
+) -> ImportItem:
     labels = [label for label in (*section.headings, *piece.tags) if label not in titles]
     given = clean_field("tags", shared.get("tags") or shared.get("tag"))
     raw = shared | {"summary": piece.summary}
@@ -100,7 +102,7 @@ def _item(section: Section, piece: Piece, shared: Fields, titles: set[str], *top
         raw["kind"] = "workflow"
     fields = fields_from(raw, piece.body)
     is_passage = piece.role != "rule" and bool(piece.body)
-    return Item(fields, piece.line, as_anchor(labels), keyed=is_passage)
+    return ImportItem(fields, piece.line, as_anchor(labels), keyed=is_passage)
 
 
 def _rejoined(pieces: list[tuple[Section, Piece]]) -> str:
