@@ -13,8 +13,9 @@ from cyberbrain.domain.memory import HEADER_KEYS
 from cyberbrain.errors import InputError
 from cyberbrain.importers.jsonl import read_lines
 from cyberbrain.importers.markdown.parser import read_markdown
-from cyberbrain.importers.source_file import Source
+from cyberbrain.importers.source_file import SourceFile
 
+FORMATS = ("rules", "skill", "auto-memory", "document")
 STARTS = [
     "",
     "",
@@ -51,7 +52,7 @@ records = st.dictionaries(st.sampled_from([*HEADER_KEYS, "body", "cyberbrain"]),
 
 
 def read(format, text):
-    return read_markdown(Source(Path("x.md"), format, "x.md", ""), text)
+    return read_markdown(SourceFile(Path("x.md"), format, "x.md", ""), text)
 
 
 def assert_sound(items):
@@ -60,19 +61,39 @@ def assert_sound(items):
         assert clean_fields(item.fields).keys() == item.fields.keys()
 
 
-@example("", "```")
-@example("", "\r0\n\n---\n- ")
-@given(headers | st.just(""), bodies)
-def test_any_markdown_gives_memories_or_an_input_error(header, body):
-    for format in ("rules", "skill", "auto-memory", "project-brain", "document"):
+@example("```")
+@example("\r0\n\n---\n- ")
+@given(bodies)
+def test_any_markdown_body_is_read_and_keeps_a_rule_above_it(body):
+    text = f"- Never push to main.\n\n# Rest\n\n{body}".replace("\0", "")
+
+    for format in FORMATS:
+        items = read(format, text)
+        assert_sound(items)
+        assert "Never push to main." in repr([item.fields for item in items])
+
+
+@given(headers, bodies)
+def test_any_header_gives_sound_memories_or_an_input_error(header, body):
+    for format in (*FORMATS, "project-brain"):
         with suppress(InputError):
             assert_sound(read(format, header + body))
 
 
-@given(
-    st.binary() | (records | st.lists(records, max_size=3)).map(lambda r: json.dumps(r).encode())
-)
-def test_any_json_gives_memories_or_an_input_error(data):
+@given(st.lists(records | values, max_size=3))
+def test_each_line_of_json_gives_a_memory_or_is_named(others):
+    data = "\n".join(map(json.dumps, [{"summary": "Use uv."}, *others])).encode()
+    named = []
+
+    items = list(read_lines(data, lambda line, error: named.append(line)))
+
+    assert_sound(items)
+    assert items[0].fields["summary"] == "Use uv."
+    assert sorted([*named, *(item.line for item in items)]) == list(range(1, len(others) + 2))
+
+
+@given(st.binary())
+def test_any_bytes_give_sound_memories_or_an_input_error(data):
     with suppress(InputError):
         assert_sound(read_lines(data, lambda line, error: None))
 
