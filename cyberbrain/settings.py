@@ -143,14 +143,29 @@ def private_file(path: Path) -> Path:
     return path
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace the file in one step, so that no reader sees half of it."""
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync: bool = True) -> None:
+    """Replace the file in one step, so that no reader sees half of it.
+
+    `sync` waits until the data is on the disk, so that a crash cannot leave the file empty.
+    """
+    temporary = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
     try:
-        private_file(draft).write_bytes(text.encode() + b"\n")
-        draft.replace(path)
+        temporary.touch(mode=0o600)
+        with temporary.open("wb") as file:
+            file.write(data)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
+        temporary.chmod(mode)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def write_private(path: Path, text: str, *, sync: bool = True) -> None:
+    """Write text and a final newline atomically, for the owner only."""
+    private_folder(path.parent)
+    write_atomically(path, text.encode() + b"\n", sync=sync)
 
 
 def read_state(path: Path) -> dict[str, Any]:
@@ -165,7 +180,7 @@ def read_state(path: Path) -> dict[str, Any]:
 def write_state(path: Path, state: dict[str, Any]) -> bool:
     """Write a file for `read_state`. False means that the home folder is full or read-only."""
     try:
-        write_private(path, json.dumps(state))
+        write_private(path, json.dumps(state), sync=False)
     except OSError:
         return False
     return True

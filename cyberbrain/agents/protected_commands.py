@@ -18,6 +18,8 @@ DECIDING = (
     "move",
     "share",
     "mount",
+    "unmount",
+    "init --switch",
     "config",
     "doctor --fix",
     "ui",
@@ -33,5 +35,5 @@ _DECIDES = rf"""(?i)\bcyberbrain(?:\.exe)?["']?\s+["']?(?:{_ANY})(?![\w-])"""
 
 
 def decides(command_line: str) -> bool:
-    """Whether any part of a shell command runs a deciding command. It errs towards yes."""
+    """Return whether any part of a shell command runs a deciding command. In doubt, yes."""
     return re.search(_DECIDES, command_line.replace("\\\n", " ")) is not None

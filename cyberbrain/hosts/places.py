@@ -1,4 +1,4 @@
-"""Turns the file patterns of the host table into paths on this machine."""
+"""Turns the file patterns of the agent table into paths on this machine."""
 
 from __future__ import annotations
 
@@ -7,22 +7,33 @@ import re
 import sys
 from pathlib import Path
 
-from cyberbrain.hosts.table import Host
+from cyberbrain.hosts.rows import Agent
+
+_VARIABLE = re.compile(r"\$\{(?P<name>\w+):-(?P<default>[^}]*)\}")
 
 
-def locate(host: Host, pattern: str = "") -> Path:
-    """Expand `${NAME:-default}`, `~` and `<editors>`; the host's folder is the base."""
-    return _expand(host.folder) / _expand(pattern)
+def locate(agent: Agent, pattern: str = "") -> Path:
+    """Expand `${NAME:-default}`, `~` and `<editors>`; the agent's folder is the base."""
+    return _expand(agent.folder) / _expand(pattern)
+
+
+def default_folder(agent: Agent) -> Path:
+    """Return the folder that the agent uses when no variable moves it."""
+    pattern = agent.folder.replace("<editors>", _editors_folder())
+    return Path(_VARIABLE.sub(r"\g<default>", pattern)).expanduser()
 
 
 def _expand(pattern: str) -> Path:
     pattern = pattern.replace("<editors>", _editors_folder())
-    expanded = re.sub(r"\$\{(\w+):-([^}]*)\}", lambda m: os.environ.get(m[1]) or m[2], pattern)
-    return Path(expanded).expanduser()
+    return Path(_VARIABLE.sub(_value_of, pattern)).expanduser()
+
+
+def _value_of(variable: re.Match[str]) -> str:
+    return os.environ.get(variable["name"]) or variable["default"]
 
 
 def _editors_folder() -> str:
-    """Where VS Code and its relatives keep their settings."""
+    """Return the pattern for the folder where VS Code and its forks keep their settings."""
     return {
         "darwin": "~/Library/Application Support",
         "win32": "${APPDATA:-~/AppData/Roaming}",

@@ -1,65 +1,21 @@
-"""The one table of agent hosts. It is plain data, so that hooks can import it for free.
+"""The one table of agents. It is plain data, so that hooks can import it cheaply.
 
-File names are patterns for `places.locate`, relative to the host's `folder`.
+`rows.py` explains each field.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from dataclasses import replace
 
 from cyberbrain.errors import InputError
+from cyberbrain.hosts.rows import Agent, AskRules, Hooks, Imports, Servers, Transcripts
+from cyberbrain.hosts.rows import Host as Host
+from cyberbrain.hosts.rows import Moment as Moment
 
-Moment = Literal["start", "prompt", "compact", "stop", "command"]
-
-
-class Servers(NamedTuple):
-    """A file that lists MCP servers."""
-
-    files: tuple[str, ...]  # The first that exists is used, else the first.
-    key: str = "mcpServers"
-    style: Literal["json", "toml", "opencode"] = "json"
-    variable: str = "${%s}"  # How an entry refers to a variable of the host's environment.
-    extra: Mapping[str, object] = {}
-    optional: bool = False  # Only if the file's folder exists.
-
-
-class Hooks(NamedTuple):
-    """Where hooks are set, and which of the host's events marks which moment."""
-
-    file: str
-    style: Literal["grouped", "flat", "plugin"]
-    events: Mapping[str, Moment]
-    handler: Mapping[str, object] = {"type": "command", "timeout": 10}
-    reply: Literal["nested", "cursor", "copilot", "text"] = "nested"
-    names_event: bool = True  # Whether the host's input says which event it is.
-    failure_blocks: bool = False  # Whether a command that is gone would block the person's work.
-    powershell: bool = False  # Whether hooks run in PowerShell on Windows.
-    off_switch: tuple[str, str, bool] | None = None  # A file, a dotted key, and its value for off.
-
-
-class Rules(NamedTuple):
-    """Where the host is told to ask first. Hosts without one have a `command` hook."""
-
-    file: str | None  # None for the file that lists the servers.
-    style: Literal["claude", "codex", "gemini", "opencode"]
-
-
-class Host(NamedTuple):
-    name: str
-    title: str
-    folder: str
-    programs: tuple[str, ...]
-    servers: tuple[Servers, ...]
-    hooks: Hooks
-    rules: Rules | None
-    instructions: tuple[str, ...]  # The first that exists, since a new file would hide the others.
-    new_instructions: str | None  # The file to make when none exists.
-    loads: tuple[str, ...]  # Rule files that it reads itself. `./` is the project, `|` a fallback.
-    expands_includes: bool = False  # Whether it also reads the files that those name with `@`.
-    advice: str = ""
-
-
+_VS_CODES = ("Code", "Code - Insiders", "VSCodium")
+_VS_CODE_CHATS = ("workspaceStorage/*/chatSessions", "globalStorage/emptyWindowChatSessions")
+_CURSOR_PROJECTS = "${CURSOR_CONFIG_DIR:-~/.cursor}/projects"
 _CLAUDE_MD = "${CLAUDE_CONFIG_DIR:-~/.claude}/CLAUDE.md"
 _CLAUDE_EVENTS: Mapping[str, Moment] = {
     "SessionStart": "start",
@@ -71,7 +27,15 @@ _TABLE = (
     Host(
         name="claude-code",
         title="Claude Code",
+        aliases=("claude",),
         folder="${CLAUDE_CONFIG_DIR:-~/.claude}",
+        imports=Imports(
+            rule_files=("CLAUDE.md",),
+            rule_folders=(".claude/rules",),
+            memory_folders=(".claude/projects/*/memory",),
+            search=(".claude/*.md", ".claude/skills/*/*"),
+        ),
+        transcripts=(Transcripts("projects/*/*.jsonl"),),
         programs=("claude",),
         servers=(
             Servers(
@@ -86,7 +50,7 @@ _TABLE = (
             _CLAUDE_EVENTS,
             off_switch=("settings.json", "disableAllHooks", True),
         ),
-        rules=Rules("settings.json", "claude"),
+        ask_rules=AskRules("settings.json", "claude"),
         instructions=(),
         new_instructions="CLAUDE.md",
         loads=(
@@ -103,6 +67,14 @@ _TABLE = (
         name="codex",
         title="Codex",
         folder="${CODEX_HOME:-~/.codex}",
+        imports=Imports(
+            rule_files=("AGENTS.md",),
+            search=(".codex/*.md", ".codex/skills/*/*", ".agents/skills/*/*"),
+        ),
+        transcripts=(
+            Transcripts("sessions/**/*.jsonl*"),
+            Transcripts("archived_sessions/**/*.jsonl*"),
+        ),
         programs=("codex",),
         servers=(Servers(("config.toml",), "mcp_servers", "toml"),),
         hooks=Hooks(
@@ -112,7 +84,7 @@ _TABLE = (
             powershell=True,
             off_switch=("config.toml", "features.hooks", False),
         ),
-        rules=Rules("rules/cyberbrain.rules", "codex"),
+        ask_rules=AskRules("rules/cyberbrain.rules", "codex"),
         instructions=("AGENTS.override.md",),
         new_instructions="AGENTS.md",
         loads=("AGENTS.override.md|AGENTS.md", "./AGENTS.override.md|./AGENTS.md"),
@@ -121,7 +93,14 @@ _TABLE = (
     Host(
         name="gemini",
         title="Gemini CLI",
+        aliases=("gemini-cli",),
         folder="${GEMINI_CLI_HOME:-~}/.gemini",
+        imports=Imports(
+            rule_files=("GEMINI.md",),
+            memory_folders=(".gemini/tmp/*/memory",),
+            search=(".gemini/*.md", ".gemini/skills/*/*"),
+        ),
+        transcripts=(Transcripts("tmp/*/chats/*.json*"),),
         programs=("gemini",),
         servers=(Servers(("settings.json",)),),
         hooks=Hooks(
@@ -138,7 +117,7 @@ _TABLE = (
             powershell=True,
             off_switch=("settings.json", "hooksConfig.enabled", False),
         ),
-        rules=Rules("policies/cyberbrain.toml", "gemini"),
+        ask_rules=AskRules("policies/cyberbrain.toml", "gemini"),
         instructions=(),
         new_instructions="GEMINI.md",
         loads=("GEMINI.md", "./GEMINI.md"),
@@ -148,6 +127,18 @@ _TABLE = (
         name="cursor",
         title="Cursor",
         folder="~/.cursor",
+        imports=Imports(
+            rule_files=("*.mdc", ".cursorrules"),
+            rule_folders=(".cursor/rules",),
+            search=(".cursor/skills/*/*",),
+        ),
+        transcripts=(
+            Transcripts("*/agent-transcripts/*/*.jsonl", _CURSOR_PROJECTS),
+            Transcripts("*/agent-transcripts/*.jsonl", _CURSOR_PROJECTS),
+            Transcripts("*/agent-transcripts/*/*.txt", _CURSOR_PROJECTS),
+            Transcripts("*/agent-transcripts/*.txt", _CURSOR_PROJECTS),
+            Transcripts("globalStorage/state.vscdb", "<editors>/Cursor/User"),
+        ),
         programs=("cursor", "cursor-agent"),
         servers=(Servers(("mcp.json",), variable="${env:%s}"),),
         hooks=Hooks(
@@ -164,7 +155,7 @@ _TABLE = (
             reply="cursor",
             powershell=True,
         ),
-        rules=None,
+        ask_rules=None,
         instructions=(),
         new_instructions=None,
         loads=("./.cursor/rules/**/*.mdc", "./.cursorrules", "./AGENTS.md"),
@@ -172,7 +163,28 @@ _TABLE = (
     Host(
         name="copilot",
         title="GitHub Copilot",
+        aliases=("github-copilot", "vscode"),
         folder="${COPILOT_HOME:-~/.copilot}",
+        imports=Imports(
+            rule_files=("copilot-instructions.md", "*.instructions.md"),
+            search=(
+                ".github/*.md",
+                ".github/instructions/**/*",
+                ".github/skills/*/*",
+                ".copilot/*.md",
+                ".copilot/instructions/**/*",
+                ".copilot/skills/*/*",
+            ),
+        ),
+        transcripts=(
+            Transcripts("session-state/*/events.jsonl"),
+            Transcripts("session-state/*.jsonl"),
+            *(
+                Transcripts(f"{chats}/*.json*", f"<editors>/{editor}/User")
+                for editor in _VS_CODES
+                for chats in _VS_CODE_CHATS
+            ),
+        ),
         programs=("copilot",),
         servers=(
             Servers(("mcp-config.json",), extra={"type": "local", "tools": ["*"]}),
@@ -184,7 +196,7 @@ _TABLE = (
                     extra={"type": "stdio"},
                     optional=True,
                 )
-                for editor in ("Code", "Code - Insiders", "VSCodium")
+                for editor in _VS_CODES
             ),
         ),
         hooks=Hooks(
@@ -204,7 +216,7 @@ _TABLE = (
             failure_blocks=True,
             powershell=True,
         ),
-        rules=None,
+        ask_rules=None,
         instructions=(),
         new_instructions="instructions/cyberbrain.instructions.md",
         loads=(
@@ -220,6 +232,14 @@ _TABLE = (
         name="opencode",
         title="OpenCode",
         folder="${XDG_CONFIG_HOME:-~/.config}/opencode",
+        imports=Imports(rule_files=("AGENTS.md",), search=(".config/opencode/*.md",)),
+        transcripts=(
+            Transcripts(
+                "opencode*.db",
+                "${XDG_DATA_HOME:-~/.local/share}/opencode",
+                file_variable="OPENCODE_DB",
+            ),
+        ),
         programs=("opencode",),
         servers=(
             Servers(
@@ -236,29 +256,65 @@ _TABLE = (
             {"start": "start", "prompt": "prompt", "compact": "compact", "stop": "stop"},
             reply="text",
         ),
-        rules=Rules(None, "opencode"),
+        ask_rules=AskRules(None, "opencode"),
         instructions=("AGENTS.md", _CLAUDE_MD),
         new_instructions="AGENTS.md",
         loads=(f"AGENTS.md|{_CLAUDE_MD}", "./AGENTS.md|./CLAUDE.md"),
     ),
+    Agent(name="chatgpt", title="ChatGPT", transcripts=()),  # The person names its export.
+    Agent(
+        name="qwen-code",
+        title="Qwen Code",
+        aliases=("qwen",),
+        folder="~/.qwen",
+        imports=Imports(rule_files=("QWEN.md",), search=(".qwen/*.md",)),
+    ),
+    Agent(
+        name="windsurf",
+        title="Windsurf",
+        imports=Imports(
+            rule_files=(".windsurfrules",),
+            rule_folders=(".windsurf/rules", ".devin/rules"),
+        ),
+    ),
+    Agent(
+        name="cline",
+        title="Cline",
+        imports=Imports(
+            rule_files=(".clinerules",),
+            rule_folders=(".clinerules", "~/Documents/Cline/Rules"),
+        ),
+    ),
 )
 
-HOSTS = {host.name: host for host in _TABLE}
-_ALIASES = {"claude": "claude-code", "gemini-cli": "gemini", "vscode": "copilot"}
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in _TABLE}
+HOSTS: dict[str, Host] = {agent.name: agent for agent in _TABLE if isinstance(agent, Host)}
+_NAMES = {spelling: agent.name for agent in _TABLE for spelling in (agent.name, *agent.aliases)}
+
+
+def canonical_agent(name: str) -> str:
+    """Return the table's name for an agent: `claude` and `Claude Code` give `claude-code`.
+
+    Any other name comes back unchanged, since a program may call itself what it likes.
+    """
+    return _NAMES.get("-".join(name.lower().split()), name)
+
+
+def agent_title(name: str) -> str:
+    """Return the name to show to a person."""
+    agent = AGENTS.get(canonical_agent(name))
+    return agent.title if agent else name
 
 
 def host_named(name: str) -> Host:
-    """Raises `InputError`, with the names that exist, for an unknown one."""
-    key = name.strip().lower()
-    try:
-        return HOSTS[_ALIASES.get(key, key)]
-    except KeyError:
-        raise InputError(f"No agent is named {name!r}. Choose from {', '.join(HOSTS)}.") from None
+    """Return the host with this name or alias. Raises `InputError` if there is none."""
+    host = HOSTS.get(canonical_agent(name))
+    if host is None:
+        raise InputError(f"Cannot set up an agent named {name!r}. Choose from {', '.join(HOSTS)}.")
+    return host
 
 
 def host_like(name: str) -> Host:
-    """The host of that name, or else one that speaks Claude Code's hook format, as many do."""
-    try:
-        return host_named(name)
-    except InputError:
-        return HOSTS["claude-code"]._replace(name=name, title=name, loads=())
+    """Return the named host, or else one that speaks Claude Code's hook format, as many do."""
+    name = canonical_agent(name)
+    return HOSTS.get(name) or replace(HOSTS["claude-code"], name=name, title=name, loads=())

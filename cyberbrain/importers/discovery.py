@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,36 +12,19 @@ from typing import Literal
 
 from cyberbrain.domain import repo_paths
 from cyberbrain.errors import InputError
+from cyberbrain.importers.agent_files import (
+    HIDDEN_FOLDERS,
+    MEMORY_FOLDER,
+    RULE_FILE,
+    RULE_FOLDER,
+    home_globs,
+    unmoved,
+)
 from cyberbrain.text.charset import decode
 
 Format = Literal["jsonl", "rules", "skill", "auto-memory", "project-brain", "document"]
 
-_RULE_FILE = re.compile(
-    r"(?:(?:claude|agents|gemini|qwen)(?:\.local|\.override)?|copilot-instructions)\.md"
-    r"|.*\.instructions\.md|.*\.mdc|\.(?:cursor|windsurf|cline)rules"
-)
-_RULE_FOLDER = re.compile(
-    r"/(?:\.(?:claude|cursor|windsurf|devin)/rules|\.clinerules|documents/cline/rules)/"
-)
-_AUTO_MEMORY = re.compile(r"/(?:\.claude/projects|\.gemini/tmp)/[^/]+/memory/")
 _BRAIN_PAGES = ("background", "architecture", "flow", "mindmap", "stack", "roadmap")
-
-# Hidden folders also hold transcripts, caches and plug-ins, so only these parts are read.
-_HIDDEN = {
-    ".claude": ("*.md", "rules/**/*", "skills/*/*", "projects/*/memory/*"),
-    ".codex": ("*.md", "skills/*/*"),
-    ".gemini": ("*.md", "skills/*/*", "tmp/*/memory/*"),
-    ".qwen": ("*.md",),
-    ".agents": ("skills/*/*",),
-    ".cursor": ("rules/**/*", "skills/*/*"),
-    ".github": ("*.md", "instructions/**/*", "skills/*/*"),
-    ".copilot": ("*.md", "instructions/**/*", "skills/*/*"),
-    ".config": ("opencode/*.md",),
-    ".windsurf": ("rules/**/*",),
-    ".devin": ("rules/**/*",),
-    ".clinerules": ("**/*",),
-}
-_MOVED_BY = {".claude": "CLAUDE_CONFIG_DIR", ".codex": "CODEX_HOME", ".copilot": "COPILOT_HOME"}
 _TEXT = (".md", ".markdown", ".mdx", ".mdc", ".txt")
 _LINES = (".jsonl", ".ndjson")
 _FOREIGN = {"node_modules", "bower_components", "__pycache__", "site-packages", "venv"}
@@ -70,7 +52,7 @@ def find_files(folder: Path, *, documents: bool = True) -> Found:
     found = Found()
     if is_home(folder):
         found.files += _in_home(folder)
-    elif folder.absolute().name in _HIDDEN:
+    elif folder.absolute().name in HIDDEN_FOLDERS:
         found.files += _in_hidden(folder, folder.absolute().name)
     else:
         _walk(folder, found, documents=documents)
@@ -90,11 +72,11 @@ def format_of(path: Path) -> Format:
     name, whole = path.name.lower(), usual_path(path).as_posix().lower()
     if name.endswith((*_LINES, ".json")):
         return "jsonl"
-    if _AUTO_MEMORY.search(whole):
+    if MEMORY_FOLDER.search(whole):
         return "auto-memory"
     if name == "skill.md":
         return "skill"
-    if _RULE_FILE.fullmatch(name) or _RULE_FOLDER.search(whole):
+    if RULE_FILE.fullmatch(name) or RULE_FOLDER.search(whole):
         return "rules"
     folder = path.absolute().parent
     if folder.name == "pages" and _is_project_brain(folder.parent):
@@ -109,28 +91,17 @@ def is_home(folder: Path) -> bool:
 
 def usual_path(path: Path) -> Path:
     """The absolute path, as it would be if no variable had moved the agent's folder."""
-    path = Path(os.path.normpath(path.absolute()))
-    for name, moved in _moved_folders():
-        if path.is_relative_to(moved):
-            return Path.home() / name / path.relative_to(moved)
-    return path
-
-
-def _moved_folders() -> Iterator[tuple[str, Path]]:
-    for name, variable in _MOVED_BY.items():
-        if value := os.environ.get(variable):
-            yield name, Path(value).expanduser().absolute()
+    return unmoved(Path(os.path.normpath(path.absolute())))
 
 
 def _in_home(home: Path) -> Iterator[Path]:
-    for name, folder in ({name: home / name for name in _HIDDEN} | dict(_moved_folders())).items():
-        yield from _in_hidden(folder, name)
+    for folder, pattern in home_globs(home):
+        yield from _agent_files(folder, pattern)
     yield from _agent_files(home, "*.md")
-    yield from _agent_files(home / "Documents" / "Cline" / "Rules", "**/*")
 
 
 def _in_hidden(folder: Path, name: str) -> Iterator[Path]:
-    for pattern in _HIDDEN[name]:
+    for pattern in HIDDEN_FOLDERS[name]:
         yield from _agent_files(folder, pattern)
 
 
@@ -179,7 +150,7 @@ def _take_files(
         name = entry.name.lower()
         is_text = name.endswith(_TEXT + _LINES) and not name.startswith(".")
         is_generated = entry.name == repo_paths.PROTOCOL or (is_brain and name == "index.md")
-        if is_generated or not (is_text or (name[0] == "." and _RULE_FILE.fullmatch(name[:20]))):
+        if is_generated or not (is_text or (name[0] == "." and RULE_FILE.fullmatch(name[:20]))):
             continue
         if name.startswith("._") or not os.path.isfile(path := folder / entry.name):  # noqa: PTH113
             continue
@@ -188,14 +159,16 @@ def _take_files(
         else:
             found.passed_over += name.endswith(".md")
     for entry in entries:
-        if entry.name in _HIDDEN:
+        if entry.name in HIDDEN_FOLDERS:
             found.files += _in_hidden(folder / entry.name, entry.name)
 
 
 def _is_code_project(names: set[str]) -> bool:
     if ".obsidian" in names:
         return False
-    has_rules = any(name in _HIDDEN or _RULE_FILE.fullmatch(name) for name in names - {".github"})
+    has_rules = any(
+        name in HIDDEN_FOLDERS or RULE_FILE.fullmatch(name) for name in names - {".github"}
+    )
     return bool(names & _MANIFESTS) or (".git" in names and (has_rules or "brain.md" in names))
 
 

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from cyberbrain.catalog.index import Entry
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import Memory
+from cyberbrain.hosts.table import canonical_agent
 from cyberbrain.recall.project import canonical_project, find_project
 from cyberbrain.text.terms import fold
 
@@ -48,7 +49,12 @@ class Scope:
         )
 
     def _is_agent(self, pattern: str) -> bool:
-        return self.agent is not None and fnmatchcase(fold(self.agent), fold(pattern))
+        if self.agent is None:
+            return False
+        # A stored memory may hold an alias, and a glob may be written for the caller's alias.
+        pattern = fold(canonical_agent(pattern))
+        names = (self.agent, canonical_agent(self.agent))
+        return any(fnmatchcase(fold(name), pattern) for name in names)
 
     def _is_project(self, pattern: str) -> bool:
         return self.project is not None and (
@@ -73,4 +79,6 @@ def scopes_overlap(a: Memory, b: Memory) -> bool:
             names_project(x, y) or names_project(y, x) for x, y in pairs
         )
 
-    return meet(a.agents, b.agents) and meet(a.projects, b.projects)
+    our_agents = [canonical_agent(name) for name in a.agents]
+    their_agents = [canonical_agent(name) for name in b.agents]
+    return meet(our_agents, their_agents) and meet(a.projects, b.projects)

@@ -9,6 +9,7 @@ from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.fields import clean_field, clean_prose
 from cyberbrain.domain.memory import AUTHORED_KEYS, Fields
 from cyberbrain.errors import InputError
+from cyberbrain.hosts.table import canonical_agent
 from cyberbrain.recall.project import canonical_project, find_project, without_host
 from cyberbrain.text.display import one_line
 
@@ -44,13 +45,13 @@ def authored(
         [change],
         source,
         clean_prose("reason", reason),
-        agent=clean_field("summary", agent),
+        agent=canonical_agent(clean_field("summary", agent)),
         project=clean_field("summary", without_host(project or "")),
     )
 
 
 def named_fields(summary: str | None, fields: Mapping[str, Any]) -> Fields:
-    """The fields that the caller gave, with each project as the name that a memory stores."""
+    """The fields that the caller gave, with agents and projects under their stored names."""
     if unknown := sorted(fields.keys() - set(AUTHORED_KEYS)):
         raise InputError(
             f"`{unknown[0]}` cannot be set. The fields are {', '.join(AUTHORED_KEYS)}."
@@ -58,6 +59,8 @@ def named_fields(summary: str | None, fields: Mapping[str, Any]) -> Fields:
     named = {
         key: value for key, value in {"summary": summary, **fields}.items() if value is not None
     }
+    if "agents" in named:
+        named["agents"] = list(map(canonical_agent, clean_field("agents", named["agents"])))
     if "projects" in named:
         named["projects"] = list(map(_stored_name, clean_field("projects", named["projects"])))
     return named

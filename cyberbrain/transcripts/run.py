@@ -16,14 +16,15 @@ from cyberbrain.secrets import mask_secrets
 from cyberbrain.transcripts.candidates import propose_lasting, with_memories
 from cyberbrain.transcripts.gatherer import Gatherer
 from cyberbrain.transcripts.llm_summaries import distil
-from cyberbrain.transcripts.locations import AGENTS, agent_named, default_files, files_under
+from cyberbrain.transcripts.locations import SCANNED_AGENTS, agent_named, default_files, files_under
 from cyberbrain.transcripts.record_stream import UNREADABLE
 from cyberbrain.transcripts.signals import Signal, group
 
 if TYPE_CHECKING:
     from cyberbrain.llm import Model
 
-_UNKNOWN_FORMAT = f"it is not a transcript of {', '.join(AGENTS.values())}"
+_TITLES = ", ".join(agent.title for agent in SCANNED_AGENTS.values())
+_UNKNOWN_FORMAT = f"it is not a transcript of {_TITLES}"
 
 
 @dataclass(frozen=True)

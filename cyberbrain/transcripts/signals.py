@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PureWindowsPath
 
+from cyberbrain.hosts.table import agent_title
 from cyberbrain.recall.project import find_project, without_host
 from cyberbrain.text.likeness import relation
 from cyberbrain.text.terms import normalise
 from cyberbrain.transcripts.corrections.summary import MASK, gist, stands_alone, subjects
 from cyberbrain.transcripts.gatherer import Remark
-from cyberbrain.transcripts.locations import AGENTS
 
 # How many earlier groups a sentence is compared with, of those that share most of its subjects.
 _RIVALS = 4
@@ -57,7 +57,7 @@ class Signal:
     @property
     def telling(self) -> str:
         """For example "You said this 4 times, to Claude Code and Codex"."""
-        *others, last = (AGENTS.get(agent, agent) for agent in self.agents or [self.agent])
+        *others, last = map(agent_title, self.agents or [self.agent])
         names = f"{', '.join(others)} and {last}" if others else last
         return f"You said this {'once' if self.count == 1 else f'{self.count} times'}, to {names}"
 

@@ -39,7 +39,6 @@ LIVED_IN = {
 SAVED_AS = {
     "plain": str.encode,
     "windows": lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
-    "utf-16": lambda text: text.encode("utf-16"),
     "gbk": lambda text: text.encode("gbk"),
 }
 
@@ -219,6 +218,17 @@ def test_a_file_that_cannot_be_parsed_is_named_and_the_rest_are_done(home):
     assert status_of("claude-code").wiring == "tools only"
     broken.write_text("{}")
     run_setup([])
+    assert status_of("claude-code").wiring == "per prompt"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_a_file_in_a_wide_encoding_is_left_alone_with_the_cause(home, encoding):
+    rules = put(home / ".claude/CLAUDE.md", "- Mine.\n", lambda text: text.encode(encoding))
+
+    with pytest.raises(InputError, match=r"CLAUDE\.md alone: .* must be saved as UTF-8"):
+        run_setup([])
+
+    assert rules.read_text(encoding) == "- Mine.\n"
     assert status_of("claude-code").wiring == "per prompt"
 
 

@@ -11,7 +11,8 @@ from contextlib import closing
 
 import zstandard
 
-from cyberbrain.transcripts import locations
+from cyberbrain.hosts.places import locate
+from cyberbrain.hosts.table import AGENTS
 
 TIME = "2026-08-01T12:00:00.000Z"
 MILLISECONDS = 1785585600000
@@ -155,7 +156,7 @@ def cursor_editor(home, name, said, cwd=None):
             )
     workspace = {"uri": {"fsPath": cwd and str(cwd)}}
     chat = {"fullConversationHeadersOnly": headers, "workspaceIdentifier": workspace}
-    path = locations.editor_folder("Cursor") / "globalStorage/state.vscdb"
+    path = locate(AGENTS["cursor"], "<editors>/Cursor/User") / "globalStorage/state.vscdb"
     return database(
         path, cursorDiskKV=("key UNIQUE, value", [(f"composerData:{name}", chat), *rows])
     )
@@ -206,7 +207,7 @@ def copilot(home, name, said, cwd=None):
 
 
 def _vscode(name, said, cwd):
-    folder = locations.editor_folder("Code") / "workspaceStorage/abc"
+    folder = locate(AGENTS["copilot"], "<editors>/Code/User") / "workspaceStorage/abc"
     document(folder / "workspace.json", {"folder": cwd and cwd.as_uri()})
     answered = {"timestamp": MILLISECONDS, "response": [{"value": ANSWER}]}
     requests = [

@@ -13,14 +13,14 @@ from typing import Any, Literal
 
 from cyberbrain.agents.install.edits.base import Edit, UneditableError
 from cyberbrain.agents.install.edits.block import Block
-from cyberbrain.agents.install.edits.config_file import Draft
+from cyberbrain.agents.install.edits.config_file import ConfigFile
 from cyberbrain.agents.install.edits.json_entries import Entry, JsonEntries
 from cyberbrain.agents.install.edits.jsonc import Document
 from cyberbrain.agents.install.edits.toml_table import TomlTable
 from cyberbrain.agents.install.program import Program
 from cyberbrain.agents.protected_commands import DECIDING, PREFIXES, REASON
 from cyberbrain.hosts.places import locate
-from cyberbrain.hosts.table import Host, Servers
+from cyberbrain.hosts.rows import Host, Servers
 
 Role = Literal["tools", "hooks", "rules", "instructions"]
 
@@ -104,13 +104,13 @@ def _hooks(host: Host, program: Program) -> Edit:
 
 
 def _rules(host: Host, program: Program) -> list[Part]:
-    if host.rules is None:
+    if host.ask_rules is None:
         return []
-    if host.rules.file is None:
+    if host.ask_rules.file is None:
         parts = _choose(host, "rules", host.servers[0].files, JsonEntries([]))
         return [replace(part, edit=_opencode_rules(program, part.path)) for part in parts]
     write = {"claude": _claude_rules, "codex": _codex_rules, "gemini": _gemini_rules}
-    return [Part("rules", locate(host, host.rules.file), write[host.rules.style](program))]
+    return [Part("rules", locate(host, host.ask_rules.file), write[host.ask_rules.style](program))]
 
 
 def _spellings(program: Program) -> tuple[str, str]:
@@ -132,7 +132,7 @@ def _opencode_rules(program: Program, path: Path) -> Edit:
     # The last match wins there, so "ask" would loosen a shell that is denied altogether.
     setting: Any = None
     with suppress(UneditableError):
-        setting = Document(Draft.read(path).before or "{}").get(("permission",))
+        setting = Document(ConfigFile.read(path).before or "{}").get(("permission",))
     for key in ("bash", "*"):
         if isinstance(setting, dict):
             setting = setting.get(key, setting.get("*"))

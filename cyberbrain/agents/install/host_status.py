@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from cyberbrain.agents.hook.conversations import last_served
 from cyberbrain.agents.install.edits.base import UneditableError
-from cyberbrain.agents.install.edits.config_file import Draft
+from cyberbrain.agents.install.edits.config_file import ConfigFile
 from cyberbrain.agents.install.edits.jsonc import Document
 from cyberbrain.agents.install.edits.toml_table import parse_toml
 from cyberbrain.agents.install.host_edits import Role, parts_of
@@ -53,7 +53,7 @@ def _status(host: Host, home: Home, program: Program) -> HostStatus:
     for part in parts_of(host, program):
         try:
             if part.wanted:
-                found[part.role] |= part.edit.find(Draft.read(part.path).before or "")
+                found[part.role] |= part.edit.find(ConfigFile.read(part.path).before or "")
         except UneditableError as error:
             unreadable[part.path] = f"{part.path} needs correcting: {error}."
     problems = []
@@ -112,7 +112,7 @@ def _off_switch(host: Host) -> str | None:
     file, dotted, off = host.hooks.off_switch
     path = locate(host, file)
     try:
-        text = Draft.read(path).before or ""
+        text = ConfigFile.read(path).before or ""
         value: Any = parse_toml(text) if path.suffix == ".toml" else Document(text).data
     except UneditableError:
         return None

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cyberbrain.agents.install.edits.base import Memo, UneditableError
 from cyberbrain.agents.install.edits.block import Block
-from cyberbrain.agents.install.edits.config_file import Draft
+from cyberbrain.agents.install.edits.config_file import ConfigFile
 from cyberbrain.agents.install.host_edits import Part, parts_of
 from cyberbrain.agents.install.program import Program
 from cyberbrain.errors import StoreError
@@ -34,7 +34,7 @@ class Setup:
         self._saved = read_state(self._ledger_file)
         self._memos = _memos_in(self._saved)
         self._folders = set(map(Path, self._saved.get("folders", ())))
-        self._drafts: dict[Path, Draft] = {}
+        self._drafts: dict[Path, ConfigFile] = {}
         self._remove = remove
         self._paths: dict[str, set[Path]] = {}
         for host in hosts:
@@ -45,7 +45,7 @@ class Setup:
                 self.problems[draft.path] = "it is read-only"
 
     @property
-    def changes(self) -> list[Draft]:
+    def changes(self) -> list[ConfigFile]:
         drafts = self._drafts.values()
         return [d for d in drafts if d.after != d.before and d.path not in self.problems]
 
@@ -111,10 +111,10 @@ class Setup:
         except UneditableError:
             return []
 
-    def _draft(self, path: Path) -> Draft:
+    def _draft(self, path: Path) -> ConfigFile:
         path = path.resolve()
         if path not in self._drafts:
-            self._drafts[path] = Draft.read(path)
+            self._drafts[path] = ConfigFile.read(path)
         return self._drafts[path]
 
     @contextmanager

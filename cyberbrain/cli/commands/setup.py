@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from cyberbrain.agents.install.edits.config_file import Draft
+from cyberbrain.agents.install.edits.config_file import ConfigFile
 from cyberbrain.agents.install.host_status import installed_hosts
 from cyberbrain.agents.install.program import Program
 from cyberbrain.agents.install.setup import Setup
@@ -87,7 +87,7 @@ def _choose_hosts(agents: Sequence[str], remove: bool) -> list[Host]:
     return [HOSTS[name] for name in dict.fromkeys(names)]
 
 
-def _diff(draft: Draft) -> str:
+def _diff(draft: ConfigFile) -> str:
     """The change for a person to read. Neighbouring lines may hold tokens, so those are masked."""
     sides = (draft.before, draft.after)
     old, new = ((text or "").splitlines() for text in sides)

@@ -1,0 +1,93 @@
+"""The types of the agent table's rows.
+
+A file name is a pattern for `places.locate`, relative to the agent's `folder`, unless a comment
+says otherwise.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Moment = Literal["start", "prompt", "compact", "stop", "command"]
+
+
+class Imports(NamedTuple):
+    """What `import` takes from an agent.
+
+    Paths are relative to a project or to the home folder, and begin with a hidden folder. One that
+    begins with `~/` is looked for in the home folder only.
+    """
+
+    rule_files: tuple[str, ...] = ()  # Globs for file names that hold rules, in any folder.
+    rule_folders: tuple[str, ...] = ()  # Every text file below these holds rules.
+    memory_folders: tuple[str, ...] = ()  # Where the agent writes its own notes.
+    search: tuple[str, ...] = ()  # Globs for other places that may hold rule files or skills.
+
+
+class Transcripts(NamedTuple):
+    """A place where an agent keeps its conversations."""
+
+    glob: str
+    folder: str = ""
+    file_variable: str | None = None  # If this variable is set, it names the only file.
+
+
+class Servers(NamedTuple):
+    """A file that lists MCP servers."""
+
+    files: tuple[str, ...]  # The first that exists is used, else the first.
+    key: str = "mcpServers"
+    style: Literal["json", "toml", "opencode"] = "json"
+    variable: str = "${%s}"  # How an entry refers to a variable of the host's environment.
+    extra: Mapping[str, object] = {}
+    optional: bool = False  # Used only if the file's folder exists.
+
+
+class Hooks(NamedTuple):
+    """Where hooks are set, and which of the host's events marks which moment."""
+
+    file: str
+    style: Literal["grouped", "flat", "plugin"]
+    events: Mapping[str, Moment]
+    handler: Mapping[str, object] = {"type": "command", "timeout": 10}
+    reply: Literal["nested", "cursor", "copilot", "text"] = "nested"
+    names_event: bool = True  # Whether the host's input says which event it is.
+    failure_blocks: bool = False  # Whether a command that is gone would block the person's work.
+    powershell: bool = False  # Whether hooks run in PowerShell on Windows.
+    off_switch: tuple[str, str, bool] | None = None  # A file, a dotted key, and its value for off.
+
+
+class AskRules(NamedTuple):
+    """Where the host is told to ask before a command. Hosts without one have a `command` hook."""
+
+    file: str | None  # None for the file that lists the servers.
+    style: Literal["claude", "codex", "gemini", "opencode"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agent:
+    """An agent that memories can be limited to, imported from or scanned from."""
+
+    name: str
+    title: str
+    aliases: tuple[str, ...] = ()
+    folder: str = "~"  # Its settings for all projects.
+    imports: Imports = Imports()  # noqa: RUF009
+    transcripts: tuple[Transcripts, ...] | None = None  # None if `scan` has no reader for it.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host(Agent):
+    """An agent that `setup` can also wire to the brain."""
+
+    programs: tuple[str, ...]
+    servers: tuple[Servers, ...]
+    hooks: Hooks
+    ask_rules: AskRules | None
+    instructions: tuple[str, ...]  # The first that exists, since a new file would hide the others.
+    new_instructions: str | None  # The file to make when none exists.
+    loads: tuple[str, ...]  # Rule files that it reads itself. `./` is the project, `|` a fallback.
+    expands_includes: bool = False  # Whether it also reads the files that those name with `@`.
+    advice: str = ""  # Shown after setup.
