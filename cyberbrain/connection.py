@@ -13,6 +13,7 @@ from cyberbrain.errors import (
     ConflictError,
     CyberBrainError,
     InputError,
+    NextStep,
     NoBrainError,
     NotFoundError,
 )
@@ -58,10 +59,7 @@ class Connection:
     @property
     def own(self) -> Repository:
         if self.location is None:
-            raise NoBrainError(
-                "There is no brain here yet. Run `cyberbrain init` to make one on this machine, "
-                "or `cyberbrain init github:OWNER/REPO` to use a private repository."
-            )
+            raise NoBrainError("There is no brain here yet.", NextStep("init"))
         return self._repository(self.location)
 
     @property
@@ -89,11 +87,10 @@ class Connection:
         wanted = Location.parse(self._given or default, **access)
         in_use = Location.parse(current, **access) if current else wanted
         if not wanted.is_same(in_use) and (variable or not switch):
-            way = f"Change {_VARIABLE}" if variable else "Add --switch to use that one instead"
-            raise ConflictError(
-                f"This machine already uses the brain at {in_use.address}. {way}, or carry the "
-                f"memories over with `cyberbrain move {wanted.address}`."
-            )
+            problem = f"This machine already uses the brain at {in_use.address}."
+            if variable:
+                raise ConflictError(f"{problem} Change {_VARIABLE}, or move the brain.")
+            raise ConflictError(problem, NextStep("switch_or_move", location=wanted.address))
         if current and wanted.is_same(in_use) and saved.assume_private:
             wanted = wanted._replace(assume_private=True)
         found(self._repository(wanted), create=create, starter=starter)
@@ -137,7 +134,7 @@ class Connection:
         access["api_url"] = access["api_url"] or self.settings.api_url
         location = Location.parse(text, **access)
         if name in self.settings.mounts and not self._mount_location(name).is_same(location):
-            raise ConflictError(f"{name} is another brain. Run `cyberbrain unmount {name}` first.")
+            raise ConflictError(f"{name} is another brain.", NextStep("unmount", name=name))
         self._refuse_if_in_use(location, but=name)
         repository = self._repository(location)
         # Asked first, so that a wrong address fails and is not made into an empty repository.
@@ -197,10 +194,7 @@ class Connection:
 
     def _mount_location(self, name: str) -> Location:
         if not (saved := self.settings.mounts.get(name)):
-            raise NotFoundError(
-                f"No brain is mounted as {name[:40]!r}. `cyberbrain status` lists the mounts, and "
-                "`cyberbrain mount NAME LOCATION` adds one."
-            )
+            raise NotFoundError(f"No brain is mounted as {name[:40]!r}.", NextStep("list_mounts"))
         return Location.parse(
             str(saved.get("location", "")),
             api_url=saved.get("api_url"),

@@ -1,13 +1,57 @@
-"""Every failure that a caller can act on. A message gives the cause, then the next step."""
+"""Every failure that a caller can act on: what went wrong, and the next step."""
 
 from __future__ import annotations
 
+from typing import Literal
+
+# The ways in to the package. Each has its own means of taking a next step.
+Entrance = Literal["cli", "library", "mcp", "web"]
+
+
+class NextStep:
+    """What to do about a failure, as data. `name` is a key of `advice.WORDINGS`."""
+
+    def __init__(self, name: str, /, **values: str) -> None:
+        self.name = name
+        self.values = values
+
+    def __repr__(self) -> str:
+        return f"NextStep({self.name!r}, **{self.values!r})"
+
+    def worded_for(self, entrance: Entrance) -> str:
+        """Return the step as a sentence, or "" if it cannot be taken from that entrance."""
+        from cyberbrain.advice import WORDINGS
+
+        template: str = getattr(WORDINGS[self.name], entrance)
+        return template.format(**self.values)
+
+
+def advise(text: str, step: NextStep | None, entrance: Entrance) -> str:
+    """Return the text, followed by the step as that entrance words it."""
+    if step is None:
+        return text
+    separator = "" if text.endswith("\n") else " "
+    return f"{text}{separator}{step.worded_for(entrance)}".rstrip()
+
 
 class CyberBrainError(Exception):
-    """The root of all expected failures. `exit_code` is what the command line exits with."""
+    """The root of all expected failures. `exit_code` is what the command line exits with.
+
+    `problem` says what went wrong, with any advice that suits every caller. Advice that names a
+    flag, an argument or a tool is in `next_step`. `str(error)` gives both, worded for a program.
+    """
 
     exit_code = 1
     kind = "error"
+
+    def __init__(self, problem: str = "", next_step: NextStep | None = None) -> None:
+        self.problem = problem
+        self.next_step = next_step
+        super().__init__(self.explain("library"))
+
+    def explain(self, entrance: Entrance) -> str:
+        """Return the problem and the next step, worded for that entrance."""
+        return advise(self.problem, self.next_step, entrance)
 
 
 class InputError(CyberBrainError):

@@ -6,13 +6,16 @@ import warnings
 from collections.abc import Iterable
 from typing import TypeVar
 
-from cyberbrain.errors import BrainWarning
+from cyberbrain.errors import BrainWarning, Entrance
 
 _T = TypeVar("_T")
 
 
 class Reporter:
     """Issues Python warnings and shows no progress. Subclass it to do otherwise."""
+
+    # Whom the next steps in warnings and notes are worded for.
+    entrance: Entrance = "library"
 
     def warn(self, message: str) -> None:
         """Something was skipped or looks wrong, and the work goes on."""

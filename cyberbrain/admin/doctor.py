@@ -14,7 +14,7 @@ from cyberbrain.domain import repo_paths
 from cyberbrain.domain.decision import Decision
 from cyberbrain.domain.identity import digest
 from cyberbrain.domain.policy import stated_policy
-from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreError
+from cyberbrain.errors import CyberBrainError, Entrance, InputError, RefusedError, StoreError
 from cyberbrain.recall.sources import Mount
 from cyberbrain.repository import Repository
 from cyberbrain.review.commit_builder import Draft
@@ -54,8 +54,9 @@ class Health:
 
 def examine(repository: Repository, mounts: Sequence[Mount], mend_via: Via | None) -> Health:
     """Reads every memory file, trusting neither the catalog nor the local index."""
+    entrance = repository.reporter.entrance
     fixed = _mend(repository, mend_via) if mend_via else False
-    problems = list(_bad_mounts(mounts))
+    problems = list(_bad_mounts(mounts, entrance))
     try:
         repository.store.check_private()
         with repository.snapshot() as snapshot, closing(database.connect(None)) as db:
@@ -71,7 +72,7 @@ def examine(repository: Repository, mounts: Sequence[Mount], mend_via: Via | Non
             return Health(snapshot.commit, problems, notices, fixed)
     except (StoreError, RefusedError, InputError) as error:
         check = _FAILED_CHECKS.get(error.exit_code, "unreadable")
-        return Health(None, [Finding(check, str(error), _THEN_AGAIN), *problems], [])
+        return Health(None, [Finding(check, error.explain(entrance), _THEN_AGAIN), *problems], [])
 
 
 def _mend(repository: Repository, via: Via) -> bool:
@@ -104,14 +105,15 @@ def _reparse(repository: Repository, snapshot: Snapshot, index: Index) -> None:
     updater.apply_changes(index, files, rows)
 
 
-def _bad_mounts(mounts: Sequence[Mount]) -> Iterator[Finding]:
+def _bad_mounts(mounts: Sequence[Mount], entrance: Entrance) -> Iterator[Finding]:
     for mount in mounts:
         try:
             mount.repository.store.check_private()
             mount.repository.head()
         except CyberBrainError as error:
             step = f"Put that right, or run `cyberbrain unmount {mount.name}`."
-            yield Finding("mount", f"The mount {mount.name} cannot be used. {error}", step)
+            message = f"The mount {mount.name} cannot be used. {error.explain(entrance)}"
+            yield Finding("mount", message, step)
 
 
 def _bad_policy(snapshot: Snapshot) -> Iterator[Finding]:

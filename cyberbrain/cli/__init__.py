@@ -135,7 +135,7 @@ def _usage_error(error: click.ClickException) -> InputError:
 
 def _fail(error: CyberBrainError, arguments: list[str]) -> NoReturn:
     # The checks of a field give a clause, so that it can follow a file's name.
-    message = str(error)
+    message = error.explain("cli")
     message = message[:1].upper() + message[1:] if message.startswith(("it ", "its ")) else message
     message += "" if message.endswith((".", "?", "`", '"')) else "."
     if error.kind == StoreError.kind and "MCP" not in message and not sys.stderr.isatty():

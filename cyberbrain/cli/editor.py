@@ -35,7 +35,7 @@ def edit_memory(memory: Memory, save: Callable[[Fields], _T]) -> _T | None:
             edited = {**DEFAULTS, "id": memory.id, **authored_fields(text, derive_summary=False)}
             return save({k: edited[k] for k in AUTHORED_KEYS if edited[k] != getattr(memory, k)})
         except (InputError, SecretError, ConflictError) as error:
-            warn(str(error), label="Not saved", colour="red")
+            warn(error.explain("cli"), label="Not saved", colour="red")
             if not click.confirm("Go back to the editor?", default=True, err=True):
                 raise type(error)("Your edit was dropped.") from None
     note("The editor did not save anything.")

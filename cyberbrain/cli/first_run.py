@@ -49,7 +49,7 @@ def _offer(question: str, step: Callable[[], object]) -> None:
         try:
             step()
         except CyberBrainError as error:
-            warn(str(error))
+            warn(error.explain("cli"))
 
 
 def _show_a_recall(brain: Brain) -> None:

@@ -65,11 +65,11 @@ def memory_arguments(options: dict[str, Any]) -> dict[str, Any]:
     from cyberbrain.domain.codec import authored_fields, unused_keys
 
     is_new = "summary" not in given and "update" not in given
+    text = read_text(path)
     try:
-        fields = authored_fields(text := read_text(path), derive_summary=is_new)
+        fields = authored_fields(text, derive_summary=is_new)
     except InputError as error:
-        named = str(error).startswith("Cannot read")
-        raise InputError(str(error) if named else f"Cannot use {path}: {error}.") from None
+        raise InputError(f"Cannot use {path}: {error.problem}.", error.next_step) from error
     if unused := [key for key in unused_keys(text) if key not in _SET_FOR_YOU]:
         warn(one_line(f"Left out of the frontmatter: {', '.join(unused)}."))
     if "update" in given and (pin := re.match(_PIN, text)):

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
+from cyberbrain.errors import Entrance
 from cyberbrain.reporter import Reporter
 from cyberbrain.text.display import shorten, visible
 
@@ -51,7 +52,8 @@ def join_names(names: list[str]) -> str:
 class TerminalReporter(Reporter):
     """Says each warning once, and draws a bar for long work if a person is watching."""
 
-    def __init__(self) -> None:
+    def __init__(self, entrance: Entrance = "cli") -> None:
+        self.entrance = entrance
         self._said: set[str] = set()
 
     def warn(self, message: str) -> None:

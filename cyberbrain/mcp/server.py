@@ -84,6 +84,6 @@ def _explaining(function: Callable[..., Any], failure: type[Exception]) -> Calla
         try:
             return function(*args, **kwargs)
         except CyberBrainError as error:
-            raise failure(str(error)) from None
+            raise failure(error.explain("mcp")) from None
 
     return run

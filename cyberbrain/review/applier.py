@@ -13,7 +13,7 @@ from cyberbrain.domain.codec import parse_memory, render_memory, rewrite_memory
 from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.identity import alternative_ids, content_hash
 from cyberbrain.domain.memory import MAX_HEADER_BYTES, MAX_MEMORY_BYTES, Fields, Memory
-from cyberbrain.errors import ConflictError, InputError
+from cyberbrain.errors import ConflictError, InputError, NextStep
 from cyberbrain.review.commit_builder import Draft
 from cyberbrain.secrets import refuse_secrets
 from cyberbrain.stores.base import blob_sha
@@ -63,10 +63,7 @@ class Applier:
         if change.generated:
             choices = alternative_ids(change.id, content_hash(change.applied_to(None)))
             return next(choice for choice in choices if not self._is_taken(choice))
-        raise ConflictError(
-            f"The id {change.id} is taken, and nothing was overwritten. Choose another with --id, "
-            f"or change that memory with `cyberbrain propose --update {change.id}`."
-        )
+        raise IdTakenError(change.id)
 
     def apply(self, candidate: Candidate) -> list[tuple[str, str]]:
         """Stage all of the candidate or none, and return each action with its memory's id."""
@@ -171,8 +168,8 @@ def checked_size(memory: Memory) -> bytes:
 def _stale_base(change: Change, current: Memory | None, candidate: Candidate) -> ConflictError:
     if not current:
         return ConflictError(
-            f"The memory {change.id} was deleted or cannot be read, so nothing was written. "
-            f"Drop the candidate with `cyberbrain reject {candidate.id} --for-now`."
+            f"The memory {change.id} was deleted or cannot be read, so nothing was written.",
+            NextStep("drop_candidate", candidate=candidate.id),
         )
     proposed = change.applied_to(current)
     has_status = change.action != "update" or current.status != "active"
@@ -186,7 +183,7 @@ def _stale_base(change: Change, current: Memory | None, candidate: Candidate) ->
     return StaleBaseError(
         f"The memory {one_line(change.id)} has changed since this was proposed, so nothing was "
         f"written.\nNow (version {current.version[:12]}):\n{shown(current)}\n"
-        f"Proposed (against version {(change.base or '')[:12]}):\n{shown(proposed)}",
+        f"Proposed (against version {(change.base or '')[:12]}):\n{shown(proposed)}\n",
         current.version,
     )
 
@@ -194,6 +191,14 @@ def _stale_base(change: Change, current: Memory | None, candidate: Candidate) ->
 class StaleBaseError(ConflictError):
     """A change was made against another version than the current one, which is `version`."""
 
-    def __init__(self, message: str, version: str) -> None:
-        super().__init__(message)
+    def __init__(self, problem: str, version: str) -> None:
+        super().__init__(problem, NextStep("repeat_on_version", version=version[:12]))
         self.version = version
+
+
+class IdTakenError(ConflictError):
+    """Another memory has the id that was chosen for a new one."""
+
+    def __init__(self, memory_id: str) -> None:
+        problem = f"The id {memory_id} is taken, and nothing was overwritten."
+        super().__init__(problem, NextStep("choose_id", id=memory_id))

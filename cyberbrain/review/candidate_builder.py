@@ -8,7 +8,7 @@ from typing import Any
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.fields import clean_field, clean_prose
 from cyberbrain.domain.memory import AUTHORED_KEYS, Fields
-from cyberbrain.errors import InputError
+from cyberbrain.errors import InputError, NextStep
 from cyberbrain.hosts.table import canonical_agent
 from cyberbrain.recall.project import canonical_project, find_project, without_host
 from cyberbrain.text.display import one_line
@@ -27,15 +27,18 @@ def authored(
 ) -> Candidate:
     """`fields` come from `named_fields`."""
     if any(name is not None and not name.strip() for name in (update, retire, base)):
-        raise InputError("The memory's id or base is empty. `cyberbrain read ID` shows both.")
+        raise InputError("The memory's id or base is empty.", NextStep("read_version"))
     update, retire, base = (name and one_line(name) for name in (update, retire, base))
     base = base and base.lower()
     if retire and (update or fields):
-        raise InputError("Retiring a memory takes no other change. Give --reason to say why.")
+        raise InputError("Retiring a memory takes no other change.", NextStep("give_reason"))
     if update and not fields:
         raise InputError("The update names no change. Give a new summary, body or other field.")
     if base and not (update or retire):
-        raise InputError("A base is the version that --update or --retire was made against.")
+        raise InputError(
+            "A base is the version of the memory that a change was made against.",
+            NextStep("name_changed_memory"),
+        )
     if retire:
         change = Change.retire(retire, base)
     else:

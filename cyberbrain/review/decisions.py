@@ -9,9 +9,9 @@ from typing import Any
 
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.decision import Decision
-from cyberbrain.errors import ConflictError, InputError, RefusedError
+from cyberbrain.errors import ConflictError, InputError, NextStep, RefusedError
 from cyberbrain.repository import Repository
-from cyberbrain.review.applier import Applier, StaleBaseError
+from cyberbrain.review.applier import Applier, IdTakenError, StaleBaseError
 from cyberbrain.review.commit_builder import Draft
 from cyberbrain.review.commit_records import Approval, record_of
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
@@ -151,12 +151,13 @@ def _undecided(inbox: Inbox, prefixes: Sequence[str] | None, agreeing: str | Non
     decided = inbox.records.existing(cid for cid in cids if cid not in inbox.pending)
     for record in inbox.records.load(decided):
         if record.decision != agreeing:
-            advice = "Propose it again with --again"
-            if record.decision != "rejected":
-                advice = "Use `cyberbrain edit`, `retire` or `revert` to change what landed"
+            step = NextStep("change_landed")
+            if record.decision == "rejected":
+                step = NextStep("propose_again")
             raise ConflictError(
                 f"Candidate {record.candidate} was already {record.decision} by {record.by} on "
-                f"{record.at[:10]}, so nothing was written. {advice}."
+                f"{record.at[:10]}, so nothing was written.",
+                step,
             )
     pending = [cid for cid in cids if cid in inbox.pending]
     inbox.read_ahead(pending)
@@ -180,23 +181,18 @@ def _edited(changes: list[Change], fields: Mapping[str, Any], base: str | None) 
 
 
 def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tuple[str, str]]:
+    """Stage the candidate. A conflict names the pending one, and how to resolve it."""
+    stays = f"Candidate {pending_id} stays pending."
     try:
         return applier.apply(candidate)
     except StaleBaseError as error:
-        way_on = f"`cyberbrain approve {pending_id} --base {error.version[:12]}`"
+        step = NextStep("approve_on_version", candidate=pending_id, version=error.version[:12])
         if len(candidate.changes) > 1:
-            way_on = f"`cyberbrain reject {pending_id} --for-now`, and have it proposed afresh"
-        raise ConflictError(
-            f"{error}\nCandidate {pending_id} stays pending. Edit it onto the new version in "
-            f"`cyberbrain review`, or run {way_on}."
-        ) from None
-    except ConflictError as error:
-        if candidate.changes[0].action != "add" or candidate.changes[0].generated:
-            raise
-        raise ConflictError(
-            f"{error}\nCandidate {pending_id} stays pending. To keep both, run "
-            f"`cyberbrain approve {pending_id} --id NEW-ID`."
-        ) from None
+            step = NextStep("replace_candidate", candidate=pending_id)
+        raise ConflictError(error.problem + stays, step) from error
+    except IdTakenError as error:
+        step = NextStep("approve_with_id", candidate=pending_id)
+        raise ConflictError(f"{error.problem} {stays}", step) from error
 
 
 def _landed(draft: Draft, approval: Approval, cids: list[str]) -> Decided:

@@ -11,7 +11,7 @@ from cyberbrain.domain import repo_paths
 from cyberbrain.domain.codec import parse_memory
 from cyberbrain.domain.decision import Decision
 from cyberbrain.domain.memory import Memory
-from cyberbrain.errors import InputError, NotFoundError
+from cyberbrain.errors import InputError, NextStep, NotFoundError
 from cyberbrain.repository import Repository
 from cyberbrain.review.commit_builder import RECORD_TRAILER
 from cyberbrain.review.decision_lookup import Records
@@ -151,7 +151,8 @@ def _full_version(snapshot: Snapshot, start: str, path: str) -> str:
             return version
     raise NotFoundError(
         f"{start} is no commit, and no version of {path or 'a current memory'}. Name the memory "
-        "first, or give the whole version. `cyberbrain log` lists the commits."
+        "first, or give the whole version.",
+        NextStep("list_commits"),
     )
 
 

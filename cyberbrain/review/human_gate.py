@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from cyberbrain.domain.policy import Policy
-from cyberbrain.errors import InputError, RefusedError
+from cyberbrain.errors import InputError, NextStep, RefusedError
 from cyberbrain.secrets import refuse_secrets
 
 # `terminal`: a person answered a question. `flag`: --yes, or a program's call. `web`: the page.
@@ -19,9 +19,9 @@ def check_gate(policy: Policy, via: str) -> None:
         raise InputError("`via` must be terminal, flag or web.")
     if via == "flag" and policy.approval == "terminal":
         raise RefusedError(
-            "This brain's policy is `approval: terminal`, or cannot be read, so --yes is not "
-            "accepted. A person must run the command at a terminal, without --yes. An agent can "
-            "use `cyberbrain propose`."
+            "This brain's policy is `approval: terminal`, or cannot be read, so a decision needs "
+            "a person's answer.",
+            NextStep("ask_a_person"),
         )
 
 

@@ -10,7 +10,7 @@ from cyberbrain.catalog.inbox_names import Waiting
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import repo_paths
 from cyberbrain.domain.candidate import Candidate, parse_candidate, render_candidate
-from cyberbrain.errors import InputError, NotFoundError, RefusedError
+from cyberbrain.errors import InputError, NextStep, NotFoundError, RefusedError
 from cyberbrain.review.commit_builder import Draft
 from cyberbrain.review.decision_lookup import Records
 from cyberbrain.stores.base import HeadMovedError
@@ -30,7 +30,7 @@ class Inbox(Waiting):
         """The id of the one candidate, pending or decided, that starts with `prefix`."""
         prefix = prefix.strip().lower()
         if not re.fullmatch(r"[0-9a-f]+(-\d*)?", prefix):
-            raise NotFoundError("That is not a candidate's id. `cyberbrain review` lists them.")
+            raise NotFoundError("That is not a candidate's id.", NextStep("list_candidates"))
         if prefix in self.pending or self.records.existing([prefix]):
             return prefix
         matches = [cid for cid in self.pending if cid.startswith(prefix)]
@@ -45,7 +45,7 @@ class Inbox(Waiting):
             return max(matches, key=lambda cid: (len(cid), cid))
         if self._snapshot.store.head() != self._snapshot.commit:
             raise HeadMovedError  # It may have been decided and swept since our snapshot.
-        raise NotFoundError(f"There is no candidate {prefix[:40]}. `cyberbrain review` lists them.")
+        raise NotFoundError(f"There is no candidate {prefix[:40]}.", NextStep("list_candidates"))
 
     def holds(self, cid: str) -> bool:
         """Whether its file is there, as that of a decided candidate is until it is swept."""
@@ -61,8 +61,8 @@ class Inbox(Waiting):
             return parse_candidate(self._snapshot.read([blob])[blob], cid)
         except InputError as error:
             raise RefusedError(
-                f"Candidate {cid} cannot be trusted: {error}. Drop it with "
-                f"`cyberbrain reject {cid} --for-now`."
+                f"Candidate {cid} cannot be trusted: {error.problem}.",
+                NextStep("drop_candidate", candidate=cid),
             ) from None
 
     def stage(self, draft: Draft, candidate: Candidate) -> None:

@@ -92,7 +92,7 @@ def load_pending(repository: Repository, inbox: Inbox, cids: list[str]) -> list[
         try:
             candidates.append(inbox.load(cid))
         except RefusedError as error:
-            repository.reporter.warn(str(error))
+            repository.reporter.warn(error.explain(repository.reporter.entrance))
     return sorted(candidates, key=lambda candidate: (candidate.proposed_at, candidate.id))
 
 

@@ -8,7 +8,7 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.domain import stamps
 from cyberbrain.domain.candidate import Change
 from cyberbrain.domain.memory import AUTHORED_KEYS, Memory
-from cyberbrain.errors import ConflictError
+from cyberbrain.errors import ConflictError, Entrance, NextStep, advise
 from cyberbrain.recall.similar import Similar
 
 
@@ -47,37 +47,40 @@ def refuse_if_fused(index: Index, before: Memory, change: Change) -> None:
     if heir and heir is not before and heir.status == "active" and "status" not in change.fields:
         raise ConflictError(
             f"{before.id} was fused into {heir.id}, which is what agents are served, so "
-            f"nothing was written. Change {heir.id} instead, or revert the fusion; "
-            f"`cyberbrain log {heir.id}` shows its commit."
+            f"nothing was written.",
+            NextStep("change_fusion", id=heir.id),
         )
 
 
-def caveat(change: Change, memory: Memory) -> str:
+def caveat(change: Change, memory: Memory, entrance: Entrance) -> str:
     """A write that succeeds, and yet may not do what was meant, deserves a word."""
     if change.action == "retire":
         return ""
     if memory.status != "active":
-        return f"It stays {memory.status} until `cyberbrain edit {memory.id} --restore`."
+        return advise(f"It stays {memory.status}.", NextStep("restore", id=memory.id), entrance)
     if memory.expires and memory.expires < stamps.today():
         return f"It expired on {memory.expires}, so it is not served."
     is_reworded = "summary" in change.fields and "body" not in change.fields
     if is_reworded and memory.source == "dream" and memory.body:
-        return 'Its body still lists the statements that were fused. --body "" drops them.'
+        note = "Its body still lists the statements that were fused."
+        return advise(note, NextStep("clear_body"), entrance)
     return ""
 
 
-def known(twin: Memory, change: Change) -> Proposal:
+def known(twin: Memory, change: Change, entrance: Entrance) -> Proposal:
     similar = [Similar(twin.id, "duplicate", twin.summary, twin.version)]
     if twin.status == "retired" != change.fields.get("status"):
-        note = f"{twin.id} said this and was retired. --again raises it anew."
+        note = advise(f"{twin.id} said this and was retired.", NextStep("propose_again"), entrance)
         return Proposal(id=twin.id, status="rejected", similar=similar, note=note)
     note = f"{twin.id} already says this."
-    if differing := [
-        k
-        for k, value in change.fields.items()
-        if k in AUTHORED_KEYS and k != "body" and value != getattr(twin, k)
-    ]:
-        note += f" To change `{'`, `'.join(differing)}`, use `cyberbrain edit {twin.id}`."
+    differing = [
+        f"`{key}`"
+        for key, value in change.fields.items()
+        if key in AUTHORED_KEYS and key != "body" and value != getattr(twin, key)
+    ]
+    if differing:
+        step = NextStep("edit_fields", id=twin.id, fields=", ".join(differing))
+        note = advise(note, step, entrance)
     if not change.generated and change.id != twin.id:
         note += f" No memory {change.id} was made."
     return Proposal(id=twin.merged_into or twin.id, status="known", similar=similar, note=note)

@@ -8,12 +8,20 @@ from dataclasses import dataclass, replace
 
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.memory import Memory
-from cyberbrain.errors import ConflictError, CyberBrainError, InputError, NotFoundError, SecretError
+from cyberbrain.errors import (
+    ConflictError,
+    CyberBrainError,
+    InputError,
+    NextStep,
+    NotFoundError,
+    SecretError,
+    advise,
+)
 from cyberbrain.recall.similar import find_similar
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import Repository
 from cyberbrain.review import auto_approval
-from cyberbrain.review.applier import Applier, StaleBaseError, checked_size, says_the_same
+from cyberbrain.review.applier import Applier, checked_size, says_the_same
 from cyberbrain.review.commit_builder import Draft
 from cyberbrain.review.commit_records import Approval
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
@@ -79,6 +87,7 @@ class _Round:
     def __init__(self, submission: _Submission, draft: Draft) -> None:
         self._options = submission
         self._reporter: Reporter = submission.repository.reporter
+        self._entrance = self._reporter.entrance
         self._snapshot = draft.snapshot
         self._inbox = Inbox(draft.snapshot)
         self._applier = Applier(draft)
@@ -118,7 +127,8 @@ class _Round:
                 raise
             if isinstance(error, SecretError):
                 return Proposal(id="", status="skipped", note=_named(candidate, error))
-            return Proposal(id=candidate.changes[0].id, status="skipped", note=str(error))
+            note = error.explain(self._entrance)
+            return Proposal(id=candidate.changes[0].id, status="skipped", note=note)
 
     def _take(self, candidate: Candidate) -> Proposal:
         candidate = self._based(candidate)
@@ -136,7 +146,7 @@ class _Round:
         result = Proposal(
             candidate=candidate.id, id=memory_id, status="pending", scope=memory.scope
         )
-        result.action, result.note = first.action, caveat(first, memory)
+        result.action, result.note = first.action, caveat(first, memory, self._entrance)
         is_waiting = candidate.id in self._inbox.pending or candidate.id in self._staged
         # A fusion says nothing that the brain did not say already.
         says_more = "summary" in first.fields and candidate.source != "dream"
@@ -172,7 +182,7 @@ class _Round:
         if change.action == "add":
             return change
         if change.base and not re.fullmatch(r"[0-9a-f]{4,40}", change.base):
-            raise InputError("A base is a memory's `version`, as `cyberbrain read ID` shows it.")
+            raise InputError("A base is a memory's `version`.", NextStep("read_version"))
         memory = self._snapshot.require(change.id)
         base = memory.version if memory.version.startswith(change.base or "") else change.base
         return replace(change, id=memory.id, base=base)
@@ -190,11 +200,12 @@ class _Round:
         if twin and twin.status != memory.status:
             twin = as_it_stands(self._snapshot.index, twin)
         if twin and (twin.status in ("active", memory.status) or not again):
-            return known(twin, candidate.changes[0])
+            return known(twin, candidate.changes[0], self._entrance)
         if not again and (record := self._inbox.records.declined(candidate)):
             why = f" ({record.reason})" if record.reason else ""
             fate = record.decision.replace("superseded", "approved in another form")
-            note = f"This was {fate} on {record.at[:10]}{why}. --again raises it anew."
+            note = f"This was {fate} on {record.at[:10]}{why}."
+            note = advise(note, NextStep("propose_again"), self._entrance)
             return Proposal(candidate=record.candidate, id=memory.id, status="rejected", note=note)
         return None
 
@@ -209,12 +220,7 @@ class _Round:
     ) -> Proposal:
         if candidate.reason:  # It goes into a record that the whole batch may share.
             check_reason(candidate.reason)
-        try:
-            done = self._applier.apply(candidate)
-        except StaleBaseError as error:
-            raise ConflictError(
-                f"{error}\nTo change the new version, repeat this with --base {error.version[:12]}."
-            ) from None
+        done = self._applier.apply(candidate)
         self._approval.approve(candidate, done, via, policy=policy, in_batch=not is_waiting)
         result.id, result.status, result.changed = done[0][1], "approved", True
         return result

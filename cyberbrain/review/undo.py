@@ -7,7 +7,7 @@ from cyberbrain.domain.codec import parse_memory
 from cyberbrain.domain.decision import Decision
 from cyberbrain.domain.identity import statement_hash
 from cyberbrain.domain.memory import Memory
-from cyberbrain.errors import ConflictError, InputError, NotFoundError
+from cyberbrain.errors import ConflictError, InputError, NextStep, NotFoundError
 from cyberbrain.repository import Repository
 from cyberbrain.review.commit_builder import Draft
 from cyberbrain.review.commit_records import describe
@@ -29,14 +29,16 @@ def revert(repository: Repository, revision: str, via: Via, reason: str) -> Deci
         check_gate(snapshot.policy, via)
         sha = store.resolve(revision)
         if not store.descends(snapshot.commit, sha):
-            raise NotFoundError(f"Commit {sha[:12]} is not in `cyberbrain log`. Pick one that is.")
+            raise NotFoundError(
+                f"Commit {sha[:12]} is not in this brain's history.", NextStep("list_commits")
+            )
         commit = store.history(sha, limit=1)[0]
         versions = changed_files(snapshot, commit.parents[0], sha) if commit.parents else {}
         if not versions or versions.get(repo_paths.POLICY, (sha,))[0] is None:
-            raise InputError(
-                f"Commit {sha[:12]} changed no memory, so there is nothing to undo. To raise a "
-                "rejected candidate anew, propose it with --again."
-            )
+            problem = f"Commit {sha[:12]} changed no memory, so there is nothing to undo."
+            if any(one.decision == "rejected" for one in decisions_of(snapshot, [commit])[0]):
+                raise InputError(f"{problem} It rejected a candidate.", NextStep("propose_again"))
+            raise InputError(problem, NextStep("list_commits"))
         if Records(snapshot).existing([revert_id(sha)]) and _is_undone(draft, versions):
             return Decided(snapshot.commit, [], [])
         restored, removed = _restore(draft, versions, sha)
@@ -57,7 +59,8 @@ def revert(repository: Repository, revision: str, via: Via, reason: str) -> Deci
         if Records(snapshot).existing([record.candidate]):
             raise ConflictError(
                 f"Commit {sha[:12]} was reverted once and then brought back. Revert the later "
-                "commit that brought it back; `cyberbrain log` shows it."
+                "commit that brought it back.",
+                NextStep("list_commits"),
             )
         draft.put_record(record)
         draft.subject = f"Revert {sha[:12]}" + (f": {describe(done).lower()}" if done else "")
@@ -77,10 +80,9 @@ def _restore(draft: Draft, versions: _Versions, sha: str) -> tuple[list[Memory],
     restored, removed = [], []
     for path, (before, after) in versions.items():
         if index.blob(path) != after:
-            named = f" {now.id}" if (now := index.at_path(path)) else ""
             raise ConflictError(
-                f"{path} has changed since commit {sha[:12]}, so nothing was undone. Revert the "
-                f"later commits first (`cyberbrain log{named}`), or use `edit`."
+                f"{path} has changed since commit {sha[:12]}, so nothing was undone.",
+                NextStep("revert_later_commits"),
             )
         if before and repo_paths.is_memory(path):
             restored.append(_as_it_was(draft, contents[before], path, before, versions))
@@ -97,7 +99,7 @@ def _as_it_was(draft: Draft, data: bytes, path: str, blob: str, versions: _Versi
         memory = parse_memory(data, path, blob)
     except InputError as error:
         raise InputError(
-            f"That would bring back {path}, but {error}. Use `edit` instead."
+            f"That would bring back {path}, but {error.problem}. Edit the memory instead."
         ) from None
     holder = draft.snapshot.index.get(memory.id)
     if holder and holder.path not in versions and not draft.snapshot.index.blob(path):

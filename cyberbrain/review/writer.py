@@ -28,8 +28,9 @@ def write(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
     try:
         return _until_it_lands(repository, attempt)
     except StoreError as error:
-        if not isinstance(error, UnconfirmedWriteError) and _NOT_SAVED not in str(error):
-            error.args = (f"{error} {_NOT_SAVED}",)
+        if not isinstance(error, UnconfirmedWriteError) and _NOT_SAVED not in error.problem:
+            error.problem += f" {_NOT_SAVED}"
+            error.args = (error.explain("library"),)
         raise
 
 

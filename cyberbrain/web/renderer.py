@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES
+from cyberbrain.errors import CyberBrainError
 from cyberbrain.text.display import plural, shorten, visible
 from cyberbrain.web import forms
 
@@ -61,6 +62,8 @@ def markdown(text: str) -> Markup:
 
 def message(text: object) -> Markup:
     """One of the library's messages, with what it quotes set as code."""
+    if isinstance(text, CyberBrainError):
+        text = text.explain("web")
     sentence = visible(str(text))
     if sentence.startswith(("it ", "its ")):
         sentence = "I" + sentence[1:]

@@ -73,5 +73,5 @@ def _listen(port: int) -> socket.socket:
         return socket.create_server((LOOPBACK, port))
     except OSError:
         raise InputError(
-            f"Port {port} is in use or not allowed. Choose another, or leave out --port."
+            f"Port {port} is in use or not allowed. Choose another, or name none for any free one."
         ) from None

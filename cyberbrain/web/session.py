@@ -8,7 +8,6 @@ from urllib.parse import quote, urlencode
 
 from cyberbrain.brain import Brain
 from cyberbrain.domain.policy import Policy
-from cyberbrain.errors import RefusedError
 from cyberbrain.review.human_gate import Via, check_gate
 from cyberbrain.web.backlog import Backlog
 
@@ -37,11 +36,8 @@ class Launch:
         return f"{address}?{given}" if given else address
 
     def check_gate(self) -> None:
-        """Asked before every decision too, as the policy may have changed since the start."""
-        try:
-            check_gate(Policy(approval=self.brain.policy().approval), self._via)
-        except RefusedError:
-            raise RefusedError(
-                "This brain's policy is `approval: terminal`, so a page started with --yes may "
-                "not decide anything. A person must run `cyberbrain ui` at a terminal, without it."
-            ) from None
+        """Raise `RefusedError` unless the policy accepts how the page was started.
+
+        It is asked before every decision too, as the policy may have changed since the start.
+        """
+        check_gate(Policy(approval=self.brain.policy().approval), self._via)

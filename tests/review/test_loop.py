@@ -59,7 +59,7 @@ def test_proposing_twice_is_harmless(brain):
     brain.approve(first.candidate)
     known = brain.propose("install python packages with UV", tags=["python"])
     assert (known.status, known.id, known.candidate) == ("known", first.id, None)
-    assert "cyberbrain edit" in known.note
+    assert f'update="{known.id}"' in known.note
 
 
 def test_teaching_what_is_pending_decides_it(brain):
@@ -118,7 +118,7 @@ def test_the_second_of_two_changes_conflicts_and_can_be_moved_onto_the_new_versi
     brain.teach("The port is 80.", id="port")
     first, second = (brain.propose(f"The port is {n}.", update="port").candidate for n in (81, 82))
     brain.approve(first)
-    with pytest.raises(ConflictError, match=rf"(?s)is 81\..*is 82\..*approve {second} --base"):
+    with pytest.raises(ConflictError, match=rf'(?s)is 81\..*is 82\..*revise\("{second}", base='):
         brain.approve(second)
     (pending,) = brain.review().candidates
     assert pending.changes[0].conflict
@@ -144,7 +144,7 @@ def test_an_edit_against_an_old_version_conflicts(brain):
     brain.teach(UV, id="uv")
     version = brain.read("uv").items[0].version
     brain.edit("uv", tags=["python"])
-    with pytest.raises(ConflictError, match="--base"):
+    with pytest.raises(ConflictError, match="base="):
         brain.edit("uv", "Use pip.", base=version)
 
 
@@ -287,7 +287,7 @@ def test_joining_writes_nothing_and_init_never_switches_silently(brain, tmp_path
     commit = brain.teach(UV).commit
     with Brain.init(brain.location, home=tmp_path / "laptop") as other:
         assert other.status().commit == commit
-    with pytest.raises(ConflictError, match="--switch"):
+    with pytest.raises(ConflictError, match="switch=True"):
         Brain.init(tmp_path / "other.git")
     assert not (tmp_path / "other.git").exists()
     with Brain.init(tmp_path / "other.git", switch=True), Brain.open() as switched:
@@ -328,7 +328,7 @@ def test_repeating_a_revision_changes_nothing_but_another_one_conflicts(brain):
 def test_a_write_that_will_not_be_served_says_so(brain):
     assert "expired" in brain.teach(UV, id="uv", expires="2020-01-01").note
     brain.retire("uv")
-    assert "--restore" in brain.edit("uv", expires="").note
+    assert "restore=True" in brain.edit("uv", expires="").note
     brain.edit("uv", restore=True)
     assert ids(brain.recall(UV)) == ["uv"]
 

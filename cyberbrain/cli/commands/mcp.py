@@ -24,4 +24,4 @@ def mcp(agent: str | None) -> None:
     from cyberbrain.mcp.server import serve
 
     drop_unset_variables()
-    serve(agent, TerminalReporter())
+    serve(agent, TerminalReporter("mcp"))

@@ -69,7 +69,7 @@ def go_through(brain: Brain, candidates: list[Pending]) -> None:
         try:
             decided = None if key == "s" else _decide(brain, key, pending, siblings)
         except (ConflictError, InputError, SecretError) as error:
-            warn(str(error), label="Not saved", colour="red")
+            warn(error.explain("cli"), label="Not saved", colour="red")
             continue
         if decided:
             print_decided(decided, "Rejected" if key in "rw" else "Approved")

@@ -146,7 +146,7 @@ def _offer(brain: Brain, signal: Signal) -> Proposal | None:
         try:
             proposal = brain.propose_signal(signal, text=text or None)
         except (InputError, SecretError) as error:
-            warn(str(error), label="Not proposed", colour="red")
+            warn(error.explain("cli"), label="Not proposed", colour="red")
         else:
             print_proposal(proposal, as_json=False)
             return proposal
