@@ -7,20 +7,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cyberbrain.agents.install.edits.base import Memo, UneditableError
-from cyberbrain.agents.install.edits.block import Block
-from cyberbrain.agents.install.edits.json_entries import Entry, JsonEntries
-from cyberbrain.agents.install.edits.jsonc import Document
+from cyberbrain.agents.install.edits.base import UndoRecord, UneditableError
+from cyberbrain.agents.install.edits.block import MarkedBlock
+from cyberbrain.agents.install.edits.json_entries import JsonEntries, JsonEntry
+from cyberbrain.agents.install.edits.jsonc import JsoncDocument
 from cyberbrain.agents.install.edits.toml_table import TomlTable
 
 HANDLER = {"command": "/opt/cyberbrain hook codex"}
 ENTRIES = JsonEntries(
     [
-        Entry((), "version", 1, shared=True),
-        Entry(("a",), "cyberbrain", {"command": "/opt/cyberbrain", "args": ["mcp"]}),
-        Entry(("b", "a"), None, HANDLER, grouped=True),
-        Entry(("b", "b"), None, "Bash(cyberbrain approve *)"),
-        Entry(("b", "b"), None, "Bash(/opt/cyberbrain approve *)"),
+        JsonEntry((), "version", 1, shared=True),
+        JsonEntry(("a",), "cyberbrain", {"command": "/opt/cyberbrain", "args": ["mcp"]}),
+        JsonEntry(("b", "a"), None, HANDLER, grouped=True),
+        JsonEntry(("b", "b"), None, "Bash(cyberbrain approve *)"),
+        JsonEntry(("b", "b"), None, "Bash(/opt/cyberbrain approve *)"),
     ]
 )
 TABLE = TomlTable("mcp_servers", "cyberbrain", {"command": "/opt/cyberbrain", "args": ["mcp"]})
@@ -51,10 +51,10 @@ objects = containers(
 
 
 def there_and_back(edit, text):
-    memo = Memo()
-    added = edit.add(text, memo)
-    assert edit.add(added, memo) == added
-    assert edit.remove(added, memo) == text
+    record = UndoRecord()
+    added = edit.add(text, record)
+    assert edit.add(added, record) == added
+    assert edit.remove(added, record) == text
     return added
 
 
@@ -63,7 +63,7 @@ def there_and_back(edit, text):
 def test_any_layout_of_json_comes_back(before, body, after):
     added = there_and_back(ENTRIES, before + body + after)
 
-    data = Document(added).data
+    data = JsoncDocument(added).data
     assert data["a"]["cyberbrain"]["args"] == ["mcp"]
     assert data["b"]["a"][-1] == {"hooks": [HANDLER]}
     assert len(ENTRIES.find(added)) == 4
@@ -77,10 +77,10 @@ def test_new_json_entries_follow_the_files_own_style(indent):
 
 
 def test_a_handler_that_the_person_put_in_our_group_stays():
-    data = json.loads(ENTRIES.add("{}", memo := Memo()))
+    data = json.loads(ENTRIES.add("{}", record := UndoRecord()))
     data["b"]["a"][0]["hooks"].append({"command": "cyberbrain-notify"})
 
-    left = json.loads(ENTRIES.remove(json.dumps(data), memo))
+    left = json.loads(ENTRIES.remove(json.dumps(data), record))
 
     assert left == {"version": 1, "b": {"a": [{"hooks": [{"command": "cyberbrain-notify"}]}]}}
 
@@ -88,30 +88,30 @@ def test_a_handler_that_the_person_put_in_our_group_stays():
 def test_what_follows_an_entry_does_not_slip_into_a_comment():
     text = '{"b": {"b": [ // mine\n "Bash(cyberbrain approve *)", "x"]}}'
 
-    assert Document(ENTRIES.remove(text, Memo())).data == {"b": {"b": ["x"]}}
+    assert JsoncDocument(ENTRIES.remove(text, UndoRecord())).data == {"b": {"b": ["x"]}}
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"a": 1}', '{"b": {"b": {}}}', "{} {}", "/* {}"])
 def test_json_of_another_shape_is_refused(text):
     with pytest.raises(UneditableError):
-        ENTRIES.add(text, Memo())
+        ENTRIES.add(text, UndoRecord())
 
 
 @given(st.lists(st.sampled_from(["# Rules", "- 用 uv", " ", "\n", "\r\n", "<!-- x -->"])))
 def test_any_markdown_comes_back(pieces):
-    assert "Use it." in there_and_back(Block("Use it."), "".join(pieces))
+    assert "Use it." in there_and_back(MarkedBlock("Use it."), "".join(pieces))
 
 
 def test_a_block_is_updated_where_the_person_moved_it():
-    text = "top\n\n" + Block("Old.").add("", Memo()) + "\nbottom\n"
+    text = "top\n\n" + MarkedBlock("Old.").add("", UndoRecord()) + "\nbottom\n"
 
-    assert Block("New.").add(text, Memo()) == text.replace("Old.", "New.")
-    assert Block("New.").remove(text, Memo()) == "top\n\nbottom\n"
+    assert MarkedBlock("New.").add(text, UndoRecord()) == text.replace("Old.", "New.")
+    assert MarkedBlock("New.").remove(text, UndoRecord()) == "top\n\nbottom\n"
 
 
 def test_a_block_with_a_lost_marker_is_refused():
     with pytest.raises(UneditableError, match="pair up"):
-        Block("x").remove("<!-- BEGIN cyberbrain -->\nMy own rules.\n", Memo())
+        MarkedBlock("x").remove("<!-- BEGIN cyberbrain -->\nMy own rules.\n", UndoRecord())
 
 
 @pytest.mark.parametrize(
@@ -132,10 +132,13 @@ def test_tables_that_the_host_adds_later_stay_but_our_subtables_go():
     later = "\n# Mine\n[projects.p]\ntrusted = true\n"
     ours = '\n[mcp_servers.cyberbrain.tools.propose]\napproval_mode = "approve"\n'
 
-    assert TABLE.remove(TABLE.add("a = 1\n", Memo()) + later + ours, Memo()) == "a = 1\n" + later
+    assert (
+        TABLE.remove(TABLE.add("a = 1\n", UndoRecord()) + later + ours, UndoRecord())
+        == "a = 1\n" + later
+    )
 
 
 @pytest.mark.parametrize("text", ["a = ", "mcp_servers = 1", "mcp_servers = { a = {} }"])
 def test_toml_that_cannot_take_the_table_is_refused(text):
     with pytest.raises(UneditableError):
-        TABLE.add(text, Memo())
+        TABLE.add(text, UndoRecord())

@@ -8,7 +8,7 @@ import tomllib
 
 import pytest
 
-from cyberbrain.agents.install.edits.jsonc import Document
+from cyberbrain.agents.install.edits.jsonc import JsoncDocument
 from cyberbrain.agents.install.host_status import installed_hosts, wiring_status
 from cyberbrain.agents.install.program import Program
 from cyberbrain.agents.protected_commands import DECIDING
@@ -50,7 +50,7 @@ def put(path, text, encode=str.encode):
 
 
 def load(path):
-    return Document(path.read_text("utf-8")).data
+    return JsoncDocument(path.read_text("utf-8")).data
 
 
 def snapshot(home):

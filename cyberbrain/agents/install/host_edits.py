@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cyberbrain.agents.install.edits.base import Edit, UneditableError
-from cyberbrain.agents.install.edits.block import Block
+from cyberbrain.agents.install.edits.block import MarkedBlock
 from cyberbrain.agents.install.edits.config_file import ConfigFile
-from cyberbrain.agents.install.edits.json_entries import Entry, JsonEntries
-from cyberbrain.agents.install.edits.jsonc import Document
+from cyberbrain.agents.install.edits.json_entries import JsonEntries, JsonEntry
+from cyberbrain.agents.install.edits.jsonc import JsoncDocument
 from cyberbrain.agents.install.edits.toml_table import TomlTable
 from cyberbrain.agents.install.program import Program
 from cyberbrain.agents.protected_commands import DECIDING, PREFIXES, REASON
@@ -41,41 +41,45 @@ _APPLIES_EVERYWHERE = '---\napplyTo: "**"\n---\n'
 
 
 @dataclass(frozen=True)
-class Part:
+class FileEdit:
     """One edit of one file."""
 
     role: Role
     path: Path
     edit: Edit
-    wanted: bool = True  # False for a file that the host passes over, though it once may not have.
+    wanted: bool = True  # False for a file that the host now ignores; old entries there go.
 
 
-def parts_of(host: Host, program: Program) -> list[Part]:
-    """Everything that wires the host on this machine, in the order in which it is added."""
-    parts = []
+def edits_for(host: Host, program: Program) -> list[FileEdit]:
+    """Return every edit that wires the host on this machine, in the order of adding."""
+    file_edits = []
     for servers in host.servers:
         if not servers.optional or locate(host, servers.files[0]).parent.is_dir():
-            parts += _choose(host, "tools", servers.files, _server(host, servers, program))
-    parts.append(Part("hooks", locate(host, host.hooks.file), _hooks(host, program)))
-    parts += _rules(host, program)
-    if new := host.new_instructions:
+            file_edits += _edit_first_existing(
+                host, "tools", servers.files, _server_edit(host, servers, program)
+            )
+    file_edits.append(FileEdit("hooks", locate(host, host.hooks.file), _hooks_edit(host, program)))
+    file_edits += _ask_rule_edits(host, program)
+    new = host.new_instructions
+    if new:
         preamble = _APPLIES_EVERYWHERE if new.endswith(".instructions.md") else ""
-        block = Block(INSTRUCTIONS, preamble=preamble)
-        parts += _choose(host, "instructions", host.instructions, block, new)
-    return parts
+        block = MarkedBlock(INSTRUCTIONS, preamble=preamble)
+        file_edits += _edit_first_existing(host, "instructions", host.instructions, block, new)
+    return file_edits
 
 
-def _choose(
+def _edit_first_existing(
     host: Host, role: Role, names: Sequence[str], edit: Edit, new: str | None = None
-) -> list[Part]:
+) -> list[FileEdit]:
+    """Aim the edit at the first file that exists, else at `new`; mark the others unwanted."""
     paths = [locate(host, name) for name in names]
-    chosen = next(filter(Path.exists, paths), locate(host, new or names[0]))
-    others = {*paths, locate(host, new or names[0])} - {chosen}
-    passed_over = [path for path in sorted(others) if path.resolve() != chosen.resolve()]
-    return [Part(role, path, edit, wanted=path == chosen) for path in [*passed_over, chosen]]
+    fallback = locate(host, new or names[0])
+    chosen = next((path for path in paths if path.exists()), fallback)
+    ignored = [path for path in sorted({*paths, fallback}) if path.resolve() != chosen.resolve()]
+    return [FileEdit(role, path, edit, wanted=path == chosen) for path in [*ignored, chosen]]
 
 
-def _server(host: Host, servers: Servers, program: Program) -> Edit:
+def _server_edit(host: Host, servers: Servers, program: Program) -> Edit:
     command = program.command("mcp", "--agent", host.name)
     value: dict[str, Any] = {**servers.extra, "command": command[0], "args": command[1:]}
     if servers.style == "toml":
@@ -85,60 +89,80 @@ def _server(host: Host, servers: Servers, program: Program) -> Edit:
         value = {**servers.extra, "command": command, "environment": variables}
     else:
         value["env"] = variables
-    return JsonEntries([Entry((servers.key,), "cyberbrain", value)])
+    return JsonEntries([JsonEntry((servers.key,), "cyberbrain", value)])
 
 
-def _hooks(host: Host, program: Program) -> Edit:
+def _hooks_edit(host: Host, program: Program) -> Edit:
     hooks = host.hooks
     if hooks.style == "plugin":
         source = files(__package__).joinpath(f"{host.name}.js").read_text("utf-8")
         command = json.dumps(program.command("hook", host.name))
-        return Block(source.replace("__COMMAND__", command), comment="//")
-    entries = [Entry((), "version", 1, shared=True)] if hooks.style == "flat" else []
+        return MarkedBlock(source.replace("__COMMAND__", command), comment="//")
+    entries = []
+    if hooks.style == "flat":
+        entries.append(JsonEntry((), "version", 1, shared=True))
     for event in hooks.events:
-        naming = () if hooks.names_event else ("--event", event)
-        line = program.shell_line("hook", host.name, *naming, powershell=hooks.powershell)
-        handler = {**hooks.handler, "command": line + "; exit 0" * hooks.failure_blocks}
-        entries.append(Entry(("hooks", event), None, handler, grouped=hooks.style == "grouped"))
+        arguments = ["hook", host.name]
+        if not hooks.names_event:
+            arguments += ["--event", event]
+        line = program.shell_line(*arguments, powershell=hooks.powershell)
+        if hooks.failure_blocks:
+            line += "; exit 0"
+        handler = {**hooks.handler, "command": line}
+        entries.append(JsonEntry(("hooks", event), None, handler, grouped=hooks.style == "grouped"))
     return JsonEntries(entries)
 
 
-def _rules(host: Host, program: Program) -> list[Part]:
+def _ask_rule_edits(host: Host, program: Program) -> list[FileEdit]:
     if host.ask_rules is None:
         return []
     if host.ask_rules.file is None:
-        parts = _choose(host, "rules", host.servers[0].files, JsonEntries([]))
-        return [replace(part, edit=_opencode_rules(program, part.path)) for part in parts]
-    write = {"claude": _claude_rules, "codex": _codex_rules, "gemini": _gemini_rules}
-    return [Part("rules", locate(host, host.ask_rules.file), write[host.ask_rules.style](program))]
+        file_edits = _edit_first_existing(host, "rules", host.servers[0].files, JsonEntries([]))
+        return [
+            replace(file_edit, edit=_opencode_rules(program, file_edit.path))
+            for file_edit in file_edits
+        ]
+    builders = {"claude": _claude_rules, "codex": _codex_rules, "gemini": _gemini_rules}
+    return [
+        FileEdit(
+            "rules", locate(host, host.ask_rules.file), builders[host.ask_rules.style](program)
+        )
+    ]
 
 
-def _spellings(program: Program) -> tuple[str, str]:
+def _program_spellings(program: Program) -> tuple[str, str]:
     return "cyberbrain", shlex.join(program.words)
 
 
-def _globs(program: Program) -> Iterator[str]:
-    for name in _spellings(program):
+def _deciding_globs(program: Program) -> Iterator[str]:
+    for name in _program_spellings(program):
         for command in DECIDING:
             verb, _, flag = command.partition(" ")
-            yield f"{name} {verb} *{flag}*" if flag else f"{name} {verb} *"
+            if flag:
+                yield f"{name} {verb} *{flag}*"
+            else:
+                yield f"{name} {verb} *"
 
 
 def _claude_rules(program: Program) -> Edit:
-    return JsonEntries([Entry(("permissions", "ask"), None, f"Bash({g})") for g in _globs(program)])
+    rules = [f"Bash({glob})" for glob in _deciding_globs(program)]
+    return JsonEntries([JsonEntry(("permissions", "ask"), None, rule) for rule in rules])
 
 
 def _opencode_rules(program: Program, path: Path) -> Edit:
     # The last match wins there, so "ask" would loosen a shell that is denied altogether.
     setting: Any = None
     with suppress(UneditableError):
-        setting = Document(ConfigFile.read(path).before or "{}").get(("permission",))
+        setting = JsoncDocument(ConfigFile.read(path).before or "{}").get(("permission",))
     for key in ("bash", "*"):
         if isinstance(setting, dict):
             setting = setting.get(key, setting.get("*"))
     effect = "deny" if setting == "deny" else "ask"
     return JsonEntries(
-        [Entry(("permission", "bash"), glob, effect, widens=True) for glob in _globs(program)]
+        [
+            JsonEntry(("permission", "bash"), glob, effect, widens=True)
+            for glob in _deciding_globs(program)
+        ]
     )
 
 
@@ -148,16 +172,16 @@ def _codex_rules(program: Program) -> Edit:
         f'    decision="prompt",\n    justification="{REASON}",\n)'
         for words in (("cyberbrain",), program.words)
     )
-    return Block("\n".join(rules), comment="#")
+    return MarkedBlock("\n".join(rules), comment="#")
 
 
 def _gemini_rules(program: Program) -> Edit:
     prefixes = "".join(
         f"  {json.dumps(f'{name} {command}', ensure_ascii=False)},\n"
-        for name in _spellings(program)
+        for name in _program_spellings(program)
         for command in PREFIXES
     )
-    return Block(
+    return MarkedBlock(
         f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = [\n{prefixes}]\n'
         'decision = "ask_user"\npriority = 999',
         comment="#",

@@ -35,25 +35,31 @@ class Program:
 
     @classmethod
     def find(cls) -> Program:
-        home = os.environ.get("CYBERBRAIN_HOME")
-        return cls(
-            _own_command(),
-            Path(home).expanduser().absolute().as_posix() if home else None,
-            _ALWAYS_FORWARDED + tuple(filter(os.environ.get, _FORWARDED_IF_SET)),
-        )
+        """Describe the running installation."""
+        home = None
+        if os.environ.get("CYBERBRAIN_HOME"):
+            home = Path(os.environ["CYBERBRAIN_HOME"]).expanduser().absolute().as_posix()
+        also_forwarded = tuple(name for name in _FORWARDED_IF_SET if os.environ.get(name))
+        return cls(_own_command(), home, _ALWAYS_FORWARDED + also_forwarded)
 
     def command(self, *arguments: str) -> list[str]:
-        return [*self.words, *arguments, *(("--home", self.home) if self.home else ())]
+        command = [*self.words, *arguments]
+        if self.home:
+            command += ["--home", self.home]
+        return command
 
     def shell_line(self, *arguments: str, powershell: bool = False) -> str:
-        """The command for a host that hands it to a shell."""
+        """Return the command quoted for a shell."""
         words = self.command(*arguments)
         if not (powershell and sys.platform == "win32"):
             return shlex.join(words)
-        return "& " + " ".join(
-            word if shlex.quote(word) == word else "'" + word.replace("'", "''") + "'"
-            for word in words
-        )
+        return "& " + " ".join(map(_quote_for_powershell, words))
+
+
+def _quote_for_powershell(word: str) -> str:
+    if shlex.quote(word) == word:
+        return word
+    return "'" + word.replace("'", "''") + "'"
 
 
 def drop_unset_variables() -> None:

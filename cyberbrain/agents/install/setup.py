@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from cyberbrain.agents.install.edits.base import Memo, UneditableError
-from cyberbrain.agents.install.edits.block import Block
+from cyberbrain import log
+from cyberbrain.agents.install.edits.base import UndoRecord, UneditableError
+from cyberbrain.agents.install.edits.block import MarkedBlock
 from cyberbrain.agents.install.edits.config_file import ConfigFile
-from cyberbrain.agents.install.host_edits import Part, parts_of
+from cyberbrain.agents.install.host_edits import FileEdit, edits_for
 from cyberbrain.agents.install.program import Program
 from cyberbrain.errors import StoreError
 from cyberbrain.hosts.table import Host
@@ -32,93 +35,104 @@ class Setup:
         self.kept: list[tuple[Path, str]] = []  # Entries that the person wrote, which stay theirs.
         self._ledger_file = home.data / "setup.json"
         self._saved = read_state(self._ledger_file)
-        self._memos = _memos_in(self._saved)
+        self._records = _records_in(self._saved)
         self._folders = set(map(Path, self._saved.get("folders", ())))
-        self._drafts: dict[Path, ConfigFile] = {}
+        self._files: dict[Path, ConfigFile] = {}
         self._remove = remove
         self._paths: dict[str, set[Path]] = {}
         for host in hosts:
-            self._plan(host, parts := parts_of(host, program))
-            self._paths[host.name] = {part.path.resolve() for part in parts}
-        for draft in self.changes:
-            if draft.before is not None and not os.access(draft.path, os.W_OK):
-                self.problems[draft.path] = "it is read-only"
+            file_edits = edits_for(host, program)
+            self._plan(host, file_edits)
+            self._paths[host.name] = {file_edit.path.resolve() for file_edit in file_edits}
+        for file in self.changes:
+            if file.before is not None and not os.access(file.path, os.W_OK):
+                self.problems[file.path] = "it is read-only"
 
     @property
     def changes(self) -> list[ConfigFile]:
-        drafts = self._drafts.values()
-        return [d for d in drafts if d.after != d.before and d.path not in self.problems]
+        changed = [file for file in self._files.values() if file.after != file.before]
+        return [file for file in changed if file.path not in self.problems]
 
     def changes_fully(self, host: Host) -> bool:
         """Whether a file of this host changes, and none has to be left alone."""
         paths = self._paths[host.name]
-        return paths.isdisjoint(self.problems) and any(d.path in paths for d in self.changes)
+        has_change = any(file.path in paths for file in self.changes)
+        return has_change and paths.isdisjoint(self.problems)
 
     def apply(self) -> None:
-        """Write the changes. Raises `StoreError`, having written none, if they cannot be noted."""
-        written = [draft.path for draft in self.changes if draft.after is not None]
+        """Write the changes. Raises `StoreError`, having written none, if the ledger fails."""
+        written = [file.path for file in self.changes if file.after is not None]
         for path in [*written, self._ledger_file]:
             self._folders.update(folder for folder in path.parents if not folder.exists())
-        # Whichever way, the notes on a file exist for as long as its entries do.
+        # A file's record must exist whenever its entries do, even after a crash.
         if not self._remove:
             self._save_ledger()
-        for draft in self.changes:
-            with self._reporting(draft.path):
-                draft.write()
+        for file in self.changes:
+            with self._collecting_problems(file.path):
+                file.write()
         self._save_ledger()
         for folder in sorted(self._folders, reverse=True):
             with suppress(OSError):
                 folder.rmdir()  # Only an empty one goes.
 
-    def _plan(self, host: Host, parts: list[Part]) -> None:
-        # With no notes, a host that is wired throughout was set up elsewhere: synced dotfiles.
-        adopted = all(self._found(part) for part in parts if part.wanted)
-        known = {path for path, memo in self._memos.items() if host.name in memo.hosts}
-        for part in reversed(parts) if self._remove else parts:
-            path = part.path.resolve()
-            memo = self._memos.setdefault(path, Memo())
-            if path not in known and not adopted and not isinstance(part.edit, Block):
-                memo.theirs += self._found(part)
-            with self._reporting(path):
-                if part.wanted and not self._remove:
-                    self._add(host, part, memo)
-                elif set(memo.hosts) <= {host.name} and (part.wanted or path in known):
-                    self._take_out(part, memo)
-        for part in parts:
-            memo = self._memos[part.path.resolve()]
-            if (self._remove or not part.wanted) and host.name in memo.hosts:
-                memo.hosts.remove(host.name)
+    def _plan(self, host: Host, file_edits: list[FileEdit]) -> None:
+        # A fully wired host with no records was set up elsewhere, as with synced dotfiles.
+        adopted = all(
+            self._existing_labels(file_edit) for file_edit in file_edits if file_edit.wanted
+        )
+        known = {path for path, record in self._records.items() if host.name in record.hosts}
+        ordered = file_edits[::-1] if self._remove else file_edits
+        for file_edit in ordered:
+            path = file_edit.path.resolve()
+            record = self._records.setdefault(path, UndoRecord())
+            if path not in known and not adopted and not isinstance(file_edit.edit, MarkedBlock):
+                record.theirs += self._existing_labels(file_edit)
+            with self._collecting_problems(path):
+                if file_edit.wanted and not self._remove:
+                    self._add(host, file_edit, record)
+                elif set(record.hosts) <= {host.name} and (file_edit.wanted or path in known):
+                    self._remove_entries(file_edit, record)
+        for file_edit in file_edits:
+            record = self._records[file_edit.path.resolve()]
+            if (self._remove or not file_edit.wanted) and host.name in record.hosts:
+                record.hosts.remove(host.name)
 
-    def _add(self, host: Host, part: Part, memo: Memo) -> None:
-        draft = self._draft(part.path)
-        memo.created |= draft.after is None
-        draft.after = part.edit.add(draft.after or "", memo)
-        if host.name not in memo.hosts:
-            memo.hosts.append(host.name)
-        if part.role == "tools":
-            self.kept += [(draft.path, name) for name in self._found(part) if name in memo.theirs]
+    def _add(self, host: Host, file_edit: FileEdit, record: UndoRecord) -> None:
+        file = self._file(file_edit.path)
+        if file.after is None:
+            record.created = True
+        file.after = file_edit.edit.add(file.after or "", record)
+        if host.name not in record.hosts:
+            record.hosts.append(host.name)
+        if file_edit.role == "tools":
+            self.kept += [
+                (file.path, name)
+                for name in self._existing_labels(file_edit)
+                if name in record.theirs
+            ]
 
-    def _take_out(self, part: Part, memo: Memo) -> None:
-        draft = self._draft(part.path)
-        if draft.after is not None:
-            draft.after = part.edit.remove(draft.after, memo)
-            if not draft.after and (memo.created or "cyberbrain" in draft.path.name):
-                draft.after = None
+    def _remove_entries(self, file_edit: FileEdit, record: UndoRecord) -> None:
+        file = self._file(file_edit.path)
+        if file.after is not None:
+            file.after = file_edit.edit.remove(file.after, record)
+            if not file.after and (record.created or "cyberbrain" in file.path.name):
+                file.after = None
 
-    def _found(self, part: Part) -> list[str]:
+    def _existing_labels(self, file_edit: FileEdit) -> list[str]:
+        """Return the labels of this edit's entries that the file already has."""
         try:
-            return list(part.edit.find(self._draft(part.path).before or ""))
+            return list(file_edit.edit.find(self._file(file_edit.path).before or ""))
         except UneditableError:
             return []
 
-    def _draft(self, path: Path) -> ConfigFile:
+    def _file(self, path: Path) -> ConfigFile:
         path = path.resolve()
-        if path not in self._drafts:
-            self._drafts[path] = ConfigFile.read(path)
-        return self._drafts[path]
+        if path not in self._files:
+            self._files[path] = ConfigFile.read(path)
+        return self._files[path]
 
     @contextmanager
-    def _reporting(self, path: Path) -> Iterator[None]:
+    def _collecting_problems(self, path: Path) -> Iterator[None]:
         try:
             yield
         except UneditableError as error:
@@ -127,9 +141,13 @@ class Setup:
             self.problems[path] = f"it cannot be written ({error.strerror})"
 
     def _save_ledger(self) -> None:
-        memos = {path: memo for path, memo in self._memos.items() if path not in self.problems}
-        memos |= {p: memo for p, memo in _memos_in(self._saved).items() if p in self.problems}
-        files = {str(path): asdict(memo) for path, memo in memos.items() if memo.hosts}
+        records = {
+            path: record for path, record in self._records.items() if path not in self.problems
+        }
+        for path, saved in _records_in(self._saved).items():
+            if path in self.problems:
+                records[path] = saved
+        files = {str(path): asdict(record) for path, record in records.items() if record.hosts}
         ledger = {"files": files, "folders": sorted(map(str, self._folders))}
         try:
             if not files:
@@ -140,13 +158,14 @@ class Setup:
             raise StoreError(
                 f"Cannot write {self._ledger_file}: {error.strerror}. Setup notes its changes "
                 "there, to undo them later. Run it from your own terminal."
-            ) from None
+            ) from error
 
 
-def _memos_in(ledger: dict[str, object]) -> dict[Path, Memo]:
-    """Fresh copies of the ledger's notes. A damaged ledger counts as none."""
+def _records_in(ledger: dict[str, Any]) -> dict[Path, UndoRecord]:
+    """Return copies of the ledger's records. A damaged ledger has none."""
     try:
-        files = json.loads(json.dumps(ledger["files"]))
-        return {Path(path): Memo(**memo) for path, memo in files.items()}
-    except (AttributeError, KeyError, TypeError):
+        files = copy.deepcopy(ledger.get("files", {}))
+        return {Path(path): UndoRecord(**record) for path, record in files.items()}
+    except (AttributeError, TypeError):
+        log.debug(__name__, "ignored a damaged setup ledger")
         return {}

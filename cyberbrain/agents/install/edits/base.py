@@ -8,12 +8,12 @@ from typing import Any, Protocol
 
 
 class UneditableError(Exception):
-    """The text is not what its program expects, so it must be left alone. Says why."""
+    """The file cannot be edited safely. The message gives the reason."""
 
 
 @dataclass
-class Memo:
-    """What setup must remember of a file to give it back as it was. Never the file's content."""
+class UndoRecord:
+    """What setup stores about a file so that it can undo its edits. Never the file's content."""
 
     hosts: list[str] = field(default_factory=list)
     created: bool = False
@@ -21,7 +21,7 @@ class Memo:
     theirs: list[str] = field(default_factory=list)
     # Labels of entries that setup added but that do not name it, such as a format's version.
     shared: list[str] = field(default_factory=list)
-    # By JSON path, how an empty container or a bare word was spelled before it got entries.
+    # By JSON path, the source text of an empty container or a bare word before it got entries.
     spelled: dict[str, str] = field(default_factory=dict)
 
 
@@ -29,16 +29,17 @@ class Edit(Protocol):
     """One thing that setup puts in a file. Each method may raise `UneditableError`."""
 
     def find(self, text: str) -> dict[str, Any]:
-        """The entries of this kind that the text holds, by label, whoever wrote them."""
+        """Return the entries of this kind that the text holds, by label, whoever wrote them."""
 
-    def add(self, text: str, memo: Memo) -> str:
-        """The text with the entries in it, and up to date. Adding twice changes nothing."""
+    def add(self, text: str, record: UndoRecord) -> str:
+        """Return the text with the entries added or updated. Adding twice changes nothing."""
 
-    def remove(self, text: str, memo: Memo) -> str:
-        """The text without the entries: the exact inverse of `add`."""
+    def remove(self, text: str, record: UndoRecord) -> str:
+        """Return the text without the entries: the exact inverse of `add`."""
 
 
 def newline_of(text: str) -> str:
+    """Return the line ending that most of the text uses."""
     return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
 
 
@@ -55,7 +56,8 @@ def append_paragraph(text: str, paragraph: str) -> str:
 
 def cut_paragraph(text: str, start: int, end: int) -> str:
     """Undo `append_paragraph`, wherever the paragraph stands by now."""
-    before, after = text[:start], text[end:]
+    before = text[:start]
+    after = text[end:]
     if not after:
         return re.sub(r"(\r?\n){1,2}\Z", "", before)
     return re.sub(r"(?<=\n)\r?\n\Z", "", before) + re.sub(r"\A\r?\n", "", after)

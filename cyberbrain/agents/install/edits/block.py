@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cyberbrain.agents.install.edits.base import (
-    Memo,
+    UndoRecord,
     UneditableError,
     append_paragraph,
     cut_paragraph,
@@ -17,25 +17,30 @@ from cyberbrain.text.markers import BLOCK_BEGIN, BLOCK_END
 
 
 @dataclass(frozen=True)
-class Block:
+class MarkedBlock:
     body: str
     comment: str | None = None  # What starts a line comment, if the file is not Markdown.
     preamble: str = ""  # What a new file must start with.
 
     def find(self, text: str) -> dict[str, Any]:
         spans = self._spans(text)
-        return {"block": text[slice(*spans[0])]} if spans else {}
+        if not spans:
+            return {}
+        start, end = spans[0]
+        return {"block": text[start:end]}
 
-    def add(self, text: str, memo: Memo) -> str:
-        begin, end = self._markers
-        block = f"{begin}\n{self.body.strip()}\n{end}"
-        if not (spans := self._spans(text)):
+    def add(self, text: str, record: UndoRecord) -> str:
+        opening, closing = self._markers
+        block = f"{opening}\n{self.body.strip()}\n{closing}"
+        spans = self._spans(text)
+        if not spans:
             return append_paragraph(text or self.preamble, block)
-        for span in reversed(spans[1:]):
-            text = cut_paragraph(text, *span)
-        return text[: spans[0][0]] + block.replace("\n", newline_of(text)) + text[spans[0][1] :]
+        for duplicate in reversed(spans[1:]):
+            text = cut_paragraph(text, *duplicate)
+        start, end = spans[0]
+        return text[:start] + block.replace("\n", newline_of(text)) + text[end:]
 
-    def remove(self, text: str, memo: Memo) -> str:
+    def remove(self, text: str, record: UndoRecord) -> str:
         for span in reversed(self._spans(text)):
             text = cut_paragraph(text, *span)
         return "" if text == self.preamble else text
@@ -47,9 +52,13 @@ class Block:
         return f"{self.comment} BEGIN cyberbrain", f"{self.comment} END cyberbrain"
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
-        begin, end = self._markers
-        either = rf"(?m)^[ \t]*(?:({re.escape(begin)})|{re.escape(end)}(?:[ \t]+(?=\r?$))?)"
+        """Return where each block starts and ends, with its markers."""
+        opening, closing = self._markers
+        either = rf"(?m)^[ \t]*(?:({re.escape(opening)})|{re.escape(closing)}(?:[ \t]+(?=\r?$))?)"
         marks = list(re.finditer(either, text))
-        if [bool(mark[1]) for mark in marks] != [True, False] * (len(marks) // 2):
-            raise UneditableError(f"the lines `{begin}` and `{end}` do not pair up")
-        return [(a.start(), b.end()) for a, b in zip(marks[::2], marks[1::2], strict=True)]
+        openers = [mark for mark in marks if mark[1]]
+        closers = [mark for mark in marks if not mark[1]]
+        if len(openers) != len(closers) or openers != marks[::2]:
+            raise UneditableError(f"the lines `{opening}` and `{closing}` do not pair up")
+        pairs = zip(openers, closers, strict=True)
+        return [(opener.start(), closer.end()) for opener, closer in pairs]

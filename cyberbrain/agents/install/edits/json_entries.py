@@ -1,4 +1,4 @@
-"""Setup's entries in a JSON file: found again by what they say, whatever has moved them."""
+"""Setup's entries in a JSON file: recognised by their content, not their position."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from cyberbrain.agents.install.edits.base import (
-    Memo,
+    UndoRecord,
     UneditableError,
     append_paragraph,
     cut_paragraph,
 )
-from cyberbrain.agents.install.edits.jsonc import Document, JsonPath, without_comments
+from cyberbrain.agents.install.edits.jsonc import JsoncDocument, JsonPath, without_comments
 
 _ABSENT = object()
 _INSTALLED_AT = re.compile(r"""^(\w+\()?["']?(?:/|[A-Za-z]:).*cyberbrain(?:\.exe)?["']?(?= )""")
@@ -22,7 +22,7 @@ _HOOK = re.compile(r"""cyberbrain(?:\.exe)?["']? hook\b""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Entry:
+class JsonEntry:
     """A member of the object at `path`, or with no `key` an item of the array there."""
 
     path: tuple[str, ...]
@@ -36,125 +36,150 @@ class Entry:
     def label(self) -> str:
         return ".".join((*self.path, _identity(self.key or self.value)))
 
-    def places(self, document: Document) -> list[JsonPath]:
-        """Where the document has this entry, maybe from an installation at another path."""
-        mine = _identity(self.key or self.value)
-        return [path for path, seen in self._neighbours(document) if _identity(seen) == mine]
+    def places(self, document: JsoncDocument) -> list[JsonPath]:
+        """Return where the document has this entry, even with another program path in it."""
+        identity = _identity(self.key or self.value)
+        return [
+            path for path, sibling in self._siblings(document) if _identity(sibling) == identity
+        ]
 
-    def _neighbours(self, document: Document) -> Iterator[tuple[JsonPath, Any]]:
+    def _siblings(self, document: JsoncDocument) -> Iterator[tuple[JsonPath, Any]]:
+        """Yield the path of each key, or each item, of the container that this entry goes in."""
         container = document.get(self.path)
         if self.key and isinstance(container, dict):
-            yield from (((*self.path, key), key) for key in container)
+            for key in container:
+                yield (*self.path, key), key
         elif not self.key and isinstance(container, list):
             arrays: list[JsonPath] = [self.path]
             if self.grouped:
                 arrays = [(*self.path, index, "hooks") for index in range(len(container))]
             for array in arrays:
-                if isinstance(items := document.get(array), list):
-                    yield from (((*array, index), item) for index, item in enumerate(items))
+                items = document.get(array)
+                if isinstance(items, list):
+                    for index, item in enumerate(items):
+                        yield (*array, index), item
 
 
 def _identity(value: Any) -> str:
+    """Return what identifies an entry wherever CyberBrain is installed, or "" for others' hooks."""
     if isinstance(value, str):
         return _INSTALLED_AT.sub(r"\1/cyberbrain", value)
-    return "hook" if isinstance(value, dict) and _HOOK.search(str(value.get("command"))) else ""
+    if isinstance(value, dict) and _HOOK.search(str(value.get("command"))):
+        return "hook"
+    return ""
 
 
 @dataclass(frozen=True)
 class JsonEntries:
-    entries: Sequence[Entry]
+    entries: Sequence[JsonEntry]
 
     def find(self, text: str) -> dict[str, Any]:
         if not without_comments(text).strip():
             return {}
-        document = Document(text)
+        document = JsoncDocument(text)
         ours = (entry for entry in self.entries if not entry.shared)
         return {
             entry.label: document.get(path) for entry in ours for path in entry.places(document)
         }
 
-    def add(self, text: str, memo: Memo) -> str:
+    def add(self, text: str, record: UndoRecord) -> str:
         if not without_comments(text).strip():
             text = append_paragraph(text, "{}")
-            memo.spelled[_name(())] = ""
-        document = Document(text)
+            record.spelled[_pointer(())] = ""
+        document = JsoncDocument(text)
         for entry in self.entries:
-            if not (places := entry.places(document)):
-                memo.theirs = [label for label in memo.theirs if label != entry.label]
-                memo.shared += [entry.label] * entry.shared
-                document = _insert(document, entry, memo)
-            elif entry.label not in memo.theirs:
+            places = entry.places(document)
+            if not places:
+                record.theirs = [label for label in record.theirs if label != entry.label]
+                if entry.shared:
+                    record.shared.append(entry.label)
+                document = _insert(document, entry, record)
+            elif entry.label not in record.theirs:
                 document = _update(document, entry, places[0])
         return document.text
 
-    def remove(self, text: str, memo: Memo) -> str:
+    def remove(self, text: str, record: UndoRecord) -> str:
         if not self.find(text):
             return text
-        document = Document(text)
+        document = JsoncDocument(text)
         for entry in reversed(self.entries):
-            if entry.label in memo.theirs or _still_needed(document, entry, memo):
+            if entry.label in record.theirs or _still_needed(document, entry, record):
                 continue
             while places := entry.places(document):
-                document = _take_out(document, places[-1], memo)
-        if not document.data and memo.spelled.get(_name(())) == "":
+                document = _delete(document, places[-1], record)
+        if not document.data and record.spelled.get(_pointer(())) == "":
             code = without_comments(document.text)
             return cut_paragraph(document.text, code.index("{"), code.index("}") + 1)
         return document.text
 
 
-def _name(path: JsonPath) -> str:
+def _pointer(path: JsonPath) -> str:
     return "/" + "/".join(map(str, path))
 
 
-def _insert(document: Document, entry: Entry, memo: Memo) -> Document:
-    key, value = entry.key, {"hooks": [entry.value]} if entry.grouped else entry.value
+def _insert(document: JsoncDocument, entry: JsonEntry, record: UndoRecord) -> JsoncDocument:
+    """Add the entry, with any containers on its path that are missing."""
+    key = entry.key
+    value = {"hooks": [entry.value]} if entry.grouped else entry.value
     path = entry.path
     while document.get(path, _ABSENT) is _ABSENT:
-        key, value, path = path[-1], {key: value} if key else [value], path[:-1]
+        value = {key: value} if key else [value]
+        key = path[-1]
+        path = path[:-1]
     found = document.get(path)
     empty: object = {} if key else []
     if found is None or found == empty or (entry.widens and isinstance(found, str)):
-        memo.spelled.setdefault(_name(path), document.spelling(path))
+        record.spelled.setdefault(_pointer(path), document.source_at(path))
         if found != empty:
-            document = document.respell(path, json.dumps(empty))
+            document = document.replace_value(path, json.dumps(empty))
         if isinstance(found, str):
             document = document.append(path, "*", found)
     elif not isinstance(found, type(empty)):
-        raise UneditableError(f"`{'.'.join(path)}` is not {'an object' if key else 'a list'}")
+        expected = "an object" if key else "a list"
+        raise UneditableError(f"`{'.'.join(path)}` is not {expected}")
     return document.append(path, key, value)
 
 
-def _update(document: Document, entry: Entry, place: JsonPath) -> Document:
+def _update(document: JsoncDocument, entry: JsonEntry, place: JsonPath) -> JsoncDocument:
     """Point an entry at this installation. What else the person changed in it stays."""
     found = document.get(place)
     if entry.key and place[-1] != entry.key:
         return document.append(entry.path, entry.key, found).delete(place)
     if not entry.key and isinstance(found, str) and found != entry.value:
-        return document.respell(place, json.dumps(entry.value, ensure_ascii=False))
+        return document.replace_value(place, json.dumps(entry.value, ensure_ascii=False))
     if isinstance(found, dict) and isinstance(entry.value, dict):
         for key in ("command", "args"):
-            if key in found and found[key] != (wanted := entry.value.get(key, found[key])):
-                document = document.respell((*place, key), json.dumps(wanted, ensure_ascii=False))
+            if key in found and key in entry.value and found[key] != entry.value[key]:
+                source = json.dumps(entry.value[key], ensure_ascii=False)
+                document = document.replace_value((*place, key), source)
     return document
 
 
-def _still_needed(document: Document, entry: Entry, memo: Memo) -> bool:
+def _still_needed(document: JsoncDocument, entry: JsonEntry, record: UndoRecord) -> bool:
     """Whether a shared entry was there before, or others have joined a file that setup began."""
-    joined = _name(()) in memo.spelled and len(document.data) > 1
-    return entry.shared and (entry.label not in memo.shared or joined)
+    joined = _pointer(()) in record.spelled and len(document.data) > 1
+    return entry.shared and (entry.label not in record.shared or joined)
 
 
-def _take_out(document: Document, place: JsonPath, memo: Memo) -> Document:
+def _delete(document: JsoncDocument, place: JsonPath, record: UndoRecord) -> JsoncDocument:
     """Delete an entry, and the containers that only existed to hold it."""
-    document, parent = document.delete(place), place[:-1]
-    left = document.get(parent)
-    has_comment = without_comments(document.spelling(parent)) != document.spelling(parent)
-    if spelling := memo.spelled.get(_name(parent)):
-        was = json.loads(without_comments(spelling))
-        unchanged = left == {"*": was} if isinstance(was, str) else not left
-        if unchanged and (not has_comment or without_comments(spelling) != spelling):
-            return document.respell(parent, spelling)
-    elif parent and not left and not has_comment:
+    document = document.delete(place)
+    parent = place[:-1]
+    remaining = document.get(parent)
+    has_comment = _has_comment(document.source_at(parent))
+    original_source = record.spelled.get(_pointer(parent))
+    if original_source:
+        original = json.loads(without_comments(original_source))
+        unchanged = remaining == {"*": original} if isinstance(original, str) else not remaining
+        if unchanged and (not has_comment or _has_comment(original_source)):
+            return document.replace_value(parent, original_source)
+    elif parent and not remaining and not has_comment:
         in_group = len(parent) > 1 and isinstance(parent[-2], int)
-        return _take_out(document, parent[:-1] if in_group else parent, memo)
+        if in_group:
+            parent = parent[:-1]
+        return _delete(document, parent, record)
     return document
+
+
+def _has_comment(source: str) -> bool:
+    return without_comments(source) != source

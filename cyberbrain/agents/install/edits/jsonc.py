@@ -13,7 +13,7 @@ JsonPath = tuple[str | int, ...]
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _COMMENTS = re.compile(rf"({_STRING})|//[^\r\n]*|/\*[\s\S]*?\*/")
 _TRAILING_COMMAS = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
-_GAP = re.compile(r"[\s,:]*")
+_SEPARATORS = re.compile(r"[\s,:]*")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -27,7 +27,7 @@ class Member(NamedTuple):
 
 
 def without_comments(text: str) -> str:
-    """The text with spaces for its comments, so that every position is unchanged."""
+    """Replace comments with spaces, so that every position is unchanged."""
     return _blank(_COMMENTS, text)
 
 
@@ -35,7 +35,11 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda match: match[1] or re.sub(r"[^\r\n]", " ", match[0]), text)
 
 
-class Document:
+def _ends_in_comment(text: str) -> bool:
+    return not without_comments(text + "x").endswith("x")
+
+
+class JsoncDocument:
     """A parsed text. Edits return a new document, and `delete` exactly undoes `append`."""
 
     def __init__(self, text: str) -> None:
@@ -45,7 +49,7 @@ class Document:
         try:
             self.data = json.loads(self._strict)
         except (ValueError, RecursionError) as error:
-            raise UneditableError(f"it is not valid JSON ({error})") from None
+            raise UneditableError(f"it is not valid JSON ({error})") from error
         if not isinstance(self.data, dict):
             raise UneditableError("it is not a JSON object")
 
@@ -60,27 +64,34 @@ class Document:
                 return default
         return value
 
-    def spelling(self, path: JsonPath) -> str:
+    def source_at(self, path: JsonPath) -> str:
+        """Return the value at `path` exactly as the text has it."""
         member = self._member(path)
         return self.text[member.value_start : member.end]
 
-    def respell(self, path: JsonPath, spelling: str) -> Document:
+    def replace_value(self, path: JsonPath, source: str) -> JsoncDocument:
+        """Replace the value at `path` with this JSON text."""
         member = self._member(path)
-        return self._spliced((member.value_start, member.end, spelling))
+        return self._spliced((member.value_start, member.end, source))
 
-    def append(self, path: JsonPath, key: str | None, value: Any) -> Document:
+    def append(self, path: JsonPath, key: str | None, value: Any) -> JsoncDocument:
         """Add a member, or with no key an item, to the container at `path`, in its style."""
-        container, members = self._member(path), self._members(path)
-        newline, outer = newline_of(self.text), self._indent_at(container.value_start)
+        container = self._member(path)
+        members = self._members(path)
+        newline = newline_of(self.text)
+        outer = self._indent_at(container.value_start)
         closer = container.end - 1
         at = len(self.text[:closer].rstrip())  # After any comment that follows the last member.
-        item = f"{json.dumps(key, ensure_ascii=False)}: " if key is not None else ""
+        item = ""
+        if key is not None:
+            item = f"{json.dumps(key, ensure_ascii=False)}: "
         if members and "\n" not in self.text[container.value_start : closer]:
             item = f" {item}{json.dumps(value, ensure_ascii=False)}"
         else:
-            lined_up = members and "\n" in self.text[container.value_start : members[-1].start]
-            indent = self._indent_at(members[-1].start) if lined_up else outer + self._unit
-            item = f"\n{item}{json.dumps(value, ensure_ascii=False, indent=self._unit)}"
+            indent = outer + self._indent_step
+            if members and "\n" in self.text[container.value_start : members[-1].start]:
+                indent = self._indent_at(members[-1].start)
+            item = f"\n{item}{json.dumps(value, ensure_ascii=False, indent=self._indent_step)}"
             item = item.replace("\n", newline + indent)
         if not members:
             return self._spliced((at, closer, item + newline + outer))
@@ -88,13 +99,15 @@ class Document:
             return self._spliced((at, at, item + ","))
         return self._spliced((members[-1].end, members[-1].end, ","), (at, at, item))
 
-    def delete(self, path: JsonPath) -> Document:
+    def delete(self, path: JsonPath) -> JsoncDocument:
         """Take out a member or item with its comma. Comments around it stay."""
-        members, member = self._members(path[:-1]), self._member(path)
+        members = self._members(path[:-1])
+        member = self._member(path)
         position = members.index(member)
-        start, end = len(self.text[: member.start].rstrip()), member.end
+        start = len(self.text[: member.start].rstrip())
+        end = member.end
         rest_of_line = self.text[end:].partition("\n")[0].strip(", \t\r")
-        if rest_of_line and not without_comments(self.text[:start] + "x").endswith("x"):
+        if rest_of_line and _ends_in_comment(self.text[:start]):
             start = member.start  # What follows must not move up into a line comment.
         if self._code[end:].lstrip().startswith(","):
             comma = self._code.index(",", end)
@@ -114,19 +127,20 @@ class Document:
     def _members(self, path: JsonPath) -> list[Member]:
         opener = self._member(path).value_start
         members: list[Member] = []
-        position = self._skip(opener + 1)
+        position = self._skip_separators(opener + 1)
         while self._strict[position] not in "]}":
-            key, value_start = len(members), position
+            key = len(members)
+            value_start = position
             if self._strict[opener] == "{":
                 key, key_end = _decode(self._strict, position)
-                value_start = self._skip(key_end)
+                value_start = self._skip_separators(key_end)
             end = _decode(self._strict, value_start)[1]
             members.append(Member(key, position, value_start, end))
-            position = self._skip(end)
+            position = self._skip_separators(end)
         return members
 
-    def _skip(self, position: int) -> int:
-        gap = _GAP.match(self._strict, position)
+    def _skip_separators(self, position: int) -> int:
+        gap = _SEPARATORS.match(self._strict, position)
         return gap.end() if gap else position
 
     def _indent_at(self, position: int) -> str:
@@ -134,12 +148,12 @@ class Document:
         return line[: len(line) - len(line.lstrip())]
 
     @property
-    def _unit(self) -> str:
+    def _indent_step(self) -> str:
         indented = re.search(r'(?m)^([ \t]+)"', self.text)
         return indented[1] if indented else "  "
 
-    def _spliced(self, *splices: tuple[int, int, str]) -> Document:
+    def _spliced(self, *splices: tuple[int, int, str]) -> JsoncDocument:
         text = self.text
         for start, end, replacement in reversed(splices):
             text = text[:start] + replacement + text[end:]
-        return Document(text)
+        return JsoncDocument(text)

@@ -13,7 +13,7 @@ from typing import Any
 import tomlkit
 
 from cyberbrain.agents.install.edits.base import (
-    Memo,
+    UndoRecord,
     UneditableError,
     append_paragraph,
     cut_paragraph,
@@ -24,7 +24,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UneditableError(f"it is not valid TOML ({error})") from None
+        raise UneditableError(f"it is not valid TOML ({error})") from error
 
 
 @dataclass(frozen=True)
@@ -37,23 +37,25 @@ class TomlTable:
         tables = parse_toml(text).get(self.parent, {})
         if not isinstance(tables, dict) or not isinstance(tables.get(self.name, {}), dict):
             raise UneditableError(f"`{self._label}` cannot be a table there")
-        return {self._label: tables[self.name]} if self.name in tables else {}
+        if self.name not in tables:
+            return {}
+        return {self._label: tables[self.name]}
 
-    def add(self, text: str, memo: Memo) -> str:
+    def add(self, text: str, record: UndoRecord) -> str:
         found = self.find(text).get(self._label)
         if found is None:
             table = tomlkit.dumps({self.parent: {self.name: self.value}}).strip()
             return self._checked(text, append_paragraph(text, table), present=True)
         stale = [key for key in ("command", "args") if found.get(key) != self.value[key]]
-        if self._label in memo.theirs or not stale:
+        if self._label in record.theirs or not stale:
             return text
         document: Any = tomlkit.parse(text)
         for key in stale:
             document[self.parent][self.name][key] = self.value[key]
         return self._checked(text, tomlkit.dumps(document), present=True)
 
-    def remove(self, text: str, memo: Memo) -> str:
-        if not self.find(text) or self._label in memo.theirs:
+    def remove(self, text: str, record: UndoRecord) -> str:
+        if not self.find(text) or self._label in record.theirs:
             return text
         # A header of the table or of a subtable, through its last line that is not a comment.
         section = (
@@ -70,15 +72,17 @@ class TomlTable:
         return f"{self.parent}.{self.name}"
 
     def _checked(self, text: str, edited: str, *, present: bool) -> str:
-        """`edited`, provided that it parses and differs from `text` in this table only."""
+        """Return `edited`, provided that it parses and differs from `text` in this table only."""
         try:
-            if bool(self.find(edited)) == present and self._rest(edited) == self._rest(text):
+            if bool(self.find(edited)) == present and self._other_tables(
+                edited
+            ) == self._other_tables(text):
                 return edited
         except UneditableError:
             pass
         raise UneditableError(f"`{self.parent}` is written inline, not as [{self.parent}.NAME]")
 
-    def _rest(self, text: str) -> dict[str, Any]:
+    def _other_tables(self, text: str) -> dict[str, Any]:
         data = tomllib.loads(text, parse_float=str)  # As text, because nan is unequal to itself.
         data.setdefault(self.parent, {}).pop(self.name, None)
         return data
