@@ -24,6 +24,8 @@ from cyberbrain.errors import InputError
 from cyberbrain.text.charset import decode, encode_like
 from cyberbrain.text.display import shorten
 from cyberbrain.text.line_wrap import unwrapped
+from cyberbrain.text.markdown import without_fences
+from cyberbrain.text.sentences import split_sentences
 from cyberbrain.text.terms import estimate_tokens
 
 # Other tools use these keys too. A value that we do not know changes nothing about where or when
@@ -31,9 +33,8 @@ from cyberbrain.text.terms import estimate_tokens
 _LENIENT_KEYS = ("kind", "source", "origin", "created", "updated")
 # A scope or trigger under its singular name must not be taken for an unknown key.
 _SINGULARS = {"tags": "tag", "triggers": "trigger", "agents": "agent", "projects": "project"}
-_NOT_PROSE = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|<!--.*?(?:-->|\Z)")
+_COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _LEADING_MARKS = re.compile(r"^(?:#{1,6}\s+|(?:[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?)+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=[。！？])")
 
 
 def parse_memory(data: bytes, path: str, version: str = "") -> Memory:
@@ -106,7 +107,8 @@ def fields_from(raw: Mapping[str, Any], body: Any) -> Fields:
 
 def first_sentence(markdown: str) -> str:
     """The first heading or sentence."""
-    text = _NOT_PROSE.sub("", markdown[:20_000]).strip() or markdown[:20_000].strip("`~ \n")
+    start = markdown[:20_000]
+    text = _COMMENT.sub("", without_fences(start)).strip() or start.strip("`~ \n")
     lines = [line.strip() for line in text.split("\n")]
     while lines and not any(char.isalnum() for char in lines[0]):
         del lines[0]
@@ -120,7 +122,7 @@ def first_sentence(markdown: str) -> str:
             break
         paragraph.append(line)
     joined = unwrapped("\n".join(paragraph)).replace("\n", " ")
-    return _SENTENCE_END.split(joined, maxsplit=1)[0].strip()
+    return next(iter(split_sentences(joined)), "")
 
 
 def render_memory(memory: Memory) -> str:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from cyberbrain.text.sentences import split_sentences
 from cyberbrain.text.terms import fold
 
 HAN = "\u3400-\u9fff"
@@ -14,6 +15,7 @@ HAN = "\u3400-\u9fff"
 _EDGE_CHARACTERS = 1200
 _FIRST_SENTENCES, _LAST_SENTENCES = 4, 2
 
+# Not Markdown's fences: in a chat, people open and close them in the middle of a line.
 _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.DOTALL)
 _PLACEHOLDER = re.compile(r"\[(?:Image|Pasted text)[^\]\n]{0,200}\]")
 _PASTED_LINE = re.compile(
@@ -32,9 +34,6 @@ _BULLET = re.compile(r"^\s*(?:[-*•]\s+|\d{1,2}[.)]\s+|\d{1,2}、)")
 _LAYOUT = re.compile(r"^\s*(?:#+ |[-*•] |\d{1,2}[.)、]|\*\*)", re.MULTILINE)
 # Hosts expand a saved prompt into the message. Nobody types front matter or sections.
 _SAVED_PROMPT = re.compile(r"\s*(?:---\r?\n[\w-]+:|#{1,3} .*?\n#{1,3} )", re.DOTALL)
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])(?![。！？”])"
-)
 
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」|(?<!\w)'[^']+'(?!\w)|https?://\S+")
 _PAUSE = re.compile(
@@ -116,7 +115,7 @@ def own_prose(text: str) -> Prose:
 def _line(typed: str) -> Line:
     text = _BULLET.sub("", typed)
     depth = 0 if text == typed else 1 + len(typed) - len(typed.lstrip())
-    return Line(list(filter(None, map(str.strip, _SENTENCE_END.split(text)))), depth)
+    return Line(split_sentences(text, informal=True), depth)
 
 
 def count_words(text: str) -> int:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from cyberbrain.text.display import shorten
+from cyberbrain.text.sentences import split_sentences
 from cyberbrain.text.terms import terms
 from cyberbrain.transcripts.corrections.cues import languages_of
 from cyberbrain.transcripts.corrections.prose import HAN
@@ -58,7 +59,6 @@ _POINTS_BACK = re.compile(
     r"(?i)\b(?:do(?:ing)? (?:that|this|it)|like (?:that|this)|(?:that|this) way|that['’]?s)\b"
     r"|\buse (?:that|this|it|those|them)\W*$|再犯|[这那](?:样|么[做干写搞弄改])"
 )
-_SENTENCE = re.compile(r"[.!?]\s|[。！？]")
 _CLAUSE = re.compile(r"[.!?,;:]\s|[。！？，；：—]| and | - ")
 _WIDE_GAP = re.compile(r"(?<=[。！？：]) ")
 _PHRASE = re.compile(rf"[{HAN}]{{2,6}}|[a-z]+(?: [a-z]+\b(?![-_/@=]|\.\w))+", re.IGNORECASE)
@@ -93,7 +93,9 @@ def points_back(text: str) -> bool:
 
 def stands_alone(text: str) -> bool:
     """Whether it could be a memory: it is whole, and needs nothing that came before or after."""
-    if text.endswith((":", "：", "…")) or depends_on_last(_SENTENCE.split(text)[0]):
+    if text.endswith((":", "：", "…")) or any(
+        map(depends_on_last, split_sentences(text, informal=True)[:1])
+    ):
         return False
     return any(tells(part) and not points_back(part) for part in _CLAUSE.split(text))
 
