@@ -35,23 +35,29 @@ class Exported:
 
     def stale_in(self, folder: Path) -> list[Path]:
         """The files there that an earlier export wrote, and this one does not."""
+        earlier: list[Path] = []
         if self.format == "markdown":
             earlier = [path for kind in KINDS for path in folder.glob(f"{kind}/*.md")]
-        else:
-            earlier = list(folder.glob("*.mdc")) if self.format == "cursor" else []
+        elif self.format == "cursor":
+            earlier = list(folder.glob("*.mdc"))
         others = (path for path in earlier if path.relative_to(folder).as_posix() not in self.files)
         return sorted(filter(_is_ours, others))
 
 
 def _is_ours(path: Path) -> bool:
-    mark = CURSOR_MARK if path.suffix == ".mdc" else f"\nkind: {path.parent.name}"
+    mark = f"\nkind: {path.parent.name}"
+    if path.suffix == ".mdc":
+        mark = CURSOR_MARK
     with suppress(OSError):
         return mark.encode() in path.read_bytes()
     return False
 
 
 def export(repository: Repository, format: str, wanted: Filter, at: str | None) -> Exported:
-    """`jsonl` has memories of every status. The formats that agents load have only served ones."""
+    """Render the wanted memories in a format.
+
+    `jsonl` has memories of every status. The formats that agents load have only served ones.
+    """
     if format not in _WRITERS:
         raise InputError(f"The format must be one of {', '.join(_WRITERS)}.")
     if format == "jsonl":
@@ -77,19 +83,20 @@ def _agents_md(memories: list[Memory], wanted: Filter) -> dict[str, str]:
     by_kind = defaultdict[str, list[str]](list)
     for memory in sorted(memories, key=lambda memory: not memory.always):
         limits = _limits(memory, wanted, paths=memory.paths)
-        body = [f"  {line}".rstrip() for line in f"\n{memory.body}\n".split("\n")]
-        bullet = f"- {headed_summary(memory)}{limits}"
-        by_kind[memory.kind] += [bullet, *(body if memory.body else ())]
-    sections = (
-        "\n".join([f"\n## {kind.capitalize()}s\n", *by_kind[kind]]).rstrip() + "\n"
-        for kind in KINDS
-        if kind in by_kind
-    )
-    return {"AGENTS.md": AGENTS_TITLE + "".join(sections)}
+        lines = by_kind[memory.kind]
+        lines.append(f"- {headed_summary(memory)}{limits}")
+        if memory.body:
+            lines += ["", *(f"  {line}".rstrip() for line in memory.body.split("\n")), ""]
+    text = AGENTS_TITLE
+    for kind in KINDS:
+        if kind in by_kind:
+            bullets = "\n".join(by_kind[kind]).rstrip()
+            text += f"\n## {kind.capitalize()}s\n\n{bullets}\n"
+    return {"AGENTS.md": text}
 
 
 def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
-    """Cursor takes each value as it stands, so none is quoted as YAML would have it."""
+    """Render a Cursor rule for each memory. Values are unquoted, as Cursor does not read YAML."""
     files = {}
     for memory in memories:
         statement = headed_summary(memory) + _limits(memory, wanted, paths=[])
@@ -107,7 +114,7 @@ def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
 
 
 def _limits(memory: Memory, wanted: Filter, paths: list[str]) -> str:
-    """The scope that neither the filter nor the format expresses, in words."""
+    """Put into words the scope that neither the filter nor the format expresses."""
     projects = [] if wanted.project else memory.projects
     return limits_in_words(projects, [] if wanted.agent else memory.agents, paths)
 

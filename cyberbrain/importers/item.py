@@ -1,4 +1,4 @@
-"""A memory as a file states it, and the stamp by which it is known the next time."""
+"""A memory as read from a file, and the stamp by which a later import recognises it."""
 
 from __future__ import annotations
 
@@ -55,17 +55,19 @@ class Stamp(NamedTuple):
     @classmethod
     def of(cls, memory: Memory) -> Stamp:
         parts = (memory.origin_hash or "").split("-")
-        return cls(*parts) if len(parts) == len(cls._fields) else cls("", "", "")
+        if len(parts) != len(cls._fields):
+            return cls("", "", "")
+        return cls(*parts)
 
     @classmethod
     def for_item(cls, item: ImportItem, place: str) -> Stamp:
         return cls(place, item.read, (item.written or item.read)[:6])
 
     def rewritten(self, fields: Mapping[str, Any]) -> Stamp:
-        """The stamp of the same source, once an import has given its memory these fields."""
+        """Return the stamp for the same source after an import has set these fields."""
         return self._replace(written=stated_hash(fields)[: len(self.written)])
 
-    def describes(self, memory: Memory) -> bool:
+    def is_unedited(self, memory: Memory) -> bool:
         """Whether the memory, with its body, is still as it was imported."""
         return stated_hash(vars(memory)).startswith(self.written)
 
@@ -74,10 +76,11 @@ class Stamp(NamedTuple):
 
 
 def as_distilled(read: str) -> str:
-    """The `read` of each sentence that a model drew from a document with this one."""
+    """Return the `read` hash for the sentences that a model drew from a document."""
     return f"{read}d"
 
 
 def stated_hash(fields: Mapping[str, Any]) -> str:
+    """Hash the fields that a file can state, leaving out those that have their defaults."""
     stated = {k: fields[k] for k in STATED_KEYS if k in fields and fields[k] != DEFAULTS[k]}
     return digest(stated, 10)

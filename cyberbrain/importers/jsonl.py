@@ -23,20 +23,23 @@ OnBadLine = Callable[[int, InputError | SecretError], None]
 
 
 def render_line(memory: Memory) -> str:
-    body = {"body": memory.body} if memory.body else {}
-    return (
-        json.dumps({**memory.header(), **body, _MARK: repo_paths.FORMAT}, ensure_ascii=False) + "\n"
-    )
+    """Return the memory as a line of our own export."""
+    record = memory.header()
+    if memory.body:
+        record["body"] = memory.body
+    record[_MARK] = repo_paths.FORMAT
+    return json.dumps(record, ensure_ascii=False) + "\n"
 
 
 def read_lines(data: bytes, on_bad_line: OnBadLine) -> Iterator[ImportItem]:
-    """Raises `InputError` if the whole file is unreadable."""
+    """Yield an item for each good record. Raises `InputError` if the whole file is unreadable."""
     data = _as_utf8(data)
     for number, record in _array(data) or enumerate(data.splitlines(), 1):
-        if isinstance(record, bytes) and not record.strip():
-            continue
         try:
-            yield _item(_parse(record) if isinstance(record, bytes) else record, number)
+            if not isinstance(record, bytes):
+                yield _item(record, number)
+            elif record.strip():
+                yield _item(_parse(record), number)
         except (InputError, SecretError) as error:
             on_bad_line(number, error)
 
@@ -62,7 +65,7 @@ def _is_utf8(line: bytes) -> bool:
 
 
 def _array(data: bytes) -> list[tuple[int, Any]] | None:
-    """The records of a file that is one JSON value, each with the line that it starts on."""
+    """Return the records and their line numbers, if the whole file is one JSON value."""
     first = data[:1000].lstrip().partition(b"\n")[0].strip()
     if not first.startswith(b"[") and first != b"{":
         return None
@@ -75,12 +78,16 @@ def _array(data: bytes) -> list[tuple[int, Any]] | None:
         return None
     if isinstance(value, dict):
         return [(1, value)]
-    decoder, records = json.JSONDecoder(), []
-    line, counted, position = 1, 0, text.index("[") + 1
+    decoder = json.JSONDecoder()
+    records = []
+    line = 1
+    counted = 0
+    position = text.index("[") + 1
     for record in value:
         while text[position] in ", \t\r\n":
             position += 1
-        line, counted = line + text.count("\n", counted, position), position
+        line += text.count("\n", counted, position)
+        counted = position
         records.append((line, record))
         position = decoder.raw_decode(text, position)[1]
     return records

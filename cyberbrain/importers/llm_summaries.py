@@ -20,7 +20,7 @@ _INHERITED = ("projects", "agents", "paths", "expires")
 
 
 def distil(repository: Repository, batches: list[Batch], model: Model) -> Iterator[Batch]:
-    """Only plain documents are sent, and only those that are new or have changed.
+    """Replace each new or changed plain document by the sentences that the model draws from it.
 
     `draw_lessons` masks any secret first.
     """
@@ -50,8 +50,10 @@ def _lessons(item: ImportItem, done: set[str], model: Model) -> list[ImportItem]
     read = as_distilled(stated_hash(item.fields))
     if read in done:
         return [item]
-    summary, body = item.fields["summary"], item.fields["body"]
-    drawn = draw_lessons(model, body if summary in body else f"{summary}\n\n{body}")
+    text = item.fields["body"]
+    if item.fields["summary"] not in text:
+        text = f"{item.fields['summary']}\n\n{text}"
+    drawn = draw_lessons(model, text)
     if not drawn:
         raise InputError("The model found no lesson in it.")
     inherited = {key: item.fields[key] for key in _INHERITED if key in item.fields}

@@ -23,7 +23,7 @@ _LIMITS = re.compile(
 
 
 def limits_in_words(projects: Sequence[str], agents: Sequence[str], paths: Sequence[str]) -> str:
-    """What follows a summary in a format that has no place for its scope."""
+    """Return the text that follows a summary in a format that has no fields for its scope."""
     limits = (
         ("only in project", projects),
         ("only for agent", agents),
@@ -34,15 +34,17 @@ def limits_in_words(projects: Sequence[str], agents: Sequence[str], paths: Seque
 
 
 def as_before_export(item: ImportItem) -> ImportItem:
-    """With any heading and limits that the summary states in our words back in their places."""
+    """Move the heading and limits that an export wrote into the summary back to their fields."""
     fields = _without_limits(item.fields)
-    if found := _UNDER.fullmatch(fields.get("summary", "")):
+    found = _UNDER.fullmatch(fields.get("summary", ""))
+    if found:
         return replace(item, fields=fields | {"summary": found[2]}, anchor=found[1])
     return replace(item, fields=fields)
 
 
 def _without_limits(fields: Fields) -> Fields:
-    if not (found := _LIMITS.search(fields.get("summary", ""))):
+    found = _LIMITS.search(fields.get("summary", ""))
+    if not found:
         return fields
     stated = {key: names.replace("`", "") for key, names in found.groupdict().items() if names}
     limits = {key: clean_field(key, names.split(", ")) for key, names in stated.items()}

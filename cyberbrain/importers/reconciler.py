@@ -94,7 +94,7 @@ class Reconciler:
         if _gist(item.fields) in self._unlimited and item.fields.pop("paths", None):
             item.written = stated_hash(item.fields)
         fields = {key: item.fields.get(key, copy(DEFAULTS[key])) for key in STATED_KEYS}
-        is_as_imported = Stamp.of(memory).describes(memory)
+        is_as_imported = Stamp.of(memory).is_unedited(memory)
         if is_as_imported and (twin := self._stand_in(item, memory)):
             reason = f"Its source has changed, and now says what {twin} says."
             # No longer stamped or the same, it cannot keep the file from going back to its words.
@@ -123,7 +123,7 @@ class Reconciler:
         for source, item in self._unlimited.values():
             limited = [twin for twin in self._twins(item.fields) if twin.paths]
             for twin in self._snapshot.with_bodies(limited):
-                if twin.origin_hash and (stamp := Stamp.of(twin)).describes(twin):
+                if twin.origin_hash and (stamp := Stamp.of(twin)).is_unedited(twin):
                     stamp = stamp.rewritten(vars(twin) | {"paths": []})
                     fields: Fields = {"paths": [], "origin_hash": str(stamp)}
                     change = Change.update(twin.id, fields, twin.version)

@@ -22,9 +22,10 @@ class Skipped:
 
     @classmethod
     def at(cls, path: Path, reason: object, line: int = 0, *, secret: bool = False) -> Skipped:
-        where = f"line {line}: " if line else ""
+        if line:
+            reason = f"line {line}: {reason}"
         name = str(path).encode(errors="replace").decode()
-        return cls(mask_secrets(name), f"{where}{reason}", secret)
+        return cls(mask_secrets(name), str(reason), secret)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +55,7 @@ class ImportReport:
 
 
 def describe_skipped(skipped: list[Skipped]) -> list[str]:
-    """A line for each, up to a screenful."""
+    """Return a line for each entry, up to a screenful."""
     lines = [one_line(f"{entry.path}: {entry.reason}") for entry in skipped[:_MAX_LISTED]]
     if len(skipped) > _MAX_LISTED:
         lines.append(f"{len(skipped) - _MAX_LISTED:,} more")
@@ -62,5 +63,8 @@ def describe_skipped(skipped: list[Skipped]) -> list[str]:
 
 
 def nothing_usable(skipped: list[Skipped]) -> CyberBrainError:
-    error = SecretError if all(entry.secret for entry in skipped) else InputError
-    return error("\n  ".join(["Nothing could be imported.", *describe_skipped(skipped)]))
+    """Return the error for an import in which everything was skipped."""
+    message = "\n  ".join(["Nothing could be imported.", *describe_skipped(skipped)])
+    if all(entry.secret for entry in skipped):
+        return SecretError(message)
+    return InputError(message)

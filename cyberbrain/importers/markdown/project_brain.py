@@ -18,27 +18,34 @@ _TEMPLATE_DATE = "2026-06-22T00:00:00"
 
 
 def read_page(source: SourceFile, text: str) -> list[ImportItem]:
-    """Drafts, archived pages and untouched templates give nothing."""
+    """Return the page as one item; none for a draft, an archived page or an unused template."""
+    header: Fields = {}
     match = _HEADER.match(text)
-    header, rest = (_read_header(match[1]), text[match.end() :]) if match else ({}, text)
-    truth, timeline = _parts(rest)
+    if match:
+        header = _read_header(match[1])
+        text = text[match.end() :]
+    truth, timeline = _truth_and_timeline(text)
     is_template = header.get("updated") == _TEMPLATE_DATE or _UNWRITTEN.search(truth)
     if is_template or not truth.strip() or str(header.get("status", "active")).lower() != "active":
         return []
     raw = {key: header.get(key) for key in ("title", "tags", "created", "updated")}
-    raw["kind"] = "decision" if header.get("category") == "decision" else "fact"
-    body = f"{truth.strip()}\n\n## Timeline\n\n{timeline}" if timeline else truth
+    if header.get("category") == "decision":
+        raw["kind"] = "decision"
+    body = truth
+    if timeline:
+        body = f"{truth.strip()}\n\n## Timeline\n\n{timeline}"
     return [ImportItem(fields_from(raw, body), keyed=True, name=source.path.stem)]
 
 
 def _read_header(text: str) -> Fields:
-    """That tool's frontmatter only looks like YAML: `tags: [#sso, a: b]` is one of its lines."""
+    """Parse that tool's frontmatter, which is not YAML: it writes `tags: [#sso, a: b]`."""
     header: Fields = {}
     for key, value in _ENTRY.findall(text):
         value = value.strip()
-        is_list = key.lower() == "tags" and value.startswith("[") and value.endswith("]")
-        items = [_unquoted(item.strip()) for item in value[1:-1].split(",")]
-        header[key.lower()] = items if is_list else _unquoted(value)
+        if key.lower() == "tags" and value.startswith("[") and value.endswith("]"):
+            header["tags"] = [_unquoted(item.strip()) for item in value[1:-1].split(",")]
+        else:
+            header[key.lower()] = _unquoted(value)
     return header
 
 
@@ -48,13 +55,16 @@ def _unquoted(value: str) -> str:
     return value
 
 
-def _parts(text: str) -> tuple[str, str]:
-    """The truth may have a `## Timeline` of its own; the real one is the last with entries."""
+def _truth_and_timeline(text: str) -> tuple[str, str]:
+    """Split a page at its last timeline heading with entries, as the truth may have one too."""
     start = next(filter(None, (marker.search(text) for marker in _TRUTH)), None)
     if not start:
         return text, ""
     text = text[start.end() :]
     markers = list(_TIMELINE.finditer(text))
+    if not markers:
+        return text, ""
     last_entry = text.rfind("\n- time:")
-    marker = ([m for m in markers if m.end() <= last_entry] or markers or [start])[-1]
-    return (text[: marker.start()], text[marker.end() :].strip()) if markers else (text, "")
+    with_entries = [marker for marker in markers if marker.end() <= last_entry]
+    marker = (with_entries or markers)[-1]
+    return text[: marker.start()], text[marker.end() :].strip()
