@@ -1,34 +1,62 @@
-"""Builds commits and walks history in a local bare repository. Moves no ref."""
+"""Writes to a local bare repository and reads its history, through GitPython."""
 
 from __future__ import annotations
 
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 from cyberbrain.errors import NotFoundError, StoreError
 from cyberbrain.stores.base import Commit, check_paths, checked_revision
-from cyberbrain.stores.gitcmd import run_git
+from cyberbrain.stores.gitcmd import ISOLATED, GitMissingError, inherited
+
+try:
+    from git import Git, GitCommandError, GitCommandNotFound
+except ImportError as error:  # GitPython looks for Git as it is imported.
+    raise GitMissingError from error
 
 # The decision record says who approved; Git's own identity is neither needed nor read.
 _AUTHOR = "CyberBrain <cyberbrain@localhost>"
-# Deltas between unrelated small files cost time and save nothing.
-_IMPORT_FLAGS = ("--quiet", "--done", "--depth=0")
 _SCRATCH_REF = "refs/cyberbrain/scratch"
+_ENV_PROGRAM = "/usr/bin/env"
+# What `env -u NAME ... COMMAND` does, for Windows.
+_ENV_SCRIPT = """import os, subprocess, sys
+words = sys.argv[1:]
+while words[0] == "-u":
+    os.environ.pop(words[1], None)
+    words = words[2:]
+sys.exit(subprocess.call(words))"""
 
 
-def git(git_dir: Path, *arguments: str, stdin: bytes | BinaryIO = b"") -> bytes:
-    """The output of a Git command that is expected to succeed."""
-    outcome = run_git(git_dir, *arguments, stdin=stdin)
-    if outcome.status:
-        raise write_failure(git_dir, outcome.complaint.partition("\n")[0] or "Git was stopped")
-    return outcome.output
+class IsolatedGit(Git):
+    """GitPython's commands on one repository, with no inherited `GIT_*` variable or setting.
+
+    `git.Repo` is not used, because it obeys variables such as `GIT_OBJECT_DIRECTORY`.
+    """
+
+    def __init__(self, git_dir: Path) -> None:
+        super().__init__()
+        self.set_persistent_git_options(git_dir=str(git_dir))
+        self.update_environment(**ISOLATED)
+
+    def execute(self, command: Any, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().execute([*_unsetting_prefix(), *command], *arguments, **options)
+        except GitCommandNotFound as error:
+            raise GitMissingError from error
 
 
-def write_failure(git_dir: Path, cause: str | None) -> StoreError:
+def write_failure(git_dir: Path, error: OSError | GitCommandError) -> StoreError:
+    """Explain a write that the system or Git refused."""
+    if isinstance(error, OSError):
+        cause = error.strerror
+    else:
+        stderr = error.args[2].decode(errors="replace")
+        cause = stderr.strip().partition("\n")[0] or "Git was stopped"
     return StoreError(
         f"Cannot write to {git_dir} ({cause}). Nothing was saved. Check that the disk has room "
         "and that the folder is writable. An agent in a sandbox can use the MCP tools instead."
@@ -37,10 +65,13 @@ def write_failure(git_dir: Path, cause: str | None) -> StoreError:
 
 def create_bare(git_dir: Path) -> None:
     """Make an empty repository that only its owner can read, with `main` as its branch."""
-    git(git_dir, "init", "--bare", "--quiet", "--template=", "--shared=0600")
-    git(git_dir, "symbolic-ref", "HEAD", "refs/heads/main")
-    # `--shared` also forbids force pushes, which the owner needs to purge a secret by hand.
-    git(git_dir, "config", "receive.denyNonFastforwards", "false")
+    git = IsolatedGit(git_dir)
+    try:
+        git.init(bare=True, quiet=True, template="", shared="0600", initial_branch="main")
+        # `--shared` also forbids force pushes, which the owner needs to purge a secret by hand.
+        git.config("receive.denyNonFastforwards", "false")
+    except GitCommandError as error:
+        raise write_failure(git_dir, error) from error
 
 
 def build_commit(
@@ -48,34 +79,71 @@ def build_commit(
 ) -> str:
     """Store a commit and return its SHA. `fast-import` rebuilds only the trees that changed."""
     check_paths(files)
+    # One pack a commit is one sync to disk, where loose objects would need fifteen.
+    git = IsolatedGit(git_dir)(c=["fastimport.unpackLimit=0", "pack.compression=1"])
     try:
         with tempfile.TemporaryFile(dir=git_dir) as stream:
             stream.writelines(_import_stream(parent, files, message))
             stream.seek(0)
-            # One pack a commit is one sync to disk, where loose objects would need fifteen.
-            options = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
-            output = git(git_dir, *options, "fast-import", *_IMPORT_FLAGS, stdin=stream)
-    except OSError as error:
-        raise write_failure(git_dir, error.strerror) from None
-    return output.decode().strip()
+            # Deltas between unrelated small files cost time and save nothing.
+            return str(git.fast_import(quiet=True, done=True, depth="0", istream=stream))
+    except (OSError, GitCommandError) as error:
+        raise write_failure(git_dir, error) from None  # Git may quote the stream.
+
+
+def update_ref(git_dir: Path, ref: str, expected: str | None, sha: str) -> None:
+    """Move `ref` to `sha` if it is at `expected`, and raise `StoreError` otherwise."""
+    git = IsolatedGit(git_dir)(c=["core.fsync=reference", "core.logAllRefUpdates=false"])
+    try:
+        git.update_ref(ref, sha, expected or "0" * 40)
+    except GitCommandError as error:
+        raise write_failure(git_dir, error) from error
+
+
+def repack(git_dir: Path) -> None:
+    """Merge the small packs, if Git can."""
+    IsolatedGit(git_dir).repack("-d", "-q", "-n", geometric=2, with_exceptions=False)
 
 
 def history(git_dir: Path, commit: str, path: str | None, limit: int | None) -> list[Commit]:
-    """`Store.history`."""
-    outcome = run_git(
-        git_dir,
-        *("log", "-z", "--topo-order", "--format=%H%n%P%n%an%n%ct%n%B"),
-        *([] if limit is None else [f"--max-count={limit:d}"]),
-        *(checked_revision(commit), "--", *([path] if path else [])),
-    )
-    if outcome.status:
-        raise NotFoundError(f"This brain has no commit {commit}. `cyberbrain log` lists them.")
+    """Implement `Store.history`."""
+    try:
+        output = IsolatedGit(git_dir).log(
+            checked_revision(commit),
+            "--",
+            path or None,
+            z=True,
+            topo_order=True,
+            format="%H%n%P%n%an%n%ct%n%B",
+            max_count=limit,
+            stdout_as_string=False,
+        )
+    except GitCommandError as error:
+        raise NotFoundError(
+            f"This brain has no commit {commit}. `cyberbrain log` lists them."
+        ) from error
     commits = []
-    for entry in outcome.output.decode(errors="replace").split("\0")[:-1]:
+    for entry in output.decode(errors="replace").split("\0")[:-1]:
         sha, parents, author, seconds, message = entry.split("\n", 4)
         when = datetime.fromtimestamp(int(seconds), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         commits.append(Commit(sha, tuple(parents.split()), author, when, message.strip()))
     return commits
+
+
+def _unsetting_prefix() -> list[str]:
+    """Return the words that start a command without the inherited `GIT_*` variables.
+
+    GitPython can add variables but not drop them, and some act even when empty. `os.environ`
+    belongs to the program that embeds us, so they are dropped in the child.
+    """
+    words = []
+    for name in inherited(("GIT_",)).keys() - ISOLATED.keys():
+        words += ["-u", name]
+    if not words:
+        return []
+    if Path(_ENV_PROGRAM).exists():
+        return [_ENV_PROGRAM, *words]
+    return [sys.executable, "-I", "-S", "-c", _ENV_SCRIPT, *words]
 
 
 def _import_stream(

@@ -52,6 +52,9 @@ class Store(Protocol):
     def check_private(self) -> None:
         """Raise `RefusedError` if people who were not given access can read the repository."""
 
+    def git_access(self) -> tuple[str, dict[str, str]]:
+        """Return the URL at which Git can fetch and push, and the variables that it needs."""
+
     def head(self, branch: str | None = None) -> str | None:
         """The branch's commit now, or None if it has none. Uses the standard library only."""
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Protocol, runtime_checkable
 
 from cyberbrain.errors import ConflictError, NoBrainError
 from cyberbrain.stores import bare_repo
@@ -12,13 +11,7 @@ from cyberbrain.stores.base import HeadMovedError, Store
 from cyberbrain.stores.git.push import first_branch, push
 from cyberbrain.stores.git.scratch import Scratch
 from cyberbrain.stores.git.transport import Link
-from cyberbrain.stores.gitcmd import ISOLATED
 from cyberbrain.stores.objects import ObjectReader
-
-
-@runtime_checkable
-class _Hosted(Protocol):
-    def git_access(self) -> tuple[str, dict[str, str]]: ...
 
 
 def transfer(source: Store, target: Store, branches: Sequence[str]) -> None:
@@ -45,8 +38,9 @@ def transfer(source: Store, target: Store, branches: Sequence[str]) -> None:
         refspecs = [f"refs/heads/{old}:refs/heads/{new}" for new, old in sources.items()]
         flags = ("--progress", "--no-tags")
         origin.checked(origin.exchange(git_dir, "fetch", *flags, "--", origin.url, *refspecs))
-        listing = bare_repo.git(git_dir, "rev-parse", *(f"refs/heads/{name}" for name in sources))
-        tips = dict(zip(sources, listing.decode().split(), strict=True))
+        refs = [f"refs/heads/{name}" for name in sources]
+        listing = bare_repo.IsolatedGit(git_dir).rev_parse(refs)
+        tips = dict(zip(sources, listing.split(), strict=True))
         with closing(ObjectReader(git_dir)) as objects:
             if not all(objects.descends(tips[name], sha) for name, sha in theirs.heads.items()):
                 raise _not_empty(target)
@@ -62,9 +56,9 @@ def transfer(source: Store, target: Store, branches: Sequence[str]) -> None:
 
 
 def _link(store: Store) -> Link:
-    if isinstance(store, _Hosted):
+    if store.remote:
         return Link(*store.git_access())
-    return Link(store.location, ISOLATED, personal=())
+    return Link(*store.git_access(), personal=())
 
 
 def _not_empty(target: Store) -> ConflictError:

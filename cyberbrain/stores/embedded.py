@@ -6,14 +6,13 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cyberbrain.errors import InputError, NoBrainError, StoreError
 from cyberbrain.settings import private_folder
 from cyberbrain.stores.base import Commit, HeadMovedError
-from cyberbrain.stores.lock import Turn
+from cyberbrain.stores.lock import taking_turns
 
 if TYPE_CHECKING:
     from cyberbrain.stores.objects import ObjectReader
@@ -32,7 +31,7 @@ class EmbeddedStore:
     def __init__(self, path: Path) -> None:
         self.location = str(path)
         self._path = path
-        self._turn = Turn(path / "cyberbrain.lock")
+        self._reader: ObjectReader | None = None
 
     def prepare(self, *, create: bool) -> None:
         """Make the repository if it is missing. That needs no `create`, as it costs nothing."""
@@ -43,7 +42,7 @@ class EmbeddedStore:
         except FileExistsError:
             raise InputError(f"{self._path} is a file. Name a new or empty folder.") from None
         except OSError as error:
-            raise bare_repo.write_failure(self._path, error.strerror) from None
+            raise bare_repo.write_failure(self._path, error) from error
         is_bare = {"HEAD", "objects"} <= names and self._path.name != ".git"
         if names and "cyberbrain.lock" not in names and not is_bare:
             raise InputError(
@@ -56,6 +55,11 @@ class EmbeddedStore:
 
     def check_private(self) -> None:
         """Nothing to check: the folder's permissions decide who reads it."""
+
+    def git_access(self) -> tuple[str, dict[str, str]]:
+        from cyberbrain.stores.gitcmd import ISOLATED
+
+        return self.location, ISOLATED
 
     def head(self, branch: str | None = None) -> str | None:
         try:
@@ -107,17 +111,18 @@ class EmbeddedStore:
     def writing(self) -> AbstractContextManager[None]:
         if not self._path.is_dir():
             raise self._missing()
-        return self._turn.take()
+        return taking_turns(self._path / "cyberbrain.lock")
 
     def close(self) -> None:
-        if "_objects" in vars(self):
-            self._objects.close()
+        if self._reader:
+            self._reader.close()
 
-    @cached_property
+    @property
     def _objects(self) -> ObjectReader:
         from cyberbrain.stores.objects import ObjectReader
 
-        return ObjectReader(self._path)
+        self._reader = self._reader or ObjectReader(self._path)
+        return self._reader
 
     def _missing(self) -> NoBrainError:
         return NoBrainError(
@@ -153,9 +158,8 @@ class EmbeddedStore:
 
         ref = self._ref(branch)
         self._clear_stale_locks(ref)
-        options = ("-c", "core.fsync=reference", "-c", "core.logAllRefUpdates=false")
         try:
-            bare_repo.git(self._path, *options, "update-ref", ref, sha, expected or "0" * 40)
+            bare_repo.update_ref(self._path, ref, expected, sha)
         except StoreError:
             now = self.head(branch)
             if now and self.descends(now, sha):
@@ -178,7 +182,7 @@ class EmbeddedStore:
 
     def _tidy(self) -> None:
         """Merge the small packs now and then. The write has landed, so no failure matters."""
-        from cyberbrain.stores.gitcmd import run_git
+        from cyberbrain.stores import bare_repo
 
         packs = self._path / "objects" / "pack"
         with suppress(OSError):
@@ -190,4 +194,4 @@ class EmbeddedStore:
                 age = time.time() - (packs / name).stat().st_mtime
                 if is_leftover and age > _STALE_PACK_SECONDS:
                     (packs / name).unlink()
-            run_git(self._path, "repack", "-d", "-q", "-n", "--geometric=2")
+            bare_repo.repack(self._path)

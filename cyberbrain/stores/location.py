@@ -74,14 +74,17 @@ class Location(NamedTuple):
 
         `timeout` is the seconds of silence allowed to a server. It overrides the environment's.
         """
+        state = home.cache / self.key
         if self.kind == "github":
             from cyberbrain.stores.github import GitHubStore
 
-            return GitHubStore(self, home.cache / self.key, timeout)
+            return GitHubStore(self.address, state, api_url=self.api_url, timeout=timeout)
         if self.kind == "git":
             from cyberbrain.stores.git import RemoteStore
 
-            return RemoteStore(self, home.cache / self.key, timeout)
+            return RemoteStore(
+                self.address, state, assume_private=self.assume_private, timeout=timeout
+            )
         from cyberbrain.stores.embedded import EmbeddedStore
 
         return EmbeddedStore(Path(self.address))

@@ -1,19 +1,20 @@
-"""Lets this machine's writers take turns."""
+"""A file lock that makes this machine's writers wait for each other."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from cyberbrain import log
 from cyberbrain.settings import private_folder
 
-_PATIENCE_SECONDS = 600
+_TIMEOUT_SECONDS = 600
 
 
 @contextmanager
-def taking_turns(lock_file: Path) -> Iterator[bool]:
-    """Hold a lock that the system releases when its holder dies, and yield whether it is held.
+def taking_turns(lock_file: Path) -> Iterator[None]:
+    """Hold a lock that its thread may take again, and that is released if the process dies.
 
     Without it (a read-only folder, a stuck holder) the writer goes on: the ref's
     compare-and-swap is what keeps writes safe.
@@ -21,30 +22,10 @@ def taking_turns(lock_file: Path) -> Iterator[bool]:
     from filelock import FileLock
 
     with ExitStack() as stack:
-        held = False
-        with suppress(OSError):  # A time-out is one too.
+        try:
             private_folder(lock_file.parent)
-            lock = FileLock(lock_file, mode=0o600)
-            stack.enter_context(lock.acquire(timeout=_PATIENCE_SECONDS, poll_interval=0.01))
-            held = True
-        yield held
-
-
-class Turn:
-    """`Store.writing` for one store: `taking_turns`, which its holder may enter again."""
-
-    def __init__(self, lock_file: Path) -> None:
-        self._lock_file = lock_file
-        self._is_ours = False
-
-    @contextmanager
-    def take(self) -> Iterator[None]:
-        if self._is_ours:
-            yield
-            return
-        with taking_turns(self._lock_file):
-            self._is_ours = True
-            try:
-                yield
-            finally:
-                self._is_ours = False
+            lock = FileLock(lock_file, mode=0o600, is_singleton=True)
+            stack.enter_context(lock.acquire(timeout=_TIMEOUT_SECONDS, poll_interval=0.01))
+        except OSError as error:  # A time-out is one too.
+            log.debug(__name__, "going on without %s: %s", lock_file, error)
+        yield

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from cyberbrain.errors import NotFoundError, StoreError
 from cyberbrain.stores.base import checked_revision
-from cyberbrain.stores.gitcmd import GitMissingError, environment, run_git
+from cyberbrain.stores.gitcmd import GitMissingError, environment
 
 _FOLDER = b"40000"
 # So many requests always fit in a pipe's buffer, so writing them cannot block.
@@ -51,7 +51,7 @@ class ObjectReader:
         """Those of the objects that the repository lacks."""
         names = list(map(checked_revision, dict.fromkeys(objects)))
         request = "".join(f"{name}\n" for name in names).encode()
-        replies = run_git(self._git_dir, "cat-file", "--batch-check", stdin=request).output
+        replies, _ = self._start("--batch-check").communicate(request)
         present = {line.split()[0] for line in replies.decode().splitlines() if line[-1].isdigit()}
         return [name for name in names if name not in present]
 
@@ -119,7 +119,7 @@ class ObjectReader:
         return found
 
     def _ask(self, names: list[str]) -> Iterator[tuple[str, bytes]]:
-        process = self._process = self._process or self._start()
+        process = self._process = self._process or self._start("--batch")
         assert process.stdin and process.stdout
         process.stdin.write("".join(f"{name}\n" for name in names).encode())
         process.stdin.flush()
@@ -135,10 +135,10 @@ class ObjectReader:
                 raise BrokenPipeError
             yield header[0].decode(), data[:-1]
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self, mode: str) -> subprocess.Popen[bytes]:
         try:
             return subprocess.Popen(
-                ["git", f"--git-dir={self._git_dir}", "cat-file", "--batch"],
+                ["git", f"--git-dir={self._git_dir}", "cat-file", mode],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

@@ -1,8 +1,12 @@
 import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cyberbrain.errors import InputError, NoBrainError
+from cyberbrain.errors import InputError, NoBrainError, StoreError
+from cyberbrain.stores import bare_repo
 from cyberbrain.stores.embedded import EmbeddedStore
 from tests.stores.contract import StoreContract
 from tests.support.tools import git
@@ -55,7 +59,12 @@ class TestEmbedded(StoreContract):
         assert "a.md" not in store.tree(store.head())
 
 
-def test_git_variables_and_personal_settings_are_ignored(path, home, tmp_path, monkeypatch):
+@pytest.mark.parametrize("has_env_program", [True, False])
+def test_git_variables_and_personal_settings_are_ignored(
+    path, home, tmp_path, monkeypatch, has_env_program
+):
+    if not has_env_program:
+        monkeypatch.setattr(bare_repo, "_ENV_PROGRAM", str(tmp_path / "no-env"))
     (home / ".gitconfig").write_text(
         "[commit]\ngpgsign = true\n[init]\ndefaultBranch = trunk\n[log]\nshowSignature = true\n"
         "[i18n]\nlogOutputEncoding = utf-16\n[safe]\nbareRepository = explicit\n"
@@ -73,6 +82,36 @@ def test_git_variables_and_personal_settings_are_ignored(path, home, tmp_path, m
     assert os.environ["GIT_DIR"] == elsewhere
     assert not (tmp_path / "elsewhere").exists()
     store.close()
+
+
+def test_gitpython_loads_whatever_the_variables_hold(path, monkeypatch):
+    for name in ("DIR", "CONFIG_COUNT", "CONFIG_PARAMETERS", "CONFIG_GLOBAL", "EXEC_PATH"):
+        monkeypatch.setenv(f"GIT_{name}", "nonsense")
+    subprocess.run([sys.executable, "-m", "cyberbrain", "init", path], check=True)
+    assert EmbeddedStore(path).head()
+
+
+def test_another_thread_keeps_its_git_variables_during_writes(open_store, monkeypatch):
+    monkeypatch.setenv("GIT_SSH_COMMAND", "ssh -i key")
+    store = open_store()
+
+    def write():
+        for n in range(8):
+            store.commit(None, store.head(), {f"{n}.md": b"a"}, "Write")
+
+    seen = set()
+    with ThreadPoolExecutor() as pool:
+        writer = pool.submit(write)
+        while not writer.done():
+            seen.add(os.environ.get("GIT_SSH_COMMAND"))
+    writer.result()
+    assert seen == {"ssh -i key"}
+
+
+def test_a_write_that_git_refuses_gives_gits_reason(open_store):
+    store = open_store()
+    with pytest.raises(StoreError, match=r"Cannot write to .* \(fatal: [^\n]*bad name"):
+        store.commit("bad..name", None, {"a.md": b"a"}, "Write")
 
 
 def test_a_folder_with_other_files_is_left_alone(tmp_path):

@@ -5,7 +5,6 @@ import secrets
 import pytest
 
 from cyberbrain.stores.github import GitHubStore
-from cyberbrain.stores.location import Location
 from tests.stores.contract import StoreContract
 from tests.support.emulate import emulated_github
 from tests.support.github_fake import FakeGitHub
@@ -16,9 +15,10 @@ class GitHubContract(StoreContract):
     def open_store(self, server, tmp_path, monkeypatch):
         for name, value in server.items():
             monkeypatch.setenv(name, value)
-        location = Location.parse(f"github:me/brain-{secrets.token_hex(4)}")
-        GitHubStore(location, tmp_path / "maker").prepare(create=True)
-        return lambda: GitHubStore(location, tmp_path / secrets.token_hex(4))
+        address = f"github:me/brain-{secrets.token_hex(4)}"
+        api_url = server["CYBERBRAIN_GITHUB_API"]
+        GitHubStore(address, tmp_path / "maker", api_url=api_url).prepare(create=True)
+        return lambda: GitHubStore(address, tmp_path / secrets.token_hex(4), api_url=api_url)
 
 
 class TestOnTheFake(GitHubContract):

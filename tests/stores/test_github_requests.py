@@ -14,9 +14,9 @@ from tests.support.github_fake_fixtures import *  # noqa: F403
 
 def test_a_warm_head_is_one_conditional_request_and_loads_no_library(github, store, tmp_path):
     program = (
-        "import sys, pathlib; from cyberbrain.stores.location import Location\n"
-        "from cyberbrain.stores.github import GitHubStore\n"
-        "print(GitHubStore(Location.parse('github:me/brain'), pathlib.Path('state')).head())\n"
+        "import sys; from cyberbrain.stores.location import Location\n"
+        "from cyberbrain.settings import Home\n"
+        "print(Location.parse('github:me/brain').open(Home.find()).head())\n"
         "print(*{'github', 'requests', 'git', 'filelock', 'logging'} & set(sys.modules))"
     )
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)

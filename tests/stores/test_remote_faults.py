@@ -13,7 +13,6 @@ import pytest
 from cyberbrain.errors import InputError, RefusedError, StoreError
 from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
 from cyberbrain.stores.git import RemoteStore
-from cyberbrain.stores.location import Location
 from tests.support.git_servers import HttpHost, silent_port
 from tests.support.tools import git, require
 
@@ -21,9 +20,8 @@ pytest_plugins = ["tests.support.git_servers"]
 
 OPEN = """
 import sys, pathlib
-from cyberbrain.stores.location import Location
 from cyberbrain.stores.git import RemoteStore
-store = RemoteStore(Location("git", sys.argv[1]), pathlib.Path("state"))
+store = RemoteStore(sys.argv[1], pathlib.Path("state"))
 """
 
 
@@ -32,7 +30,7 @@ def open_store(tmp_path, temp_folder):
     stores = []
 
     def open_store(url, **options):
-        stores.append(RemoteStore(Location("git", url, **options), tmp_path / "state"))
+        stores.append(RemoteStore(url, tmp_path / "state", **options))
         return stores[-1]
 
     yield open_store

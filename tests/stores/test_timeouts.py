@@ -19,6 +19,7 @@ def test_a_store_gives_up_after_its_own_timeout(monkeypatch, address, complaint)
     monkeypatch.setenv("CYBERBRAIN_GITHUB_TOKEN", "dummy")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
-        location = Location.parse(address.format(url=url), api_url=url)
+        monkeypatch.setenv("CYBERBRAIN_GITHUB_API", url)
+        location = Location.parse(address.format(url=url))
         with pytest.raises(StoreError, match=complaint):
             location.open(Home.find(), timeout=0.2).head()

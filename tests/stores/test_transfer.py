@@ -1,10 +1,10 @@
 import pytest
 
 from cyberbrain.errors import ConflictError, NoBrainError, RefusedError, StoreError
+from cyberbrain.settings import Home
 from cyberbrain.stores.branch_copy import transfer
 from cyberbrain.stores.embedded import EmbeddedStore
 from cyberbrain.stores.git import RemoteStore
-from cyberbrain.stores.github import GitHubStore
 from cyberbrain.stores.location import Location
 from tests.support.github_fake import FakeGitHub
 from tests.support.tools import git
@@ -20,9 +20,9 @@ def open_store(tmp_path, temp_folder):
 
     def open_store(where):
         if not isinstance(where, str):
-            store = RemoteStore(Location("git", where.url, assume_private=True), tmp_path / "state")
+            store = RemoteStore(where.url, tmp_path / "state", assume_private=True)
         elif where.startswith("github:"):
-            store = GitHubStore(Location.parse(where), tmp_path / "state")
+            store = Location.parse(where).open(Home.find())
         else:
             store = EmbeddedStore(tmp_path / where)
         store.prepare(create=True)

@@ -34,7 +34,8 @@ def open_store(github, tmp_path):
 
     def open_store(name="me/brain", state_folder=None):
         location = Location.parse(f"github:{name}")
-        stores.append(GitHubStore(location, state_folder or tmp_path / "state" / location.key))
+        state_folder = state_folder or tmp_path / "state" / location.key
+        stores.append(GitHubStore(location.address, state_folder, api_url=location.api_url))
         return stores[-1]
 
     yield open_store

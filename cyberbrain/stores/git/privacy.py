@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from pathlib import Path
 
 from cyberbrain.errors import RefusedError
 from cyberbrain.stores.git.transport import Link
-from cyberbrain.stores.gitcmd import ISOLATED, inherited
+from cyberbrain.stores.gitcmd import ISOLATED, config_variables, inherited
 
 # The settings that find and trust a server. Any other may carry a credential.
 _ROUTE_SETTINGS = re.compile(
@@ -64,15 +63,9 @@ def _http_settings(link: Link, url: str) -> dict[str, str]:
 
 def _anonymous(settings: dict[str, str]) -> dict[str, str]:
     """Variables that keep the route to the server and hide every source of credentials."""
-    route = {key: value for key, value in settings.items() if _ROUTE_SETTINGS.fullmatch(key)}
-    variables = {
-        **ISOLATED,
-        **dict.fromkeys(("HOME", "NETRC", "USERPROFILE"), os.devnull),  # curl reads ~/.netrc.
-        "GIT_CONFIG_COUNT": str(len(route)),
-    }
-    for number, (key, value) in enumerate(route.items()):
-        variables[f"GIT_CONFIG_KEY_{number}"] = key
-        variables[f"GIT_CONFIG_VALUE_{number}"] = (
-            str(Path(value).expanduser()) if value.startswith("~/") else value
-        )
-    return variables
+    route = {}
+    for key, value in settings.items():
+        if _ROUTE_SETTINGS.fullmatch(key):
+            route[key] = os.path.expanduser(value)  # noqa: PTH111 - a URL is no `Path`
+    no_home = dict.fromkeys(("HOME", "NETRC", "USERPROFILE"), os.devnull)  # curl reads ~/.netrc.
+    return {**ISOLATED, **no_home, **config_variables(route)}

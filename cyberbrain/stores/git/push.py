@@ -6,12 +6,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from cyberbrain.errors import StoreError
+from cyberbrain.stores.bare_repo import IsolatedGit
 from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
 from cyberbrain.stores.git import failures
 from cyberbrain.stores.git.mirror import Mirror
 from cyberbrain.stores.git.scratch import Scratch
 from cyberbrain.stores.git.transport import NEW_DEFAULT, Link
-from cyberbrain.stores.gitcmd import run_git
 
 
 def push(link: Link, git_dir: Path, branch: str, expected: str | None, commit: str) -> None:
@@ -50,7 +50,7 @@ def first_branch(link: Link) -> str:
         options = ("-c", f"init.defaultBranch={NEW_DEFAULT}")
         flags = ("--bare", "--no-local", "--depth=1", "--template=")
         link.checked(link.exchange(clone, *options, "clone", *flags, "--", link.url, str(clone)))
-        name = run_git(clone, "symbolic-ref", "--short", "HEAD").output.decode().strip()
+        name = str(IsolatedGit(clone).symbolic_ref("HEAD", short=True, with_exceptions=False))
     finally:
         scratch.remove()
     return name if name and not name.startswith("cyberbrain/") else NEW_DEFAULT

@@ -11,11 +11,10 @@ from cyberbrain.errors import RefusedError
 from cyberbrain.stores.base import Commit, HeadMovedError, check_paths
 from cyberbrain.stores.git.scratch import sweep
 from cyberbrain.stores.git.transport import Link
-from cyberbrain.stores.lock import Turn
+from cyberbrain.stores.lock import taking_turns
 
 if TYPE_CHECKING:
     from cyberbrain.stores.git.mirror import Mirror
-    from cyberbrain.stores.location import Location
 
 
 class RemoteStore:
@@ -24,12 +23,17 @@ class RemoteStore:
     remote = True
 
     def __init__(
-        self, location: Location, state_folder: Path, timeout: float | None = None
+        self,
+        address: str,
+        state_folder: Path,
+        *,
+        assume_private: bool = False,
+        timeout: float | None = None,
     ) -> None:
-        self.location = location.address
-        self._assume_private = location.assume_private
-        self._turn = Turn(state_folder / "write.lock")
-        self._link = Link(location.address, timeout=timeout)
+        self.location = address
+        self._assume_private = assume_private
+        self._lock_file = state_folder / "write.lock"
+        self._link = Link(address, timeout=timeout)
         self._open_mirror: Mirror | None = None
         self._default: str | None = None
         self._tips: dict[str | None, str] = {}
@@ -52,7 +56,6 @@ class RemoteStore:
         verify_private(self._link)
 
     def git_access(self) -> tuple[str, dict[str, str]]:
-        """The URL for Git, and the variables that it needs beyond the user's own."""
         return self.location, {}
 
     def head(self, branch: str | None = None) -> str | None:
@@ -114,7 +117,7 @@ class RemoteStore:
         return sha
 
     def writing(self) -> AbstractContextManager[None]:
-        return self._turn.take()
+        return taking_turns(self._lock_file)
 
     def close(self) -> None:
         mirror, self._open_mirror = self._open_mirror, None

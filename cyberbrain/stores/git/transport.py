@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import configured_timeout
 from cyberbrain.stores.git import failures
-from cyberbrain.stores.git.watchdog import watch
-from cyberbrain.stores.gitcmd import GitMissingError, Outcome, environment, inherited, started_git
+from cyberbrain.stores.git.watchdog import Outcome, watch
+from cyberbrain.stores.gitcmd import GitMissingError, environment, inherited
 
 # Variables that say how to reach a server. The other `GIT_*` ones may select a repository.
 _PERSONAL = (
@@ -96,25 +96,11 @@ class Link:
 
     def ask(self, *arguments: str) -> Outcome:
         """Run a command that needs no repository, ignoring any that the working folder is in."""
-        patience = self.timeout
-        try:
-            process = subprocess.Popen(
-                ["git", f"--git-dir={os.devnull}", *_options(), *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=environment(self._environment()),
-                start_new_session=True,  # SSH cannot prompt without a terminal.
-            )
-        except FileNotFoundError:
-            raise GitMissingError from None
-        return self._finish(process, b"", patience)
+        return self._run(os.devnull, arguments, b"", self.timeout)
 
     def exchange(self, git_dir: Path, *arguments: str, stdin: bytes = b"") -> Outcome:
         """Run a command that moves objects between the server and `git_dir`."""
-        command, patience = [*_options(), *arguments], self.timeout * _TRANSFER_FACTOR
-        with started_git(git_dir, command, self._environment(), detached=True) as process:
-            return self._finish(process, stdin, patience)
+        return self._run(str(git_dir), arguments, stdin, self.timeout * _TRANSFER_FACTOR)
 
     def checked(self, outcome: Outcome) -> bytes:
         """The output of a command that had to succeed."""
@@ -122,14 +108,23 @@ class Link:
             raise failures.explain(self.url, outcome.complaint)
         return outcome.output
 
-    def _environment(self) -> dict[str, str]:
-        return {**inherited(self._personal), **_UNATTENDED, **self._variables}
-
-    def _finish(self, process: subprocess.Popen[bytes], stdin: bytes, patience: float) -> Outcome:
+    def _run(self, git_dir: str, arguments: Sequence[str], stdin: bytes, timeout: float) -> Outcome:
+        """Start Git without GitPython, whose time-out cannot tell a slow transfer from silence."""
         try:
-            return watch(process, stdin, patience)
-        except TimeoutError:
-            raise failures.SilenceError(self.url, patience) from None
+            process = subprocess.Popen(
+                ["git", f"--git-dir={git_dir}", *config_options(_OVERRIDES), *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment({**inherited(self._personal), **_UNATTENDED, **self._variables}),
+                start_new_session=True,  # SSH cannot prompt without a terminal.
+            )
+        except FileNotFoundError as error:
+            raise GitMissingError from error
+        try:
+            return watch(process, stdin, timeout)
+        except TimeoutError as error:
+            raise failures.SilenceError(self.url, timeout) from error
 
     def _likely_default(self, heads: Mapping[str, str]) -> str | None:
         """A plain server's HEAD may name a branch that nobody ever pushed."""
@@ -145,5 +140,6 @@ class Link:
         return names[0] if names else None
 
 
-def _options() -> list[str]:
-    return [word for setting in _OVERRIDES for word in ("-c", setting)]
+def config_options(settings: Iterable[str]) -> list[str]:
+    """Turn `key=value` settings into Git's `-c` options."""
+    return [word for setting in settings for word in ("-c", setting)]

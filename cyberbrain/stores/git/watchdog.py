@@ -1,8 +1,4 @@
-"""Waits for a Git process that talks to a server, and ends it when it falls silent.
-
-GitPython's own time-out limits the total time, which would cut off a large transfer, and does
-not work on Windows.
-"""
+"""Waits for a Git process that talks to a server, and ends it when it falls silent."""
 
 from __future__ import annotations
 
@@ -15,12 +11,16 @@ import threading
 import time
 from contextlib import suppress
 from functools import partial
-from typing import IO
-
-from cyberbrain.stores.gitcmd import Outcome
+from typing import IO, NamedTuple
 
 # A shared SSH connection outlives Git and may keep its error pipe open.
 _LINGER_SECONDS = 0.5
+
+
+class Outcome(NamedTuple):
+    status: int
+    output: bytes
+    complaint: str
 
 
 def watch(process: subprocess.Popen[bytes], stdin: bytes, patience: float) -> Outcome:
@@ -50,19 +50,16 @@ class _Listener:
     def __init__(self, pipe: IO[bytes]) -> None:
         self.heard = time.monotonic()
         self._chunks: list[bytes] = []
-        # A descriptor of its own, because GitPython closes the pipe whenever it sees fit.
-        with pipe:
-            descriptor = os.dup(pipe.fileno())
-        self._thread = threading.Thread(target=self._drain, args=(descriptor,), daemon=True)
+        self._thread = threading.Thread(target=self._drain, args=(pipe,), daemon=True)
         self._thread.start()
 
     def collect(self, patience: float) -> bytes:
         self._thread.join(patience)
         return b"".join(self._chunks)
 
-    def _drain(self, descriptor: int) -> None:
-        with os.fdopen(descriptor, "rb", buffering=0) as pipe:
-            while chunk := pipe.read(65536):
+    def _drain(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while chunk := os.read(pipe.fileno(), 65536):
                 self._chunks.append(chunk)
                 self.heard = time.monotonic()
 

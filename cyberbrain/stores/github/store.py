@@ -14,11 +14,10 @@ from cyberbrain.stores.github.api import Api
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.heads import Heads
 from cyberbrain.stores.github.repo_admin import Repository, require_private
-from cyberbrain.stores.lock import Turn
+from cyberbrain.stores.lock import taking_turns
 
 if TYPE_CHECKING:
     from cyberbrain.stores.github.files import Files
-    from cyberbrain.stores.location import Location
 
 
 class GitHubStore:
@@ -31,15 +30,20 @@ class GitHubStore:
     remote = True
 
     def __init__(
-        self, location: Location, state_folder: Path, timeout: float | None = None
+        self,
+        address: str,
+        state_folder: Path,
+        *,
+        api_url: str | None = None,
+        timeout: float | None = None,
     ) -> None:
-        self.location = location.address
-        self._api = Api(location.api_url, timeout)
-        name = location.address.removeprefix("github:")
+        self.location = address
+        self._api = Api(api_url, timeout)
+        name = address.removeprefix("github:")
         self._repository = Repository(self._api, name, state_folder / "repository.json")
         self._heads = Heads(self._repository, state_folder)
         self._commits = Commits(self._repository)
-        self._turn = Turn(state_folder / "write.lock")
+        self._lock_file = state_folder / "write.lock"
         self._write_begins = False
 
     def prepare(self, *, create: bool) -> None:
@@ -125,7 +129,7 @@ class GitHubStore:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """The block's first head comes with its ancestry, which saves a request if it moved."""
-        with self._turn.take():
+        with taking_turns(self._lock_file):
             self._write_begins = True
             try:
                 yield
@@ -139,6 +143,8 @@ class GitHubStore:
         `RefusedError` unless the repository is private.
         """
         from base64 import b64encode
+
+        from cyberbrain.stores.gitcmd import config_variables
 
         require_private(facts := self._repository.describe())
         if not self._api.server.serves_git(url := str(facts.get("clone_url"))):
@@ -154,10 +160,7 @@ class GitHubStore:
         }
         if self._api.server.is_loopback:
             settings[f"http.{url}.proxy"] = ""
-        variables = {"GIT_CONFIG_COUNT": str(len(settings)), "GIT_TERMINAL_PROMPT": "0"}
-        for n, (key, value) in enumerate(settings.items()):
-            variables |= {f"GIT_CONFIG_KEY_{n}": key, f"GIT_CONFIG_VALUE_{n}": value}
-        return url, variables
+        return url, config_variables(settings)
 
     def close(self) -> None:
         self._api.close()
