@@ -1,59 +1,160 @@
 """One memory for all your AI agents, in a private Git repository that you own.
 
-The names exported here, and the fields of what `Brain`'s verbs return, are the public library.
+The names exported here are the public library: `Brain`, its errors, and every type that its verbs
+take or return. Each is imported on first use, so that a hook pays only for what it needs.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from cyberbrain.admin.doctor import Finding, Health
+    from cyberbrain.admin.move import Moved
     from cyberbrain.brain import Brain
-    from cyberbrain.domain.memory import Memory
+    from cyberbrain.domain.decision import Decision
+    from cyberbrain.domain.memory import Memory, MemoryFields
+    from cyberbrain.dream.report import Contradiction, DreamReport, Fusion
     from cyberbrain.errors import (
         BrainWarning,
         ConflictError,
         CyberBrainError,
+        Entrance,
         InputError,
+        NextStep,
         NoBrainError,
         NotFoundError,
         RefusedError,
         SecretError,
         StoreError,
     )
+    from cyberbrain.export.exporter import Exported
+    from cyberbrain.importers.report import ImportReport, Skipped
+    from cyberbrain.plan.planner import Plan, PlanStep
     from cyberbrain.recall.answer import Answer, Item
+    from cyberbrain.recall.lookup import Reading
+    from cyberbrain.recall.router import Routing
+    from cyberbrain.recall.similar import Similar
+    from cyberbrain.recall.sources import Pins
+    from cyberbrain.recall.status import MountStatus, Status
+    from cyberbrain.recall.usage import Use
     from cyberbrain.reporter import Reporter
+    from cyberbrain.review.decisions import Applied, Decided
+    from cyberbrain.review.history import Diff, FileDiff, Log, LogEntry
+    from cyberbrain.review.human_gate import Via
+    from cyberbrain.review.pending import Pending, PendingChange, Review
+    from cyberbrain.review.policy import PolicyState
+    from cyberbrain.review.proposal_result import Proposal, ProposalStatus
+    from cyberbrain.settings import Home
+    from cyberbrain.transcripts.run import ScanReport, SkippedFile
+    from cyberbrain.transcripts.signals import Signal
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Answer",
+    "Applied",
     "Brain",
     "BrainWarning",
     "ConflictError",
+    "Contradiction",
     "CyberBrainError",
+    "Decided",
+    "Decision",
+    "Diff",
+    "DreamReport",
+    "Entrance",
+    "Exported",
+    "FileDiff",
+    "Finding",
+    "Fusion",
+    "Health",
+    "Home",
+    "ImportReport",
     "InputError",
     "Item",
+    "Log",
+    "LogEntry",
     "Memory",
+    "MemoryFields",
+    "MountStatus",
+    "Moved",
+    "NextStep",
     "NoBrainError",
     "NotFoundError",
+    "Pending",
+    "PendingChange",
+    "Pins",
+    "Plan",
+    "PlanStep",
+    "PolicyState",
+    "Proposal",
+    "ProposalStatus",
+    "Reading",
     "RefusedError",
     "Reporter",
+    "Review",
+    "Routing",
+    "ScanReport",
     "SecretError",
+    "Signal",
+    "Similar",
+    "Skipped",
+    "SkippedFile",
+    "Status",
     "StoreError",
+    "Use",
+    "Via",
 ]
 
-_HOMES = {
-    "Answer": "recall.answer",
-    "Brain": "brain",
-    "Item": "recall.answer",
-    "Memory": "domain.memory",
-    "Reporter": "reporter",
+_EXPORTS_BY_MODULE = {
+    "admin.doctor": ["Finding", "Health"],
+    "admin.move": ["Moved"],
+    "brain": ["Brain"],
+    "domain.decision": ["Decision"],
+    "domain.memory": ["Memory", "MemoryFields"],
+    "dream.report": ["Contradiction", "DreamReport", "Fusion"],
+    "errors": [
+        "BrainWarning",
+        "ConflictError",
+        "CyberBrainError",
+        "Entrance",
+        "InputError",
+        "NextStep",
+        "NoBrainError",
+        "NotFoundError",
+        "RefusedError",
+        "SecretError",
+        "StoreError",
+    ],
+    "export.exporter": ["Exported"],
+    "importers.report": ["ImportReport", "Skipped"],
+    "plan.planner": ["Plan", "PlanStep"],
+    "recall.answer": ["Answer", "Item"],
+    "recall.lookup": ["Reading"],
+    "recall.router": ["Routing"],
+    "recall.similar": ["Similar"],
+    "recall.sources": ["Pins"],
+    "recall.status": ["MountStatus", "Status"],
+    "recall.usage": ["Use"],
+    "reporter": ["Reporter"],
+    "review.decisions": ["Applied", "Decided"],
+    "review.history": ["Diff", "FileDiff", "Log", "LogEntry"],
+    "review.human_gate": ["Via"],
+    "review.pending": ["Pending", "PendingChange", "Review"],
+    "review.policy": ["PolicyState"],
+    "review.proposal_result": ["Proposal", "ProposalStatus"],
+    "settings": ["Home"],
+    "transcripts.run": ["ScanReport", "SkippedFile"],
+    "transcripts.signals": ["Signal"],
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        # Loaded on first use, so that importing one module does not import them all.
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'errors')}"), name)
+        for module, names in _EXPORTS_BY_MODULE.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

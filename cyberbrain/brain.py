@@ -1,15 +1,24 @@
-"""The public verbs. Each hands over to one layer below, which it imports only when called."""
+"""The public verbs. Each hands over to one layer below, which it imports only when called.
+
+Annotations name a lazily imported type as `cyberbrain.NAME`, which `typing.get_type_hints` can
+resolve on demand.
+"""
 
 from __future__ import annotations
 
+import builtins
 import os
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import wraps
-from threading import RLock
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
+import cyberbrain
+from cyberbrain import log
 from cyberbrain.connection import Connection
 from cyberbrain.recall import router
+from cyberbrain.recall.answer import Answer
+from cyberbrain.recall.router import Routing
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Pins, open_sources
 from cyberbrain.reporter import Reporter
@@ -18,62 +27,48 @@ from cyberbrain.settings import Home
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
-    from datetime import date
 
-    from cyberbrain.admin.doctor import Health
-    from cyberbrain.admin.move import Moved
-    from cyberbrain.domain.memory import MemoryFields
-    from cyberbrain.dream import DreamReport
-    from cyberbrain.export.exporter import Exported
-    from cyberbrain.importers import ImportReport
     from cyberbrain.llm import Model
-    from cyberbrain.plan.planner import Plan
-    from cyberbrain.recall.answer import Answer
-    from cyberbrain.recall.lookup import Reading
-    from cyberbrain.recall.router import Routing
     from cyberbrain.recall.sources import Sources
-    from cyberbrain.recall.status import Status
-    from cyberbrain.recall.usage import Use
-    from cyberbrain.review.decisions import Decided
-    from cyberbrain.review.history import Diff, Log
-    from cyberbrain.review.human_gate import Via
-    from cyberbrain.review.pending import Review
-    from cyberbrain.review.policy import PolicyState
-    from cyberbrain.review.proposal_result import Proposal
-    from cyberbrain.transcripts import ScanReport, Signal
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _Path = str | os.PathLike[str]
 _Names = str | Sequence[str]
-_Proposals = list["Proposal"]
 
 
 def _verb(method: Callable[Concatenate[Brain, _P], _T]) -> Callable[Concatenate[Brain, _P], _T]:
-    """Verbs take turns between threads, and outlast an index that fails under them."""
+    """Run a method with the connection to itself, and again if the local index had to be reset."""
 
     @wraps(method)
     def run(brain: Brain, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        with brain._lock:
-            brain._connection.refresh()
-            try:
-                while True:
-                    try:
-                        return method(brain, *args, **kwargs)
-                    except IndexResetError:
-                        continue  # Each reset ends in a new file or in memory, so this is finite.
-            finally:
-                brain._connection.rest()
+        with brain._connection.in_use():
+            while True:
+                try:
+                    return method(brain, *args, **kwargs)
+                except IndexResetError:
+                    # Each reset ends in a new file or in memory, so this loop is finite.
+                    log.debug(__name__, "retrying %s after an index reset", method.__name__)
 
     return run
 
 
-def _listed(names: _Names) -> Sequence[str]:
+def _as_list(names: _Names) -> Sequence[str]:
+    """Accept a lone string where several are expected."""
     return [names] if isinstance(names, str) else names
 
 
+def _as_paths(paths: _Path | Sequence[_Path]) -> list[str]:
+    """Accept a lone path where several are expected."""
+    if isinstance(paths, str | os.PathLike):
+        return [os.fspath(paths)]
+    return [os.fspath(path) for path in paths]
+
+
 class Brain:
-    """A person's brain, with any that they have mounted. Threads may share one.
+    """A person's brain, with any that they have mounted. Get one from `open` or `init`.
+
+    Threads may share it, and its verbs then take turns.
 
     Failures are subclasses of `CyberBrainError`. Verbs that take `via` are a human's: the default,
     `flag`, is the same as `--yes`, and the policy `approval: terminal` refuses it.
@@ -81,7 +76,6 @@ class Brain:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._lock = RLock()
 
     @classmethod
     def open(
@@ -92,7 +86,7 @@ class Brain:
         home: _Path | None = None,
         reporter: Reporter | None = None,
     ) -> Self:
-        """This machine's brain, the one at `location`, or the mount called `brain`.
+        """Open this machine's brain, the one at `location`, or the mount called `brain`.
 
         No store is contacted yet. If there is no brain, the first verb raises `NoBrainError`.
         """
@@ -114,9 +108,14 @@ class Brain:
     ) -> Self:
         """Make or join a brain, remember it on this machine, and open it. Safe to repeat."""
         brain = cls.open(location, home=home, reporter=reporter)
-        access = {"api_url": api_url, "assume_private": assume_private}
         try:
-            brain._connection.init(create=create, switch=switch, starter=starter, **access)
+            brain._connection.init(
+                create=create,
+                switch=switch,
+                starter=starter,
+                api_url=api_url,
+                assume_private=assume_private,
+            )
         finally:
             brain.close()
         return brain
@@ -128,44 +127,52 @@ class Brain:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        """Release the stores and indexes. A later verb opens them again."""
+        self._connection.close()
 
     @property
+    @_verb
     def location(self) -> str:
+        """The address of the brain's store."""
         return self._connection.own.location.address
 
     @property
+    @_verb
     def is_remote(self) -> bool:
+        """Whether the store is on another machine."""
         return self._connection.own.store.remote
 
     @property
     def home(self) -> Home:
+        """The folders that hold this machine's settings, data and cache."""
         return self._connection.home
 
     # Reading
 
     def catalog(self, task: str, **routing: Unpack[Routing]) -> Answer:
-        """Summaries of the few memories that matter to a task, or none. It is not a use."""
+        """Return summaries of the few memories that matter to a task. This is not a use."""
         return self._route(router.CATALOG, task, routing)
 
     def context(self, task: str, **routing: Unpack[Routing]) -> Answer:
-        """As `catalog`, with bodies: `text` is ready for a prompt."""
+        """As `catalog`, with bodies. The answer's `text` is ready for a prompt."""
         return self._route(router.CONTEXT, task, routing)
 
     def recall(self, query: str, **routing: Unpack[Routing]) -> Answer:
-        """Clues rather than one answer: a lower cut-off, and wider association by tags."""
+        """Search for clues: as `catalog`, with a lower cut-off and wider association by tags."""
         return self._route(router.RECALL, query, routing)
 
     search = recall
 
     @_verb
-    def read(self, ids: _Names, *, at: Pins = None, track: bool = True) -> Reading:
-        """Whole memories of any status. `NAME:id` reads from a mount, `BRAIN.md` the protocol."""
+    def read(self, ids: _Names, *, at: Pins = None, track: bool = True) -> cyberbrain.Reading:
+        """Return whole memories of any status.
+
+        `NAME:id` reads from a mount, and `BRAIN.md` is the protocol. Raises `NotFoundError`.
+        """
         from cyberbrain.recall.lookup import read
 
-        with self._sources(at, ids=_listed(ids)) as sources:
-            return read(sources, _listed(ids), track=track)
+        with self._sources(at, ids=_as_list(ids)) as sources:
+            return read(sources, _as_list(ids), track=track)
 
     @_verb
     def list(
@@ -180,11 +187,11 @@ class Brain:
         always: bool = False,
         limit: int | None = None,
         at: Pins = None,
-    ) -> Reading:
-        """Memories without bodies, whatever their scope unless `agent` or `project` is given."""
+    ) -> cyberbrain.Reading:
+        """List memories without bodies, in any scope unless `agent` or `project` is given."""
         from cyberbrain.recall.lookup import Filter, browse
 
-        wanted = Filter(kind, _listed(tags), source, status, agent, project, always)
+        wanted = Filter(kind, _as_list(tags), source, status, agent, project, always)
         with self._sources(at) as sources:
             return browse(sources, wanted, limit)
 
@@ -199,16 +206,17 @@ class Brain:
         cwd: _Path | None = None,
         any_scope: bool = False,
         at: Pins = None,
-    ) -> Plan:
-        """The cheapest chain of steps that provides the goals."""
+    ) -> cyberbrain.Plan:
+        """Find the cheapest chain of steps that provides the goals."""
         from cyberbrain.plan.planner import plan
 
         scope = Scope(agent, project, cwd=cwd, any_scope=any_scope)
         with self._sources(at, scope=scope) as sources:
-            return plan(sources, scope, _listed(goals), _listed(have))
+            return plan(sources, scope, _as_list(goals), _as_list(have))
 
     @_verb
-    def status(self) -> Status:
+    def status(self) -> cyberbrain.Status:
+        """Return an overview: the commit, counts, policy and mounts."""
         from cyberbrain.recall.status import status
 
         with self._sources(None) as sources:
@@ -216,7 +224,7 @@ class Brain:
 
     @_verb
     def waiting(self) -> int:
-        """How many candidates await review."""
+        """Count the candidates that await review."""
         from cyberbrain.catalog.inbox_names import Waiting
 
         with self._connection.own.snapshot() as snapshot:
@@ -224,15 +232,16 @@ class Brain:
 
     @_verb
     def tags(self, limit: int = 30) -> dict[str, int]:
-        """The tags most in use, with how many active memories have each."""
+        """Return the commonest tags, with how many active memories have each."""
         with self._connection.own.snapshot() as snapshot:
             return snapshot.index.top_tags(limit)
 
-    def usage(self, ids: Sequence[str] | None = None) -> dict[str, Use]:
-        """This machine's counts for these memories, or for all that it has used or faded."""
+    @_verb
+    def usage(self, ids: _Names | None = None) -> dict[str, cyberbrain.Use]:
+        """Return this machine's counts of use, for these memories or for all that have any."""
         from cyberbrain.recall.usage import Usage
 
-        return Usage(self._connection.own.local_folder).of(ids)
+        return Usage(self._connection.own.local_folder).of(None if ids is None else _as_list(ids))
 
     # Proposing
 
@@ -248,15 +257,16 @@ class Brain:
         agent: str | None = None,
         from_project: str | None = None,
         again: bool = False,
-        **fields: Unpack[MemoryFields],
-    ) -> Proposal:
+        **fields: Unpack[cyberbrain.MemoryFields],
+    ) -> cyberbrain.Proposal:
         """Raise a candidate. `agent` and `from_project` say who asks; they do not set its scope."""
-        from cyberbrain.review.candidate_builder import authored, named_fields
+        from cyberbrain.review.candidate_builder import build_candidate, named_fields
         from cyberbrain.review.proposals import submit
 
-        change = {"update": update, "retire": retire, "base": base}
         named = named_fields(summary, fields)
-        candidate = authored("learned", named, reason, agent, from_project, **change)
+        candidate = build_candidate(
+            "learned", named, reason, agent, from_project, update=update, retire=retire, base=base
+        )
         proposal = submit(self._connection.own, candidate, again=again)
         return self._dream_after(proposal, approved=proposal.status == "approved")
 
@@ -269,14 +279,14 @@ class Brain:
         again: bool = False,
         distill: bool = False,
         project: str | None = None,
-        via: Via = "flag",
-    ) -> ImportReport:
-        """One candidate a memory, from files or folders. With `approve` they skip the inbox."""
+        via: cyberbrain.Via = "flag",
+    ) -> cyberbrain.ImportReport:
+        """Propose a candidate for each memory in files or folders. `approve` skips the inbox."""
         from cyberbrain.importers import import_paths
 
         report = import_paths(
             self._connection.own,
-            [paths] if isinstance(paths, str | os.PathLike) else paths,
+            _as_paths(paths),
             via=via if approve else None,
             again=again,
             project=project,
@@ -294,37 +304,39 @@ class Brain:
         agent: str | None = None,
         project: str | None = None,
         at: str | None = None,
-    ) -> Exported:
-        """The brain's own memories as files of another format. Nothing is written to disk."""
+    ) -> cyberbrain.Exported:
+        """Render the brain's own memories as files of another format, without saving them."""
         from cyberbrain.export.exporter import export
         from cyberbrain.recall.lookup import Filter
 
-        wanted = Filter(kind, _listed(tags), agent=agent, project=project)
+        wanted = Filter(kind, _as_list(tags), agent=agent, project=project)
         return export(self._connection.own, format, wanted, at)
 
     @_verb
     def scan(
         self,
-        paths: Sequence[_Path] = (),
+        paths: _Path | Sequence[_Path] = (),
         *,
         agent: str | None = None,
         since: date | None = None,
         propose: bool = False,
         distill: bool = False,
-    ) -> ScanReport:
+    ) -> cyberbrain.ScanReport:
         """Find the person's corrections in local transcripts. Only `propose` writes anything."""
         from cyberbrain.transcripts import scan
 
         own = self._connection.own if self._connection.location or propose else None
         model = self._model() if distill else None
-        named = [os.fspath(path) for path in paths]
+        named = _as_paths(paths)
         reporter = self._connection.reporter
         return scan(
             own, named, agent=agent, since=since, propose=propose, model=model, reporter=reporter
         )
 
     @_verb
-    def propose_signal(self, signal: Signal, *, text: str | None = None) -> Proposal:
+    def propose_signal(
+        self, signal: cyberbrain.Signal, *, text: str | None = None
+    ) -> cyberbrain.Proposal:
         """Raise one signal from `scan`, perhaps reworded."""
         from cyberbrain.transcripts import propose_signal
 
@@ -333,7 +345,7 @@ class Brain:
     @_verb
     def learn(
         self, report: str, *, agent: str | None = None, project: str | None = None
-    ) -> _Proposals:
+    ) -> builtins.list[cyberbrain.Proposal]:
         """Have the configured model draw lessons from a run report's text, and propose them."""
         from cyberbrain.dream import learn
 
@@ -341,7 +353,7 @@ class Brain:
         return self._dream_after(lessons, approved=sum(p.status == "approved" for p in lessons))
 
     @_verb
-    def dream(self, *, dry_run: bool = False) -> DreamReport:
+    def dream(self, *, dry_run: bool = False) -> cyberbrain.DreamReport:
         """Fade unused memories, propose fusions of fragments, and flag what needs a person."""
         from cyberbrain.dream import dream
         from cyberbrain.llm import configured_model
@@ -350,24 +362,29 @@ class Brain:
         return dream(self._connection.own, model, dry_run=dry_run)
 
     def dream_soon(self) -> bool:
-        """For the end of an agent's run. True if it started a dream; it never waits or fails."""
-        return self._connection.start_dream_if_due(run_ended=True)
+        """Start a background dream if one is due, and return whether it did.
+
+        Call it at the end of an agent's run. It never waits or fails.
+        """
+        return self._connection.start_dream_after_run()
 
     # Deciding
 
     @_verb
-    def review(self, candidates: _Names | None = None) -> Review:
-        """What awaits a decision: all of it, or the named candidates."""
+    def review(self, candidates: _Names | None = None) -> cyberbrain.Review:
+        """Return the candidates that await a decision: all of them, or the named ones."""
         from cyberbrain.review.pending import review
 
-        return review(self._connection.own, None if candidates is None else _listed(candidates))
+        return review(self._connection.own, None if candidates is None else _as_list(candidates))
 
     @_verb
-    def approve(self, candidates: _Names = (), *, all: bool = False, via: Via = "flag") -> Decided:
+    def approve(
+        self, candidates: _Names = (), *, all: bool = False, via: cyberbrain.Via = "flag"
+    ) -> cyberbrain.Decided:
         """Land these candidates, or `all` that are pending, in one commit or not at all."""
         from cyberbrain.review.decisions import approve
 
-        decided = approve(self._connection.own, None if all else _listed(candidates), via)
+        decided = approve(self._connection.own, None if all else _as_list(candidates), via)
         return self._dream_after(decided, approved=len(decided.candidates))
 
     @_verb
@@ -378,15 +395,18 @@ class Brain:
         *,
         base: str | None = None,
         replacing: _Names = (),
-        via: Via = "flag",
-        **fields: Unpack[MemoryFields],
-    ) -> Decided:
+        via: cyberbrain.Via = "flag",
+        **fields: Unpack[cyberbrain.MemoryFields],
+    ) -> cyberbrain.Decided:
         """Approve a candidate with other fields, onto another `base`, or `replacing` memories."""
         from cyberbrain.review.candidate_builder import named_fields
         from cyberbrain.review.decisions import revise
 
-        named, own = named_fields(summary, fields), self._connection.own
-        decided = revise(own, candidate, via, fields=named, base=base, replacing=_listed(replacing))
+        named = named_fields(summary, fields)
+        own = self._connection.own
+        decided = revise(
+            own, candidate, via, fields=named, base=base, replacing=_as_list(replacing)
+        )
         return self._dream_after(decided, approved=1)
 
     @_verb
@@ -397,12 +417,12 @@ class Brain:
         all: bool = False,
         reason: str = "",
         for_now: bool = False,
-        via: Via = "flag",
-    ) -> Decided:
-        """Unless `for_now`, the same thing is not raised again."""
+        via: cyberbrain.Via = "flag",
+    ) -> cyberbrain.Decided:
+        """Reject candidates. Unless `for_now`, the same thing is not raised again."""
         from cyberbrain.review.decisions import reject
 
-        named = None if all else _listed(candidates)
+        named = None if all else _as_list(candidates)
         return reject(self._connection.own, named, via, reason=reason, for_now=for_now)
 
     @_verb
@@ -416,16 +436,19 @@ class Brain:
         reason: str = "",
         agent: str | None = None,
         restore: bool = False,
-        via: Via = "flag",
-        **fields: Unpack[MemoryFields],
-    ) -> Proposal:
-        """A human's `propose` and `approve`, in one commit. Earlier rejections do not stop it."""
-        from cyberbrain.review.candidate_builder import authored, named_fields
+        via: cyberbrain.Via = "flag",
+        **fields: Unpack[cyberbrain.MemoryFields],
+    ) -> cyberbrain.Proposal:
+        """Propose and approve in one commit, as a person. Earlier rejections do not stop it."""
+        from cyberbrain.review.candidate_builder import build_candidate, named_fields
         from cyberbrain.review.proposals import submit
 
-        change = {"update": update, "retire": retire, "base": base}
-        named = named_fields(summary, fields) | ({"status": "active"} if restore else {})
-        candidate = authored("taught", named, reason, agent, **change)
+        named = named_fields(summary, fields)
+        if restore:
+            named["status"] = "active"
+        candidate = build_candidate(
+            "taught", named, reason, agent, update=update, retire=retire, base=base
+        )
         proposal = submit(self._connection.own, candidate, again=True, via=via)
         return self._dream_after(proposal, approved=proposal.changed)
 
@@ -437,9 +460,9 @@ class Brain:
         base: str | None = None,
         reason: str = "",
         restore: bool = False,
-        via: Via = "flag",
-        **fields: Unpack[MemoryFields],
-    ) -> Proposal:
+        via: cyberbrain.Via = "flag",
+        **fields: Unpack[cyberbrain.MemoryFields],
+    ) -> cyberbrain.Proposal:
         """Change the named fields; `restore` serves a retired memory again.
 
         With `base`, it is a conflict if the memory has changed since that version.
@@ -449,32 +472,44 @@ class Brain:
         )
 
     def retire(
-        self, memory_id: str, *, base: str | None = None, reason: str = "", via: Via = "flag"
-    ) -> Proposal:
+        self,
+        memory_id: str,
+        *,
+        base: str | None = None,
+        reason: str = "",
+        via: cyberbrain.Via = "flag",
+    ) -> cyberbrain.Proposal:
         """Stop serving a memory. Its file stays, and `read` still gives it."""
         return self.teach(retire=memory_id, base=base, reason=reason, via=via)
 
     @_verb
-    def policy(self) -> PolicyState:
+    def policy(self) -> cyberbrain.PolicyState:
+        """Return the brain's approval policy."""
         from cyberbrain.review.policy import current_policy
 
         return current_policy(self._connection.own)
 
     @_verb
     def set_policy(
-        self, *, approval: str | None = None, auto_approve: _Names | None = None, via: Via = "flag"
-    ) -> PolicyState:
-        """`auto_approve` replaces the whole list. None leaves that part as it is."""
+        self,
+        *,
+        approval: str | None = None,
+        auto_approve: _Names | None = None,
+        via: cyberbrain.Via = "flag",
+    ) -> cyberbrain.PolicyState:
+        """Change the policy. `auto_approve` replaces the whole list; None changes nothing."""
         from cyberbrain.review.policy import set_policy
 
-        rules = None if auto_approve is None else _listed(auto_approve)
+        rules = None if auto_approve is None else _as_list(auto_approve)
         return set_policy(self._connection.own, via, approval, rules)
 
     # History and health
 
     @_verb
-    def log(self, memory_id: str | None = None, *, limit: int = 20, via: str | None = None) -> Log:
-        """Commits with their decisions, newest first. `via="policy"` lists what policy let in."""
+    def log(
+        self, memory_id: str | None = None, *, limit: int = 20, via: str | None = None
+    ) -> cyberbrain.Log:
+        """List commits and their decisions, newest first, or only those decided `via` one way."""
         from cyberbrain.review.history import log
 
         return log(self._connection.own, memory_id, max(limit, 1), via)
@@ -482,21 +517,26 @@ class Brain:
     @_verb
     def diff(
         self, old: str | None = None, new: str | None = None, *, memory_id: str | None = None
-    ) -> Diff:
-        """Between commits or versions. With no `new`, up to now; with neither, the last change."""
+    ) -> cyberbrain.Diff:
+        """Compare two commits or versions.
+
+        With no `new` it compares with now, and with neither it gives the last change.
+        """
         from cyberbrain.review.history import diff
 
         return diff(self._connection.own, old, new, memory_id)
 
     @_verb
-    def revert(self, commit: str, *, reason: str = "", via: Via = "flag") -> Decided:
+    def revert(
+        self, commit: str, *, reason: str = "", via: cyberbrain.Via = "flag"
+    ) -> cyberbrain.Decided:
         """Undo a commit with a new one. It is a conflict if its memories have changed since."""
         from cyberbrain.review.undo import revert
 
         return revert(self._connection.own, commit, via, reason)
 
     @_verb
-    def doctor(self, *, fix: bool = False, via: Via = "flag") -> Health:
+    def doctor(self, *, fix: bool = False, via: cyberbrain.Via = "flag") -> cyberbrain.Health:
         """Check the store and every file. `fix` first mends what is generated, in one commit."""
         from cyberbrain.admin.doctor import examine
 
@@ -516,13 +556,18 @@ class Brain:
         assume_private: bool = False,
     ) -> str:
         """Read another brain beside this one, and return its commit. It writes nothing there."""
-        access = {"api_url": api_url, "assume_private": assume_private}
         return self._connection.mount(
-            name, os.fspath(location), _listed(projects), always, **access
+            name,
+            os.fspath(location),
+            _as_list(projects),
+            always,
+            api_url=api_url,
+            assume_private=assume_private,
         )
 
     @_verb
     def unmount(self, name: str) -> None:
+        """Stop reading a mounted brain. Its repository is untouched."""
         self._connection.unmount(name)
 
     @_verb
@@ -534,12 +579,13 @@ class Brain:
         anonymous: bool = False,
         reason: str = "",
         again: bool = False,
-        via: Via = "flag",
-    ) -> Proposal:
+        via: cyberbrain.Via = "flag",
+    ) -> cyberbrain.Proposal:
         """Propose a copy of a memory to the inbox of the mount `to`."""
         from cyberbrain.admin.share import share
 
-        own, target = self._connection.own, self._connection.mounted(to)
+        own = self._connection.own
+        target = self._connection.mounted(to)
         return share(own, target, memory_id, via, anonymous=anonymous, reason=reason, again=again)
 
     @_verb
@@ -550,11 +596,12 @@ class Brain:
         create: bool = False,
         api_url: str | None = None,
         assume_private: bool = False,
-        via: Via = "flag",
-    ) -> Moved:
+        via: cyberbrain.Via = "flag",
+    ) -> cyberbrain.Moved:
         """Carry the brain to another store and use that from now on. The old one is untouched."""
-        access = {"api_url": api_url, "assume_private": assume_private}
-        return self._connection.move(os.fspath(location), via, create=create, **access)
+        return self._connection.move(
+            os.fspath(location), via, create=create, api_url=api_url, assume_private=assume_private
+        )
 
     @_verb
     def _route(self, verb: router.Verb, task: str, routing: Routing) -> Answer:
@@ -574,5 +621,5 @@ class Brain:
 
     def _dream_after(self, result: _T, *, approved: int) -> _T:
         if approved:
-            self._connection.start_dream_if_due(approved=approved)
+            self._connection.start_dream_after_approval(approved)
         return result

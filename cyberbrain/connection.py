@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from threading import RLock
 from typing import TYPE_CHECKING, Any
 
+from cyberbrain import log
 from cyberbrain.errors import (
     ConflictError,
     CyberBrainError,
@@ -27,11 +28,14 @@ if TYPE_CHECKING:
     from cyberbrain.admin.move import Moved
     from cyberbrain.review.human_gate import Via
 
-_VARIABLE = "CYBERBRAIN_LOCATION"
+_LOCATION_VARIABLE = "CYBERBRAIN_LOCATION"
 
 
 class Connection:
-    """`own` is the brain that verbs act on: the person's, or the mount named by `brain`."""
+    """Opens and keeps the repositories of one `Brain`.
+
+    `own` is the brain that verbs act on: the person's, or the mount named by `brain`.
+    """
 
     def __init__(
         self, home: Home, reporter: Reporter, location: str | None = None, brain: str | None = None
@@ -41,20 +45,38 @@ class Connection:
         self.settings = Settings.load(home)
         # Mounts that this process is not to ask.
         self.passed_over: set[str] = set()
-        self._given = location
-        self._name = None if brain == OWN else brain
+        self._given_location = location
+        self._mount_name = None if brain == OWN else brain
         self._is_named = brain is not None
         self._repositories: dict[Location, Repository] = {}
+        self._location: Location | None = None
+        self._lock = RLock()
+        self._depth = 0
 
-    @cached_property
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Hold the connection for one verb, which may call others.
+
+        Settings are read afresh first, to follow a `move` or `mount` by another process. Afterwards
+        no Git process runs, and no temporary copy of a remote brain exists.
+        """
+        with self._lock:
+            if self._depth == 0:
+                self._reload_settings()
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+                if self._depth == 0:
+                    self._release_stores()
+
+    @property
     def location(self) -> Location | None:
-        """None if this machine has no brain yet."""
-        if self._name:
-            return self._mount_location(self._name)
-        saved = self.settings
-        if not (text := self._given or os.environ.get(_VARIABLE) or saved.location):
-            return None
-        return Location.parse(text, api_url=saved.api_url, assume_private=saved.assume_private)
+        """Where `own` is, or None if this machine has no brain yet."""
+        if self._location is None:
+            self._location = self._find_location()
+        return self._location
 
     @property
     def own(self) -> Repository:
@@ -64,8 +86,8 @@ class Connection:
 
     @property
     def mounts(self) -> list[Mount]:
-        """A brain that was named outright is read alone."""
-        if self._is_named or self._given:
+        """The brains to read beside `own`. One that the caller named is read alone."""
+        if self._is_named or self._given_location:
             return []
         return [
             Mount(name, self.mounted(name), saved.get("projects", ()), bool(saved.get("always")))
@@ -76,63 +98,85 @@ class Connection:
     def mounted(self, name: str) -> Repository:
         return self._repository(self._mount_location(name))
 
-    def init(self, *, create: bool, switch: bool, starter: bool, **access: Any) -> None:
+    def init(
+        self,
+        *,
+        create: bool,
+        switch: bool,
+        starter: bool,
+        api_url: str | None,
+        assume_private: bool,
+    ) -> None:
         """Make or join the brain, and remember it."""
-        from cyberbrain.admin.init import found
+        from cyberbrain.admin.init import init_brain
 
-        saved, variable = self.settings, os.environ.get(_VARIABLE)
-        access["api_url"] = access["api_url"] or saved.api_url
-        current = variable or saved.location
-        default = (variable if switch else current) or str(self.home.embedded_brain)
-        wanted = Location.parse(self._given or default, **access)
-        in_use = Location.parse(current, **access) if current else wanted
-        if not wanted.is_same(in_use) and (variable or not switch):
+        variable = os.environ.get(_LOCATION_VARIABLE)
+        current = variable or self.settings.location
+        default = variable if switch else current
+        text = self._given_location or default or str(self.home.embedded_brain)
+        wanted = self._parse(text, api_url, assume_private)
+        if current:
+            in_use = self._parse(current, api_url, assume_private)
             problem = f"This machine already uses the brain at {in_use.address}."
-            if variable:
-                raise ConflictError(f"{problem} Change {_VARIABLE}, or move the brain.")
-            raise ConflictError(problem, NextStep("switch_or_move", location=wanted.address))
-        if current and wanted.is_same(in_use) and saved.assume_private:
-            wanted = wanted._replace(assume_private=True)
-        found(self._repository(wanted), create=create, starter=starter)
-        self.location, self._given = wanted, None
+            if wanted.is_same(in_use):
+                if self.settings.assume_private:
+                    wanted = wanted._replace(assume_private=True)
+            elif variable:
+                raise ConflictError(f"{problem} Change {_LOCATION_VARIABLE}, or move the brain.")
+            elif not switch:
+                raise ConflictError(problem, NextStep("switch_or_move", location=wanted.address))
+        init_brain(self._repository(wanted), create=create, starter=starter)
+        self._location = wanted
+        self._given_location = None
         if not variable:
-            self._remember(wanted)
+            self._save_location(wanted)
 
-    def move(self, text: str, via: Via, *, create: bool, **access: Any) -> Moved:
+    def move(
+        self, text: str, via: Via, *, create: bool, api_url: str | None, assume_private: bool
+    ) -> Moved:
+        """Carry the brain and its counts of use to another store, and use that from now on."""
         from cyberbrain.admin.move import move
         from cyberbrain.recall.usage import Usage
 
-        access["api_url"] = access["api_url"] or self.settings.api_url
-        old, new = self.own, self._repository(Location.parse(text, **access))
+        old = self.own
+        new = self._repository(self._parse(text, api_url, assume_private))
         if new.location.is_same(old.location):
             raise InputError("The brain is already there.")
         self._refuse_if_in_use(new.location)
         moved = move(old, new, via, create=create)
         Usage(old.local_folder).copy_to(new.local_folder)
-        if self._name:
+        if self._mount_name:
             with Settings.changing(self.home) as self.settings:
-                self.settings.mounts.setdefault(self._name, {}).update(_saved_form(new.location))
-        elif os.environ.get(_VARIABLE):
-            self.reporter.warn(f"{_VARIABLE} still names the old brain. Change it.")
-        elif self._given:
-            self._given = new.location.address
+                self.settings.mounts.setdefault(self._mount_name, {}).update(
+                    _as_settings(new.location)
+                )
+        elif os.environ.get(_LOCATION_VARIABLE):
+            self.reporter.warn(f"{_LOCATION_VARIABLE} still names the old brain. Change it.")
+        elif self._given_location:
+            self._given_location = new.location.address
         else:
-            self._remember(new.location)
-        self.location = new.location
+            self._save_location(new.location)
+        self._location = new.location
         return moved
 
     def mount(
-        self, name: str, text: str, projects: Sequence[str], always: bool, **access: Any
+        self,
+        name: str,
+        text: str,
+        projects: Sequence[str],
+        always: bool,
+        *,
+        api_url: str | None,
+        assume_private: bool,
     ) -> str:
-        """Returns the mount's head. Mounting the same brain again changes its options."""
+        """Add a mount, and return its head. Mounting the same brain again changes its options."""
         if name == OWN:
             raise InputError(f"`{OWN}` is your own brain. Choose another name, such as team.")
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", name):
             raise InputError(
                 "A mount's name is lower-case letters, digits and hyphens, such as team."
             )
-        access["api_url"] = access["api_url"] or self.settings.api_url
-        location = Location.parse(text, **access)
+        location = self._parse(text, api_url, assume_private)
         if name in self.settings.mounts and not self._mount_location(name).is_same(location):
             raise ConflictError(f"{name} is another brain.", NextStep("unmount", name=name))
         self._refuse_if_in_use(location, but=name)
@@ -146,7 +190,7 @@ class Connection:
         repository.store.prepare(create=False)
         with repository.snapshot() as snapshot, Settings.changing(self.home) as self.settings:
             options = {"projects": list(projects), "always": always}
-            self.settings.mounts[name] = _saved_form(location) | options
+            self.settings.mounts[name] = _as_settings(location) | options
             return snapshot.commit
 
     def unmount(self, name: str) -> None:
@@ -158,31 +202,62 @@ class Connection:
             self.settings.mounts.pop(name, None)
         shutil.rmtree(repository.index_file.parent, ignore_errors=True)
 
-    def start_dream_if_due(self, *, run_ended: bool = False, approved: int = 0) -> bool:
-        """Only the person's own brain dreams unasked. This never waits, and never fails."""
+    def start_dream_after_approval(self, approved: int) -> None:
+        """Count newly approved memories, and start a background dream if one is due."""
+        self._start_dream_if_due(run_ended=False, approved=approved)
+
+    def start_dream_after_run(self) -> bool:
+        """Start a background dream if one is due, and return whether it did."""
+        # Through a connection of its own, so as not to wait for another thread's verb.
+        try:
+            fresh = Connection(self.home, self.reporter, self._given_location, self._mount_name)
+        except CyberBrainError as error:
+            log.debug(__name__, "no dream, as the settings cannot be read: %s", error.kind)
+            return False
+        with closing(fresh):
+            return fresh._start_dream_if_due(run_ended=True, approved=0)
+
+    def close(self) -> None:
+        with self._lock:
+            for repository in self._repositories.values():
+                repository.close()
+
+    def _start_dream_if_due(self, *, run_ended: bool, approved: int) -> bool:
+        """Never waits or fails. Only the person's own brain dreams unasked."""
         is_on = self.settings.auto_dream and os.environ.get("CYBERBRAIN_AUTO_DREAM") != "0"
-        if not is_on or self._name:
+        if not is_on or self._mount_name:
             return False
         from cyberbrain.dream.schedule import start_if_due
 
-        with suppress(CyberBrainError):
+        try:
             return start_if_due(self.own, run_ended=run_ended, approved=approved)
-        return False
+        except CyberBrainError as error:
+            log.debug(__name__, "no dream was started: %s", error.kind)
+            return False
 
-    def refresh(self) -> None:
-        """Follow a `move` or `mount` by another process, so that no write goes astray."""
-        if (settings := Settings.load(self.home)) != self.settings:
+    def _reload_settings(self) -> None:
+        settings = Settings.load(self.home)
+        if settings != self.settings:
             self.settings = settings
-            vars(self).pop("location", None)
+            self._location = None
 
-    def rest(self) -> None:
-        """Between verbs no Git process runs, and no temporary copy of a remote brain exists."""
+    def _release_stores(self) -> None:
         for repository in self._repositories.values():
             repository.store.close()
 
-    def close(self) -> None:
-        for repository in self._repositories.values():
-            repository.close()
+    def _find_location(self) -> Location | None:
+        if self._mount_name:
+            return self._mount_location(self._mount_name)
+        saved = self.settings
+        text = self._given_location or os.environ.get(_LOCATION_VARIABLE) or saved.location
+        if not text:
+            return None
+        return self._parse(text, saved.api_url, saved.assume_private)
+
+    def _parse(self, text: str, api_url: str | None, assume_private: bool) -> Location:
+        """Parse a location. With no `api_url`, the saved one applies."""
+        api_url = api_url or self.settings.api_url
+        return Location.parse(text, api_url=api_url, assume_private=assume_private)
 
     def _repository(self, location: Location) -> Repository:
         if location not in self._repositories:
@@ -193,7 +268,8 @@ class Connection:
         return self._repositories[location]
 
     def _mount_location(self, name: str) -> Location:
-        if not (saved := self.settings.mounts.get(name)):
+        saved = self.settings.mounts.get(name)
+        if not saved:
             raise NotFoundError(f"No brain is mounted as {name[:40]!r}.", NextStep("list_mounts"))
         return Location.parse(
             str(saved.get("location", "")),
@@ -207,13 +283,21 @@ class Connection:
             if name != but and repository.location.is_same(location):
                 raise ConflictError(f"That is the brain `{name}`, which is already in use here.")
 
-    def _remember(self, location: Location) -> None:
-        if not _saved_form(location).items() <= vars(self.settings).items():
-            with Settings.changing(self.home) as self.settings:
-                vars(self.settings).update(_saved_form(location))
+    def _save_location(self, location: Location) -> None:
+        saved = self.settings
+        if (
+            saved.location == location.address
+            and saved.api_url == location.api_url
+            and saved.assume_private == location.assume_private
+        ):
+            return
+        with Settings.changing(self.home) as self.settings:
+            self.settings.location = location.address
+            self.settings.api_url = location.api_url
+            self.settings.assume_private = location.assume_private
 
 
-def _saved_form(location: Location) -> dict[str, Any]:
+def _as_settings(location: Location) -> dict[str, Any]:
     return {
         "location": location.address,
         "api_url": location.api_url,

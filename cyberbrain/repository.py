@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from cyberbrain.catalog import database
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.snapshot import Snapshot
-from cyberbrain.errors import NoBrainError, StoreError
+from cyberbrain.errors import InputError, NextStep, NoBrainError, StoreError
 from cyberbrain.reporter import Reporter
 from cyberbrain.settings import Home, read_state, write_state
 from cyberbrain.stores.base import checked_revision
@@ -37,16 +37,23 @@ class Repository:
         self._on_disk = index_on_disk
         self._in_memory: sqlite3.Connection | None = None
         self._was_reset = self._in_use = False
+        self._open_snapshot: Snapshot | None = None
 
     def head(self) -> str:
         if head := self.store.head():
             return head
-        raise NoBrainError(f"{self.store.location} holds no brain yet. Run `cyberbrain init`.")
+        raise NoBrainError(f"{self.store.location} holds no brain yet.", NextStep("init"))
 
     @contextmanager
     def snapshot(self, at: str | None = None, *, head: str | None = None) -> Iterator[Snapshot]:
-        """The brain now, or at the commit `at`. Pass `head` if it has just been asked for."""
+        """The brain now, or at the commit `at`. Pass `head` if it has just been asked for.
+
+        Inside another snapshot, as in a caller's `exclude` function, it gives that one.
+        """
         at = at if at is None else checked_revision(at)
+        if self._open_snapshot and self._open_snapshot.commit.startswith(at or ""):
+            yield self._open_snapshot
+            return
         head = head or self.head()
         with self._database() as db, ExitStack() as stack:
             commit = head if at is None or head.startswith(at) else self.store.resolve(at)
@@ -62,7 +69,11 @@ class Repository:
             if commit != index.meta("head"):
                 index = Index(stack.enter_context(closing(database.copy_to_memory(db))))
                 self._detour(index, commit, head)
-            yield Snapshot(self.store, index, commit)
+            self._open_snapshot = Snapshot(self.store, index, commit)
+            try:
+                yield self._open_snapshot
+            finally:
+                self._open_snapshot = None
 
     @contextmanager
     def snapshot_for_writing(self) -> Iterator[Snapshot]:
@@ -135,7 +146,7 @@ class Repository:
             self.store.descends(head, commit) or self.store.descends(self.head(), commit)
         ):
             raise NotFoundError(
-                f"Commit {commit[:12]} is not in this brain's history. `cyberbrain log` lists it."
+                f"Commit {commit[:12]} is not in this brain's history.", NextStep("list_commits")
             )
         copy.db.execute("BEGIN")
         catch_up(copy, self.store, commit, self.reporter)
@@ -143,7 +154,10 @@ class Repository:
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         if self._in_use:
-            raise RuntimeError("Leave one snapshot of a repository before taking the next.")
+            raise InputError(
+                "A callback can only read the commit that its verb is using. To write, or to read "
+                "another commit, wait until that verb has returned."
+            )
         db = self._connect()
         self._in_use = True
         try:

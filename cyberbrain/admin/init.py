@@ -13,8 +13,11 @@ from cyberbrain.review.proposals import submit_many
 from cyberbrain.stores.base import HeadMovedError, Store
 
 
-def found(repository: Repository, *, create: bool, starter: bool) -> None:
-    """Joining a brain writes nothing. `starter` proposes the memories in `templates/starter`."""
+def init_brain(repository: Repository, *, create: bool, starter: bool) -> None:
+    """Make the repository a brain. If it is one already, write nothing.
+
+    `starter` proposes the memories in `templates/starter`.
+    """
     store = repository.store
     store.prepare(create=create)
     with store.writing():

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypedDict
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from datetime import date
+from datetime import date
+from typing import Any, TypedDict
 
 KINDS = ("preference", "workflow", "pitfall", "example", "decision", "fact")
 SOURCES = ("taught", "learned", "document", "scan", "dream")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cyberbrain.errors import InputError
 from cyberbrain.llm import Model, draw_lessons
 from cyberbrain.repository import Repository
-from cyberbrain.review.candidate_builder import authored
+from cyberbrain.review.candidate_builder import build_candidate
 from cyberbrain.review.proposal_result import Proposal
 from cyberbrain.review.proposals import submit_many
 
@@ -32,7 +32,9 @@ def learn(
         )
     repository.head()  # A store that is out of reach should fail before the model is paid for.
     candidates = [
-        authored("learned", lesson, _REASON, agent, project, update=None, retire=None, base=None)
+        build_candidate(
+            "learned", lesson, _REASON, agent, project, update=None, retire=None, base=None
+        )
         for lesson in draw_lessons(model, report)
     ]
     return submit_many(repository, candidates, compare=True)

@@ -14,7 +14,11 @@ from cyberbrain.recall.project import canonical_project, find_project, without_h
 from cyberbrain.text.display import one_line
 
 
-def authored(
+class UnknownFieldError(InputError, TypeError):
+    """A mistyped keyword. It is a `TypeError`, as it is for any other verb or function."""
+
+
+def build_candidate(
     source: str,
     fields: Fields,
     reason: str,
@@ -55,8 +59,9 @@ def authored(
 
 def named_fields(summary: str | None, fields: Mapping[str, Any]) -> Fields:
     """The fields that the caller gave, with agents and projects under their stored names."""
-    if unknown := sorted(fields.keys() - set(AUTHORED_KEYS)):
-        raise InputError(
+    unknown = sorted(fields.keys() - set(AUTHORED_KEYS))
+    if unknown:
+        raise UnknownFieldError(
             f"`{unknown[0]}` cannot be set. The fields are {', '.join(AUTHORED_KEYS)}."
         )
     named = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.domain import stamps
@@ -10,6 +11,8 @@ from cyberbrain.domain.candidate import Change
 from cyberbrain.domain.memory import AUTHORED_KEYS, Memory
 from cyberbrain.errors import ConflictError, Entrance, NextStep, advise
 from cyberbrain.recall.similar import Similar
+
+ProposalStatus = Literal["pending", "approved", "known", "rejected", "skipped"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -23,7 +26,7 @@ class Proposal:
 
     candidate: str | None = None
     id: str
-    status: str
+    status: ProposalStatus
     action: str = "add"
     scope: str = ""
     similar: list[Similar] = field(default_factory=list)
