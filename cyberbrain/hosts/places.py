@@ -6,10 +6,12 @@ import os
 import re
 import sys
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from cyberbrain.hosts.rows import Agent
 
 _VARIABLE = re.compile(r"\$\{(?P<name>\w+):-(?P<default>[^}]*)\}")
+_SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[a-zA-Z]:)")
 
 
 def locate(agent: Agent, pattern: str = "") -> Path:
@@ -21,6 +23,18 @@ def default_folder(agent: Agent) -> Path:
     """Return the folder that the agent uses when no variable moves it."""
     pattern = agent.folder.replace("<editors>", _editors_folder())
     return Path(_VARIABLE.sub(r"\g<default>", pattern)).expanduser()
+
+
+def path_of_uri(uri: str) -> str:
+    """Return the path in a host's folder URI, such as VS Code's `file:///c%3A/app`, or ""."""
+    try:
+        url = urlsplit(uri)
+    except ValueError:
+        return ""
+    path = _SLASH_BEFORE_DRIVE.sub("", unquote(url.path))
+    if sys.platform == "win32" and url.scheme == "file" and url.netloc not in ("", "localhost"):
+        return f"//{unquote(url.netloc)}{path}"
+    return path
 
 
 def _expand(pattern: str) -> Path:

@@ -1,21 +1,14 @@
 """Who is calling a tool, and from which folder."""
 
-from contextlib import suppress
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from typing import NamedTuple
 
-import anyio
-from mcp.server.mcpserver import Context, ListRoots, Resolve
-from mcp.shared.exceptions import MCPError
-from mcp.types import ListRootsRequest, ListRootsResult
-from pydantic import ValidationError
-
+from cyberbrain.hosts.places import path_of_uri
 from cyberbrain.hosts.table import HOSTS
+from cyberbrain.mcp.jsonrpc import Json
 from cyberbrain.recall.project import find_project
-
-_ROOTS_SECONDS = 2
 
 
 class Caller(NamedTuple):
@@ -23,34 +16,33 @@ class Caller(NamedTuple):
     folder: Path | None  # None for the server's own working folder.
 
 
-async def _roots(context: Context[Any, Any]) -> ListRoots | ListRootsResult | None:
-    capabilities = context.client_capabilities
-    if capabilities is None or capabilities.roots is None:
+def identify_caller(client_info: Json, roots_result: object) -> Caller:
+    """Name the caller from its `clientInfo` and its answer to `roots/list`, if it gave one."""
+    return Caller(_agent_name(client_info), _project_folder(_root_folders(roots_result)))
+
+
+def _agent_name(client_info: Json) -> str | None:
+    """Find a host's name in what a client calls itself, such as `codex-mcp-client`."""
+    client = client_info.get("name")
+    if not isinstance(client, str):
         return None
-    if not context.session.can_send_request:
-        return ListRoots()  # Newer protocols have the client answer, and then repeat its call.
-    # Asked here rather than by the SDK, which fails the call if the client has no answer.
-    listed: ListRootsResult | None = None
-    with anyio.move_on_after(_ROOTS_SECONDS), suppress(MCPError, ValidationError):
-        listed = await context.session.send_request(ListRootsRequest(), ListRootsResult)
-    return listed
-
-
-async def _caller(
-    context: Context[Any, Any], listed: Annotated[ListRootsResult | None, Resolve(_roots)]
-) -> Caller:
-    urls = [urlsplit(str(root.uri)) for root in (listed.roots if listed else ())]
-    folders = [Path(url2pathname(url.path)) for url in urls]
-    client = context.session.client_params
-    return Caller(
-        _agent_name(client.client_info.name) if client else None,
-        next(filter(find_project, folders), folders[0] if folders else None),
-    )
-
-
-def _agent_name(client: str) -> str:
-    """Clients call themselves, for example, `codex-mcp-client`."""
     return next((name for name in HOSTS if name in client.lower()), client)
 
 
-Calling = Annotated[Caller, Resolve(_caller)]
+def _root_folders(roots_result: object) -> list[Path]:
+    folders = []
+    match roots_result:
+        case {"roots": list(roots)}:
+            for root in roots:
+                match root:
+                    case {"uri": str(uri)} if uri.startswith("file:") and path_of_uri(uri):
+                        folders.append(Path(path_of_uri(uri)))
+    return folders
+
+
+def _project_folder(folders: list[Path]) -> Path | None:
+    """Return the first folder that is in a project, or else the first."""
+    for folder in folders:
+        if find_project(folder):
+            return folder
+    return folders[0] if folders else None

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Annotated, Any, Literal
-
-from mcp.types import CallToolResult
+from typing import Any, Literal
 
 from cyberbrain.agents.hook.conversations import ServedNotes
 from cyberbrain.brain import Brain
-from cyberbrain.mcp.caller import Caller, Calling
-from cyberbrain.mcp.results import Found, Planned, Proposed, Read, result
+from cyberbrain.hosts.table import canonical_agent
+from cyberbrain.mcp.caller import Caller
+from cyberbrain.mcp.jsonrpc import Json
 from cyberbrain.recall.answer import Answer, Item
 
 Kind = Literal["preference", "workflow", "pitfall", "example", "decision", "fact"]
@@ -19,13 +18,14 @@ Text = str | None
 
 class Tools:
     def __init__(self, brain: Brain, agent: str | None) -> None:
-        self._brain, self._agent = brain, agent
+        self._brain = brain
+        self._agent = agent
         self._served = ServedNotes()
 
     def catalog(
         self,
         task: str,
-        caller: Calling,
+        caller: Caller,
         agent: Text = None,
         project: Text = None,
         paths: Names = None,
@@ -33,7 +33,7 @@ class Tools:
         limit: int | None = None,
         budget: int | None = None,
         at: Text = None,
-    ) -> Annotated[CallToolResult, Found]:
+    ) -> Json:
         """Before a task: summaries of the memories for it. budget is in tokens."""
         options = {"paths": paths, "triggers": triggers, "limit": limit, "budget": budget, "at": at}
         return self._route(Brain.catalog, task, caller, agent, project, options)
@@ -41,12 +41,12 @@ class Tools:
     def context(
         self,
         task: str,
-        caller: Calling,
+        caller: Caller,
         agent: Text = None,
         project: Text = None,
         paths: Names = None,
         budget: int | None = None,
-    ) -> Annotated[CallToolResult, Read]:
+    ) -> Json:
         """As catalog, with bodies."""
         options = {"paths": paths, "budget": budget}
         return self._route(Brain.context, task, caller, agent, project, options)
@@ -54,39 +54,43 @@ class Tools:
     def recall_brain(
         self,
         query: str,
-        caller: Calling,
+        caller: Caller,
         agent: Text = None,
         project: Text = None,
         limit: int | None = None,
-    ) -> Annotated[CallToolResult, Found]:
+    ) -> Json:
         """When stuck: a wider search for clues."""
         return self._route(Brain.recall, query, caller, agent, project, {"limit": limit})
 
-    def read(self, ids: list[str], at: Text = None) -> Annotated[CallToolResult, Read]:
+    def read(self, ids: list[str], at: Text = None) -> Json:
         """Whole memories. at: an earlier result's commit."""
-        reading = self._brain.read(ids, at=at or None)
+        reading = self._brain.read(ids, at=at)
         items = [
-            {**memory.header(), "status": memory.status, "version": memory.version}
-            | {"body": memory.body}
+            {
+                **memory.header(),
+                "status": memory.status,
+                "version": memory.version,
+                "body": memory.body,
+            }
             for memory in reading.items
         ]
-        return result({"commit": reading.commit, "items": items})
+        return {"commit": reading.commit, "items": items}
 
     def plan(
         self,
         goals: list[str],
-        caller: Calling,
+        caller: Caller,
         have: Names = None,
         agent: Text = None,
         project: Text = None,
-    ) -> Annotated[CallToolResult, Planned]:
+    ) -> Json:
         """The cheapest known steps to get some data or access."""
         scope = self._scope(caller, agent, project)
-        return result(asdict(self._brain.plan(goals, have=have or (), **scope)))
+        return asdict(self._brain.plan(goals, have=have or (), **scope))
 
     def propose(
         self,
-        caller: Calling,
+        caller: Caller,
         summary: Text = None,
         kind: Kind | None = None,
         tags: Names = None,
@@ -102,22 +106,24 @@ class Tools:
         base: Text = None,
         reason: Text = None,
         agent: Text = None,
-    ) -> Annotated[CallToolResult, Proposed]:
+    ) -> Json:
         """Suggest a lasting lesson for the user to approve. No secrets. summary: one sentence that
         stands alone. tags: reuse those in results. triggers: 2-4 phrases in the words a future
         task would use. project: only if it holds there alone ("." is this one). needs, provides,
         cost: for a step of a plan. update or retire: an id, with base its version."""
-        brain, here = self._brain, str(caller.folder or ".")
+        folder = str(caller.folder) if caller.folder else None
+        if project == "." and folder:
+            project = folder
         # First, so that a failure here cannot hide a proposal that was saved.
-        tags_in_use = list(brain.tags())
-        proposal = brain.propose(
+        tags_in_use = list(self._brain.tags())
+        proposal = self._brain.propose(
             summary,
             kind=kind,
             tags=tags,
             triggers=triggers,
             body=body,
             paths=paths,
-            projects=[here if project == "." else project] if project else None,
+            projects=[project] if project else None,
             needs=needs,
             provides=provides,
             cost=cost,
@@ -126,13 +132,14 @@ class Tools:
             base=base,
             reason=reason or "",
             agent=self._scope(caller, agent, None)["agent"],
-            from_project=here if caller.folder else None,
+            from_project=folder,
         )
-        return result(asdict(proposal) | {"tags_in_use": tags_in_use})
+        return asdict(proposal) | {"tags_in_use": tags_in_use}
 
     def _scope(self, caller: Caller, agent: Text, project: Text) -> dict[str, Any]:
+        agent = agent or self._agent or caller.client
         return {
-            "agent": agent or self._agent or caller.client,
+            "agent": agent and canonical_agent(agent),
             "project": None if project == "." else project,
             "cwd": caller.folder,
         }
@@ -145,27 +152,37 @@ class Tools:
         agent: Text,
         project: Text,
         options: dict[str, Any],
-    ) -> CallToolResult:
-        brain, scope = self._brain, self._scope(caller, agent, project)
-        given = {name: value for name, value in options.items() if value not in (None, "")}
-        answer = verb(brain, task, **scope, **given)
+    ) -> Json:
+        scope = self._scope(caller, agent, project)
+        given = {name: value for name, value in options.items() if value is not None}
+        answer = verb(self._brain, task, **scope, **given)
         if scope["agent"]:
-            self._served.add(brain.home, scope["agent"], [item.id for item in answer.items])
-        bodies = verb is Brain.context
-        if_any = {
-            "too_long": [_item(item, bodies=False) for item in answer.too_long],
-            "note": answer.note,
-            "commits": len(answer.commits) > 1 and answer.commits,
-            "unavailable": answer.unavailable,
-        }
-        items = [_item(item, bodies=bodies) for item in answer.items]
-        return result(
-            {"commit": answer.commit, "items": items}
-            | {"tokens": answer.tokens, "omitted": answer.omitted}
-            | {key: value for key, value in if_any.items() if value}
-        )
+            self._served.add(self._brain.home, scope["agent"], [item.id for item in answer.items])
+        return _answer_json(answer, with_bodies=verb is Brain.context)
 
 
-def _item(item: Item, *, bodies: bool) -> dict[str, Any]:
-    keys = ("id", "summary", "kind", "tags", "score", "why", "body" if bodies else "body_tokens")
-    return {key: getattr(item, key) for key in (*keys, *["heading"] * bool(item.heading))}
+def _answer_json(answer: Answer, *, with_bodies: bool) -> Json:
+    """Return an answer's keys, leaving out the optional ones that are empty."""
+    data: Json = {
+        "commit": answer.commit,
+        "items": [_item_json(item, with_body=with_bodies) for item in answer.items],
+        "tokens": answer.tokens,
+        "omitted": answer.omitted,
+    }
+    if answer.too_long:
+        data["too_long"] = [_item_json(item, with_body=False) for item in answer.too_long]
+    if answer.note:
+        data["note"] = answer.note
+    if len(answer.commits) > 1:
+        data["commits"] = answer.commits
+    if answer.unavailable:
+        data["unavailable"] = answer.unavailable
+    return data
+
+
+def _item_json(item: Item, *, with_body: bool) -> Json:
+    keys = ["id", "summary", "kind", "tags", "score", "why"]
+    keys.append("body" if with_body else "body_tokens")
+    if item.heading:
+        keys.append("heading")
+    return {key: getattr(item, key) for key in keys}

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import secrets
 import shutil
 import subprocess
@@ -26,6 +27,7 @@ ROLES = "Granting roles on staging needs the qa-admin account."
 TASK = "grant a role on staging"
 
 pytestmark = pytest.mark.anyio
+either_era = pytest.mark.parametrize("mode", ["auto", "legacy"])
 
 
 @pytest.fixture
@@ -66,8 +68,9 @@ def ids(found):
     return [item["id"] for item in found["items"]]
 
 
-async def test_the_tools_are_few_small_and_truly_annotated(brain):
-    async with connected() as client:
+@either_era
+async def test_the_tools_are_few_small_and_truly_annotated(brain, mode):
+    async with connected(mode=mode) as client:
         listing = await client.list_tools()
         (resource,) = (await client.list_resources()).resources
         protocol = await client.read_resource(resource.uri)
@@ -107,14 +110,15 @@ async def test_what_one_agent_proposes_reaches_another_once_approved(brain, cli)
     assert ROLES in cli("hook", "codex", stdin=hook_input).stdout
 
 
-async def test_scope_comes_from_the_clients_name_and_roots_unless_given(brain, portal):
+@either_era
+async def test_scope_comes_from_the_clients_name_and_roots_unless_given(brain, portal, mode):
     brain.teach(ROLES, id="roles", triggers=[TASK], agents=["codex"], projects=["acme/portal"])
 
     async def roots(_):
         return ListRootsResult(roots=[Root(uri=portal.as_uri())])
 
     codex = Implementation(name="codex-mcp-client", version="1")
-    async with connected(list_roots_callback=roots, client_info=codex) as client:
+    async with connected(list_roots_callback=roots, client_info=codex, mode=mode) as client:
         assert ids(await call(client, "catalog", task=TASK)) == ["roles"]
         assert ids(await call(client, "catalog", task=TASK, project="acme/shop")) == []
         assert ids(await call(client, "catalog", task=TASK, agent="cursor")) == []
@@ -183,3 +187,68 @@ async def test_an_imported_rule_comes_with_its_heading(brain, tmp_path):
     async with connected() as client:
         found = await call(client, "recall_brain", query="requests time out")
     assert [item["heading"] for item in found["items"]] == ["Frontend"]
+
+
+async def test_the_argument_that_gemini_adds_is_ignored(brain):
+    async with connected() as client:
+        proposed = await call(client, "propose", summary=ROLES, wait_for_previous=True)
+    assert proposed["status"] == "pending"
+
+
+@pytest.mark.parametrize(
+    "blanks",
+    [
+        {"string": "", "array": [], "integer": 0, "number": 0},
+        {"string": " ", "array": [""], "integer": None, "number": "0"},
+    ],
+)
+async def test_blank_optional_arguments_count_as_absent(brain, blanks):
+    fields = {"body": "Ask in #qa.", "tags": ["qa"], "provides": ["role"], "cost": 3}
+    brain.teach(ROLES, id="roles", triggers=[TASK], **fields)
+    async with connected() as client:
+        schemas = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+
+        async def call_filled(tool, **arguments):
+            properties = schemas[tool]["properties"]
+            filled = {name: blanks[schema["type"]] for name, schema in properties.items()}
+            return await call(client, tool, **(filled | arguments))
+
+        assert ids(await call_filled("catalog", task=TASK)) == ["roles"]
+        assert ids(await call_filled("context", task=TASK)) == ["roles"]
+        assert ids(await call_filled("recall_brain", query=TASK)) == ["roles"]
+        assert ids(await call_filled("read", ids=["roles"])) == ["roles"]
+        assert (await call_filled("plan", goals=["role"]))["cost"] == 3
+        await call_filled("propose", summary="Staging is reset on Mondays.")
+        await call_filled("propose", update="roles", summary="Roles need the qa-lead account.")
+
+    brain.approve(all=True)
+    (memory,) = brain.read("roles").items
+    assert "qa-lead" in memory.summary
+    assert {key: getattr(memory, key) for key in fields} == fields
+
+
+async def test_a_quoted_number_or_list_is_read_and_a_wrong_type_is_named(brain):
+    brain.teach(ROLES, id="roles", paths=["qa/*"])
+    async with connected() as client:
+        assert ids(await call(client, "catalog", task="", paths='["qa/a"]', limit="2")) == ["roles"]
+        assert "`task` to be a string" in await failure(client, "catalog")
+        assert "`limit` to be a whole" in await failure(client, "catalog", task=TASK, limit=1.5)
+        assert "`ids` to be a list" in await failure(client, "read", ids=[1])
+        assert "one of preference" in await failure(client, "propose", summary=ROLES, kind="tip")
+        assert "catalog, context" in await failure(client, "approve")
+
+
+async def test_a_root_with_an_encoded_drive_gives_the_project(brain, portal):
+    brain.teach(ROLES, id="roles", triggers=[TASK], projects=["acme/portal"])
+    if os.name == "nt":
+        uri = "file:" + portal.as_uri().removeprefix("file:").replace(":", "%3A")
+    else:  # Here `c:/app` is a path inside the working folder.
+        Path("c:").mkdir()
+        portal.rename("c:/my app")
+        uri = "file:///c%3A/my%20app"
+
+    async def roots(_):
+        return ListRootsResult(roots=[Root(uri=uri)])
+
+    async with connected(list_roots_callback=roots) as client:
+        assert ids(await call(client, "catalog", task=TASK)) == ["roles"]

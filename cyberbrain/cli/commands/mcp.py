@@ -19,7 +19,7 @@ def mcp(agent: str | None) -> None:
     \b
     Example: cyberbrain mcp --agent claude-code
     """
-    # The SDK takes a second to import, which `cyberbrain --help` should not pay.
+    # Imported here, so that `cyberbrain --help` does not pay for it.
     from cyberbrain.agents.install.program import drop_unset_variables
     from cyberbrain.mcp.server import serve
 
