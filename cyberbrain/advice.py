@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 
-class Wording(NamedTuple):
+class Advice(NamedTuple):
     """Templates for `str.format`. An entrance that cannot take the step is told nothing."""
 
     cli: str
@@ -18,30 +18,30 @@ class Wording(NamedTuple):
     web: str = ""
 
 
-WORDINGS = {
+ADVICE = {
     # Brains and mounts
-    "init": Wording(
+    "init": Advice(
         cli="Run `cyberbrain init` to make one on this machine, or "
         "`cyberbrain init github:OWNER/REPO` to use a private repository.",
         library="Make one with `Brain.init()`, or run `cyberbrain init`.",
         mcp="Ask the user to run `cyberbrain init`.",
         web="Run `cyberbrain init` in a terminal.",
     ),
-    "switch_or_move": Wording(
+    "switch_or_move": Advice(
         cli="Add --switch to use that one instead, or carry the memories over with "
         "`cyberbrain move {location}`.",
         library="Pass `switch=True` to use that one instead, or carry the memories over with "
         "`move()`.",
     ),
-    "unmount": Wording(
+    "unmount": Advice(
         cli="Run `cyberbrain unmount {name}` first.",
         library='Call `unmount("{name}")` first.',
     ),
-    "list_mounts": Wording(
+    "list_mounts": Advice(
         cli="`cyberbrain status` lists the mounts, and `cyberbrain mount NAME LOCATION` adds one.",
         library="`status()` lists the mounts, and `mount()` adds one.",
     ),
-    "ask_a_person": Wording(
+    "ask_a_person": Advice(
         cli="A person must run the command at a terminal, without --yes. An agent can use "
         "`cyberbrain propose`.",
         library="A person must decide at a terminal. A program can call `propose()`.",
@@ -49,105 +49,122 @@ WORDINGS = {
         web="A person must start the page by running `cyberbrain ui` at a terminal.",
     ),
     # Finding things
-    "read_version": Wording(
+    "read_version": Advice(
         cli="`cyberbrain read ID` shows a memory's id and version.",
         library="`read()` gives a memory's `id` and `version`.",
         mcp="`read` gives a memory's `id` and `version`.",
         web="Open the memory again, and repeat the change.",
     ),
-    "list_candidates": Wording(
+    "find_memory": Advice(
+        cli="Find its id with `cyberbrain recall WORDS` or `cyberbrain list`.",
+        library="Find its id with `recall()` or `list()`.",
+        mcp="Find its id with `recall_brain`.",
+        web="Search for it under Memories.",
+    ),
+    "use_mount": Advice(
+        cli="For a mounted memory, leave out `{mount}:` and say `{id} --brain {mount}`.",
+        library='For a mounted memory, use `Brain.open(brain="{mount}")` and the id {id}.',
+        mcp="Check the id with `recall_brain`. A mount's memories can be read, but not changed.",
+        web="Search for it under Memories. A mount's memories are read-only here.",
+    ),
+    "list_candidates": Advice(
         cli="`cyberbrain review` lists them.",
         library="`review()` lists them.",
         web="The inbox lists them.",
     ),
-    "list_commits": Wording(
+    "list_commits": Advice(
         cli="`cyberbrain log` lists the commits.",
         library="`log()` lists the commits.",
         mcp="Use the `commit` of an earlier result, or leave out `at`.",
         web="The history lists the commits.",
     ),
     # Proposing
-    "give_reason": Wording(
+    "give_reason": Advice(
         cli="Give --reason to say why.",
         library="Pass `reason=` to say why.",
         mcp="Give `reason` to say why.",
     ),
-    "name_changed_memory": Wording(
+    "name_changed_memory": Advice(
         cli="Name that memory with --update or --retire.",
         library="Name that memory with `update=` or `retire=`.",
         mcp="Name that memory in `update` or `retire`.",
     ),
-    "choose_id": Wording(
+    "choose_id": Advice(
         cli="Choose another with --id, or change that memory with "
         "`cyberbrain propose --update {id}`.",
         library='Choose another `id=`, or change that memory with `update="{id}"`.',
         mcp="To change that memory, give its id in `update`.",
         web="Edit it to give it another id.",
     ),
-    "repeat_on_version": Wording(
+    "repeat_on_version": Advice(
         cli="To change the new version, repeat this with --base {version}.",
         library='To change the new version, repeat this with `base="{version}"`.',
         mcp="To change the new version, repeat this with `base` set to {version}.",
         web="Look at the new version, and save again to change it.",
     ),
-    "propose_again": Wording(
+    "propose_again": Advice(
         cli="To raise it anew, propose it with --again.",
         library="To raise it anew, propose it with `again=True`.",
         mcp="Leave it, unless the user asks for it: they can teach it themselves.",
         web="To have it after all, run `cyberbrain teach` in a terminal.",
     ),
-    "edit_fields": Wording(
+    "edit_fields": Advice(
         cli="To change {fields}, use `cyberbrain edit {id}`.",
         library='To change {fields}, pass `update="{id}"`.',
         mcp="To change {fields}, propose again with `update` set to {id}.",
         web="To change {fields}, edit {id}.",
     ),
-    "restore": Wording(
+    "restore": Advice(
         cli="`cyberbrain edit {id} --restore` serves it again.",
         library='`edit("{id}", restore=True)` serves it again.',
         mcp="Only the user can restore it.",
     ),
-    "clear_body": Wording(
+    "clear_body": Advice(
         cli='--body "" drops them.',
         library='`body=""` drops them.',
         mcp="An empty `body` drops them.",
         web="Empty the body to drop them.",
     ),
-    "change_fusion": Wording(
+    "change_fusion": Advice(
         cli="Change {id} instead, or revert the fusion; `cyberbrain log {id}` shows its commit.",
         library='Change {id} instead, or revert the fusion; `log("{id}")` gives its commit.',
         mcp="Propose the change to {id} instead.",
         web="Change {id} instead, or undo the fusion in the history.",
     ),
+    # Importing and exporting
+    "force_export": Advice(
+        cli="Choose another --output, or add --force.",
+        library="Choose another path, or pass `force=True`.",
+    ),
     # Deciding
-    "drop_candidate": Wording(
+    "drop_candidate": Advice(
         cli="Drop the candidate with `cyberbrain reject {candidate} --for-now`.",
         library='Drop the candidate with `reject("{candidate}", for_now=True)`.',
         web="Reject the candidate for now.",
     ),
-    "replace_candidate": Wording(
+    "replace_candidate": Advice(
         cli="Edit it onto the new version in `cyberbrain review`, or run "
         "`cyberbrain reject {candidate} --for-now` and have it proposed afresh.",
         library='Call `reject("{candidate}", for_now=True)`, and have it proposed afresh.',
         web="Reject it for now, and have it proposed afresh.",
     ),
-    "approve_on_version": Wording(
+    "approve_on_version": Advice(
         cli="Edit it onto the new version in `cyberbrain review`, or run "
         "`cyberbrain approve {candidate} --base {version}`.",
         library='To apply it to the new version, call `revise("{candidate}", base="{version}")`.',
         web="Open it to compare the two, and to apply it to the new version.",
     ),
-    "approve_with_id": Wording(
+    "approve_with_id": Advice(
         cli="To keep both, run `cyberbrain approve {candidate} --id NEW-ID`.",
         library='To keep both, call `revise("{candidate}", id=...)`.',
         web="To keep both, edit it and give it another id.",
     ),
-    "change_landed": Wording(
+    "change_landed": Advice(
         cli="Use `cyberbrain edit`, `retire` or `revert` to change what landed.",
         library="Use `edit()`, `retire()` or `revert()` to change what landed.",
         web="Edit or retire the memory, or undo the commit in the history.",
     ),
-    "revert_later_commits": Wording(
+    "revert_later_commits": Advice(
         cli="Revert the later commits first; `cyberbrain log` shows them. Or use `edit`.",
         library="Revert the later commits first; `log()` gives them. Or use `edit()`.",
         web="Undo the later commits first, or edit the memory.",

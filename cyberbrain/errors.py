@@ -9,7 +9,7 @@ Entrance = Literal["cli", "library", "mcp", "web"]
 
 
 class NextStep:
-    """What to do about a failure, as data. `name` is a key of `advice.WORDINGS`."""
+    """What to do about a failure, as data. `name` is a key of `advice.ADVICE`."""
 
     def __init__(self, name: str, /, **values: str) -> None:
         self.name = name
@@ -20,9 +20,9 @@ class NextStep:
 
     def worded_for(self, entrance: Entrance) -> str:
         """Return the step as a sentence, or "" if it cannot be taken from that entrance."""
-        from cyberbrain.advice import WORDINGS
+        from cyberbrain.advice import ADVICE
 
-        template: str = getattr(WORDINGS[self.name], entrance)
+        template: str = getattr(ADVICE[self.name], entrance)
         return template.format(**self.values)
 
 

@@ -56,9 +56,11 @@ def _show_a_recall(brain: Brain) -> None:
     if not (memories := brain.list(limit=50).items):
         return
     # One that applies everywhere, so that the command shown works as it stands.
-    memory = min(memories, key=lambda m: (bool(m.agents or m.projects), m.always, len(m.summary)))
+    memory = min(memories, key=lambda m: (m.is_scoped, m.always, len(m.summary)))
     query = " ".join([word for word in words(memory.summary) if word not in STOP_WORDS][:3])[:30]
-    is_scoped = bool(memory.agents or memory.projects)
     say("\nThis is what your agents can now recall:", bold=True)
-    say(one_line(f'$ cyberbrain recall "{query}"' + " --any-scope" * is_scoped))
-    say(brain.recall(query, any_scope=is_scoped, limit=3, track=False).text, nl=False)
+    command = f'$ cyberbrain recall "{query}"'
+    if memory.is_scoped:
+        command += " --any-scope"
+    say(one_line(command))
+    say(brain.recall(query, any_scope=memory.is_scoped, limit=3, track=False).text, nl=False)

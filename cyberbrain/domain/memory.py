@@ -57,6 +57,11 @@ class Memory:
         return not (self.body or self.body_tokens)
 
     @property
+    def is_scoped(self) -> bool:
+        """Whether it is limited to some agents or projects."""
+        return bool(self.agents or self.projects)
+
+    @property
     def scope(self) -> str:
         return describe_scope(self.agents, self.projects)
 
@@ -101,3 +106,11 @@ def describe_scope(agents: Sequence[str], projects: Sequence[str]) -> str:
     return (
         "; ".join(f"{noun} {', '.join(names)}" for noun, names in limits if names) or "everywhere"
     )
+
+
+def split_id(memory_id: str) -> tuple[str, str]:
+    """Split `MOUNT:id` into the mount's name and the bare id. A plain id has the mount ""."""
+    mount, colon, bare_id = memory_id.partition(":")
+    if not colon:
+        return "", memory_id
+    return mount, bare_id

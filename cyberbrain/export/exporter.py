@@ -11,12 +11,13 @@ from pathlib import Path
 from cyberbrain.domain.codec import render_memory
 from cyberbrain.domain.memory import KINDS, Memory
 from cyberbrain.domain.origin import headed_summary
-from cyberbrain.errors import InputError
+from cyberbrain.errors import ConflictError, InputError, NextStep
 from cyberbrain.importers.jsonl import render_line
 from cyberbrain.importers.own_exports import AGENTS_TITLE, CURSOR_MARK, limits_in_words
 from cyberbrain.recall.lookup import Filter
 from cyberbrain.recall.scope import Scope
 from cyberbrain.repository import Repository
+from cyberbrain.text.display import shorten
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,36 @@ class Exported:
     def is_folder(self) -> bool:
         """Whether the format has a file for each memory, rather than one for all."""
         return self.format in ("markdown", "cursor")
+
+    def write_to(self, output: Path, *, force: bool = False) -> list[Path]:
+        """Save the files at or under `output`, and return their paths.
+
+        Unless `force`, it writes nothing and raises `ConflictError` if one has other content.
+        """
+        if self.is_folder and output.is_file():
+            raise InputError(
+                f"This format has a file for each memory, so {output} must be a folder."
+            )
+        is_folder = self.is_folder or output.is_dir()
+        files = {}
+        for name, text in self.files.items():
+            path = output / name if is_folder else output
+            files[path] = text.encode()
+        in_the_way = [
+            str(path)
+            for path, data in files.items()
+            if not force and path.is_file() and path.read_bytes() not in (data, b"")
+        ]
+        if in_the_way:
+            names = shorten(", ".join(in_the_way), 300)
+            raise ConflictError(
+                f"Nothing was written, as it would replace other content in {names}.",
+                NextStep("force_export"),
+            )
+        for path, data in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        return list(files)
 
     def stale_in(self, folder: Path) -> list[Path]:
         """The files there that an earlier export wrote, and this one does not."""

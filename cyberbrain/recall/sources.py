@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from cyberbrain.catalog.snapshot import Snapshot, describe_problems
+from cyberbrain.domain.memory import split_id
 from cyberbrain.errors import CyberBrainError, InputError, StoreError
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.usage import Usage
@@ -56,10 +57,10 @@ class Sources(NamedTuple):
 
     def owner_of(self, qualified_id: str) -> tuple[Source, str]:
         """The source that `id` or `NAME:id` belongs to, and the bare id."""
-        name, colon, bare = qualified_id.partition(":")
-        if colon and name in self.unavailable:
+        name, bare = split_id(qualified_id)
+        if name in self.unavailable:
             raise StoreError(f"The mount {name} is unavailable. {self.unavailable[name]}")
-        mounted = (source for source in self.available if colon and source.name == name)
+        mounted = (source for source in self.available if source.name == name)
         return next(((source, bare) for source in mounted), (self.available[0], qualified_id))
 
 
@@ -111,8 +112,8 @@ def open_sources(
             except CyberBrainError as error:
                 if isinstance(error, IndexResetError) or name in pins:
                     raise
-                sources.unavailable[name] = str(error)
-                own.reporter.warn(f"Left out the mount {name}. {error}")
+                sources.unavailable[name] = error.explain(own.reporter.entrance)
+                own.reporter.warn(f"Left out the mount {name}. {sources.unavailable[name]}")
             else:
                 usage = Usage(repository.local_folder)
                 sources.available.append(Source(name, snapshot, usage, always))

@@ -10,6 +10,7 @@ from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.codec import render_memory
 from cyberbrain.domain.memory import Memory
+from cyberbrain.domain.origin import file_of
 from cyberbrain.errors import RefusedError
 from cyberbrain.recall.similar import Similar, find_similar
 from cyberbrain.repository import Repository
@@ -49,6 +50,14 @@ class Pending:
     proposed_at: str
     changes: list[PendingChange]
     similar: list[Similar]
+
+    @property
+    def file(self) -> str:
+        """The file that it was imported from, or "" if it came another way."""
+        # An update keeps the origin of the memory that it changes, whoever proposes it.
+        if self.source != "document":
+            return ""
+        return file_of(self.origin)
 
 
 @dataclass(frozen=True)

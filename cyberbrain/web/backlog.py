@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cyberbrain.brain import Brain
-from cyberbrain.domain.origin import file_of
 from cyberbrain.review.pending import Pending
 
 
@@ -40,7 +39,5 @@ class Backlog:
 
 
 def _place(pending: Pending) -> Place:
-    # An update keeps the origin of the memory that it changes, whoever proposes it.
-    file = file_of(pending.origin) if pending.source == "document" else ""
-    group = file or pending.agent or pending.source
+    group = pending.file or pending.agent or pending.source
     return Place(pending.candidate, pending.summary, group, pending.proposed_at)

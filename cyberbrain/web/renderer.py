@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from cyberbrain.domain import stamps
-from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES
+from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, split_id
 from cyberbrain.errors import CyberBrainError
 from cyberbrain.text.display import plural, shorten, visible
 from cyberbrain.web import forms
@@ -71,6 +71,11 @@ def message(text: object) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(sentence))))
 
 
+def mount_of(memory_id: str) -> str:
+    """Return the name of the mount that a memory is from, or "" for one's own."""
+    return split_id(memory_id)[0]
+
+
 def ago(when: str | float) -> str:
     """For example `3 days ago`, from an ISO time or seconds since the epoch."""
     try:
@@ -99,7 +104,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters.update(
-    markdown=markdown, message=message, ago=ago, shorten=shorten, plural=plural
+    mount=mount_of, markdown=markdown, message=message, ago=ago, shorten=shorten, plural=plural
 )
 _templates.tests["plain"] = lambda text: visible(text) == text.replace("\r\n", "\n")
 _templates.globals.update(

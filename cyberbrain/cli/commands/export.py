@@ -11,7 +11,6 @@ import click
 from cyberbrain.cli.current_brain import open_brain
 from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import join_names, print_json, say, warn
-from cyberbrain.errors import ConflictError, InputError
 from cyberbrain.text.display import plural
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def export(
     brain = open_brain()
     exported = brain.export(format, kind=kind, tags=tags, agent=agent, project=project, at=at)
     if output and str(output) != "-":
-        written = [str(path) for path in _write(exported, output.expanduser(), force)]
+        written = [str(path) for path in exported.write_to(output.expanduser(), force=force)]
         stale = [str(path) for path in exported.stale_in(output.expanduser())]
         if stale:
             warn(f"Left from an earlier export, for you to delete: {join_names(stale)}.")
@@ -82,28 +81,3 @@ def _print_files(exported: Exported) -> None:
             say(text, nl=False)
         else:
             click.echo(text.encode(), nl=False)
-
-
-def _write(exported: Exported, output: Path, force: bool) -> list[Path]:
-    """Nothing is written unless all of it may be."""
-    if exported.is_folder and output.is_file():
-        raise InputError(f"This format has a file for each memory, so {output} must be a folder.")
-    is_folder = exported.is_folder or output.is_dir()
-    files = {
-        output / name if is_folder else output: text.encode()
-        for name, text in exported.files.items()
-    }
-    others = [
-        str(path)
-        for path, data in files.items()
-        if not force and path.is_file() and path.read_bytes() not in (data, b"")
-    ]
-    if others:
-        raise ConflictError(
-            f"Nothing was written, as it would replace other content in {join_names(others)}. "
-            "Choose another --output, or add --force."
-        )
-    for path, data in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-    return list(files)

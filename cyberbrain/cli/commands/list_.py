@@ -53,7 +53,7 @@ def _remarks(memory: Memory) -> list[str]:
     remarks = {
         memory.status: memory.status != "active",
         "always on": memory.always,
-        memory.scope: bool(memory.agents or memory.projects),
+        memory.scope: memory.is_scoped,
         f"until {memory.expires}": bool(memory.expires),
         " ".join(f"#{tag}" for tag in memory.tags): bool(memory.tags),
     }

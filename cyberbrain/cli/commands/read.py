@@ -8,6 +8,7 @@ from cyberbrain.cli.current_brain import open_brain
 from cyberbrain.cli.options import at_option, brain_option, json_option
 from cyberbrain.cli.output import print_json, say
 from cyberbrain.domain import repo_paths
+from cyberbrain.domain.memory import split_id
 
 
 @click.command()
@@ -31,7 +32,8 @@ def read(ids: tuple[str, ...], at: tuple[str, ...], no_track: bool, as_json: boo
         print_json(reading)
         return
     for memory in reading.items:
-        commit = reading.commits.get(memory.id.partition(":")[0], reading.commit)
+        mount, _ = split_id(memory.id)
+        commit = reading.commits.get(mount, reading.commit)
         pin = f"version {memory.version[:12]}, commit {commit[:12]}"
         if memory.path == repo_paths.PROTOCOL:
             say(f"{memory.body.rstrip()}\n\n({pin})")

@@ -13,7 +13,6 @@ from cyberbrain.cli.editor import edit_memory
 from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import note, print_json, say, warn
 from cyberbrain.cli.prompts import at_terminal
-from cyberbrain.domain.origin import file_of
 from cyberbrain.errors import ConflictError, InputError, SecretError
 from cyberbrain.review.decisions import Decided
 from cyberbrain.review.pending import Pending
@@ -63,7 +62,7 @@ def go_through(brain: Brain, candidates: list[Pending]) -> None:
             continue
         pending = fresh[0]
         print_candidate(pending, f"[{len(candidates) - len(queue) + 1}/{len(candidates)}] ")
-        siblings = [other for other in queue if pending.origin and _file(other) == _file(pending)]
+        siblings = [other for other in queue if pending.file and _file(other) == _file(pending)]
         if (key := _ask(pending, siblings)) == "q":
             break
         try:
@@ -135,6 +134,8 @@ def _rivals(pending: Pending) -> dict[str, str]:
 
 
 def _file(pending: Pending) -> str:
-    """With its scope, since every project has an AGENTS.md."""
-    where = "" if pending.scope == "everywhere" else f" ({pending.scope})"
-    return file_of(pending.origin) + where
+    """Name a candidate's file, with its scope, since every project has an AGENTS.md."""
+    memory = pending.changes[0].after
+    if memory and memory.is_scoped:
+        return f"{pending.file} ({pending.scope})"
+    return pending.file

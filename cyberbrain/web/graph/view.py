@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 
 from starlette.responses import Response
 
 from cyberbrain.domain.memory import Memory
+from cyberbrain.recall.memory_search import neighbours
 from cyberbrain.text.terms import fold
 from cyberbrain.web.graph.picture import draw
 from cyberbrain.web.request import Visit
@@ -32,11 +32,13 @@ def show(visit: Visit) -> Response:
         lit = {item.id: item.why for item in answer.items if item.id in tags_of}
         by_id = {memory.id: memory for memory in everything}
         listed = [by_id[memory_id] for memory_id in lit]
-        drawn = everything if small else listed + _neighbours(listed, everything, tags_of, counts)
+        drawn = everything
+        if not small:
+            drawn = listed + neighbours(listed, everything, counts)[:_MAX_NEIGHBOURS]
     elif visit.text("memory"):
         focus = visit.brain.read(visit.text("memory"), track=False).items[0]
         lit = {focus.id: ""}
-        listed = _neighbours([focus], everything, tags_of, counts)
+        listed = neighbours([focus], everything, counts)[:_MAX_NEIGHBOURS]
         drawn = [focus, *listed]
     elif tag:
         drawn = listed = [m for m in everything if tag in tags_of[m.id]][:_MAX_OF_A_TAG]
@@ -54,24 +56,6 @@ def show(visit: Visit) -> Response:
         focus=focus,
         tag=tag,
     )
-
-
-def _neighbours(
-    seeds: Sequence[Memory],
-    everything: list[Memory],
-    tags_of: dict[str, list[str]],
-    counts: Counter[str],
-) -> list[Memory]:
-    """Those that share tags with the seeds. A rare tag is a closer tie than a common one."""
-    shared = {fold(tag) for seed in seeds for tag in seed.tags}
-    ids = {seed.id for seed in seeds}
-    ties = {
-        memory_id: sum(1 / counts[tag] for tag in tags if tag in shared)
-        for memory_id, tags in tags_of.items()
-        if memory_id not in ids
-    }
-    tied = (memory for memory in everything if ties.get(memory.id))
-    return sorted(tied, key=lambda memory: -ties[memory.id])[:_MAX_NEIGHBOURS]
 
 
 def _tags_to_draw(drawn: list[Memory], counts: Counter[str], lit: list[Memory]) -> dict[str, int]:
