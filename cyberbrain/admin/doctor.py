@@ -23,7 +23,7 @@ from cyberbrain.review.human_gate import Via, check_gate
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.writer import write
 from cyberbrain.secrets import find_secrets, mask_secrets
-from cyberbrain.text.charset import decode
+from cyberbrain.text.charset import decode_expecting_utf8
 from cyberbrain.text.display import one_line, plural
 
 _FAILED_CHECKS = {StoreError.exit_code: "access", RefusedError.exit_code: "privacy"}
@@ -168,7 +168,7 @@ def _other_secrets(snapshot: Snapshot) -> Iterator[Finding]:
     contents = snapshot.read(files.values())
     for path, blob in files.items():
         try:
-            found = find_secrets(decode(contents[blob]))
+            found = find_secrets(decode_expecting_utf8(contents[blob]))
         except InputError:
             continue
         if found:

@@ -31,13 +31,13 @@ Row = dict[str, Any]
 
 def row_of_file(path: str, blob: str, data: bytes) -> Row:
     """Parse a file that no row describes. One that is unreadable or holds a secret gets no text."""
-    from cyberbrain.domain.codec import parse_memory, read_text
+    from cyberbrain.domain.codec import parse_memory, stored_text
     from cyberbrain.secrets import find_secrets
 
     try:
         if find_secrets(path):
             raise InputError(SECRET_NAME_PROBLEM)
-        if found := find_secrets(read_text(data)):
+        if found := find_secrets(stored_text(data)):
             raise InputError(f"{SECRET_PROBLEM} ({found[0].rule}, line {found[0].line})")
         memory = parse_memory(data, path, blob)
         # YAML escapes can hide from a scan of the file what the parsed text then shows.

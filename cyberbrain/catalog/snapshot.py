@@ -56,11 +56,11 @@ class Snapshot:
         """The same memories, whole. Fragments cost no read."""
         if not (modules := [memory.version for memory in memories if memory.body_tokens]):
             return list(memories)
-        from cyberbrain.domain.codec import parse_memory
+        from cyberbrain.domain.codec import read_body
 
         contents = self.read(modules)
         return [
-            replace(memory, body=parse_memory(contents[memory.version], memory.path).body)
+            replace(memory, body=read_body(contents[memory.version], memory))
             if memory.body_tokens
             else memory
             for memory in memories

@@ -13,7 +13,7 @@ from cyberbrain.domain.fields import clean_field, clean_fields
 from cyberbrain.domain.identity import digest, id_from_summary, statement_hash
 from cyberbrain.domain.memory import DEFAULTS, Fields, Memory
 from cyberbrain.errors import InputError
-from cyberbrain.text.charset import decode
+from cyberbrain.text.charset import decode_utf8
 
 ACTIONS = ("add", "update", "retire", "consolidate")
 # A candidate's id starts with this much of its fingerprint, so the records that may remember a
@@ -122,7 +122,7 @@ def render_candidate(candidate: Candidate) -> str:
 
 def parse_candidate(data: bytes, cid: str) -> Candidate:
     """Raises `InputError` unless the text is exactly what the id stands for."""
-    document = Document.parse(decode(data).replace("\r\n", "\n"))
+    document = Document.parse(decode_utf8(data).replace("\r\n", "\n"))
     changes = [_parse_change(block[2]) for block in _BLOCK.finditer(document.body)]
     attempt = cid.rpartition("-")[2]
     if not changes or not attempt.isdecimal():

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from cyberbrain.domain import repo_paths
-from cyberbrain.domain.document import Document, render
+from cyberbrain.domain.document import Document, render, split_frontmatter
 from cyberbrain.domain.fields import clean_field, clean_prose
 from cyberbrain.domain.identity import id_from_name
 from cyberbrain.domain.memory import (
@@ -21,7 +21,7 @@ from cyberbrain.domain.memory import (
     Memory,
 )
 from cyberbrain.errors import InputError
-from cyberbrain.text.charset import decode, encode_like
+from cyberbrain.text.charset import decode, decode_expecting_utf8, encode_like
 from cyberbrain.text.display import shorten
 from cyberbrain.text.line_wrap import unwrapped
 from cyberbrain.text.markdown import without_fences
@@ -39,17 +39,37 @@ _LEADING_MARKS = re.compile(r"^(?:#{1,6}\s+|(?:[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+
 
 def parse_memory(data: bytes, path: str, version: str = "") -> Memory:
     """Read a file as people really save it. Raises `InputError` with the cause if it cannot."""
-    fields = read_fields(read_text(data))
+    fields = read_fields(stored_text(data))
     if not fields.get("summary"):
         raise InputError("it has no summary and no text; write one sentence in it")
     fields["id"] = fields.get("id") or id_from_name(repo_paths.stem(path))
     return Memory(**fields, body_tokens=estimate_tokens(fields["body"]), version=version, path=path)
 
 
+def read_body(data: bytes, memory: Memory) -> str:
+    """The body in the file of a memory from the catalog. It loads no YAML library if it can."""
+    if memory.summary.endswith("…"):
+        # The body may begin with the whole of a summary that was shortened.
+        return parse_memory(data, memory.path).body
+    *_, body = split_frontmatter(stored_text(data))
+    return clean_prose("body", body)
+
+
 def read_text(data: bytes) -> str:
+    """The text of a person's file that is to become memories."""
+    _refuse_oversize(data)
+    return decode(data)
+
+
+def stored_text(data: bytes) -> str:
+    """The text of a memory's file in the brain."""
+    _refuse_oversize(data)
+    return decode_expecting_utf8(data)
+
+
+def _refuse_oversize(data: bytes) -> None:
     if len(data) > MAX_MEMORY_BYTES:
         raise InputError("it is over the limit of 1 MB for a memory; split it up")
-    return decode(data)
 
 
 def read_fields(text: str) -> Fields:
@@ -131,7 +151,7 @@ def render_memory(memory: Memory) -> str:
 
 def rewrite_memory(data: bytes, wanted: Memory) -> bytes:
     """Change an existing file to say `wanted`, keeping its other keys, comments and bytes."""
-    document = Document.parse(decode(data))
+    document = Document.parse(decode_expecting_utf8(data))
     implied = {**DEFAULTS, "id": id_from_name(repo_paths.stem(wanted.path))}
     now = implied | fields_from(document.fields, document.body)
     body = None if now["body"] == wanted.body else wanted.body

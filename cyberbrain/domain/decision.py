@@ -8,7 +8,7 @@ from itertools import chain
 
 from cyberbrain.domain import stamps
 from cyberbrain.domain.document import Document, render
-from cyberbrain.text.charset import decode
+from cyberbrain.text.charset import decode_utf8
 
 VIAS = ("terminal", "flag", "web", "policy")
 REVERT_SUFFIX = "-revert"
@@ -55,7 +55,7 @@ def render_decision(decision: Decision) -> str:
 
 
 def parse_decision(data: bytes, cid: str) -> Decision:
-    document = Document.parse(decode(data))
+    document = Document.parse(decode_utf8(data))
     keys = Decision.__dataclass_fields__.keys() - {*_IN_BODY, "candidate"}
     listed = _LISTED.findall(document.body)
     return Decision(

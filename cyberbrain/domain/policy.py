@@ -9,7 +9,7 @@ from cyberbrain.domain import repo_paths
 from cyberbrain.domain.document import Document
 from cyberbrain.domain.fields import clean_field
 from cyberbrain.errors import InputError, RefusedError
-from cyberbrain.text.charset import decode
+from cyberbrain.text.charset import decode_expecting_utf8
 
 APPROVALS = ("any", "terminal")
 AUTO_APPROVALS = ("learned", "document", "dream", "corrections")
@@ -29,7 +29,7 @@ class Policy:
 
 def parse_policy(data: bytes) -> Policy:
     """Raises `RefusedError` for a newer format. What we cannot make out grants nothing."""
-    if not (number := _FORMAT.search(decode(data))):
+    if not (number := _FORMAT.search(decode_expecting_utf8(data))):
         raise InputError(
             f"{repo_paths.POLICY} has no line `format: 1`. Add one in a clone, and push."
         )
@@ -47,7 +47,7 @@ def parse_policy(data: bytes) -> Policy:
 def stated_policy(data: bytes) -> Policy:
     """Raises `InputError` if the file cannot be made out."""
     try:
-        fields = Document.parse_header(decode(data)).fields
+        fields = Document.parse_header(decode_expecting_utf8(data)).fields
         wanted = [name.lower() for name in clean_field("tags", fields.get("auto_approve"))]
     except InputError:
         raise InputError(
@@ -60,4 +60,4 @@ def stated_policy(data: bytes) -> Policy:
 
 def rewrite_policy(data: bytes, policy: Policy) -> bytes:
     stated_policy(data)
-    return Document.parse_header(decode(data)).header_text(vars(policy)).encode()
+    return Document.parse_header(decode_expecting_utf8(data)).header_text(vars(policy)).encode()

@@ -88,7 +88,7 @@ def _find(source: Source, memory_id: str) -> Memory:
         return source.snapshot.require(memory_id)
     from cyberbrain.domain.bundled import bundled
     from cyberbrain.secrets import mask_secrets
-    from cyberbrain.text.charset import decode
+    from cyberbrain.text.charset import decode_expecting_utf8
 
     data = (
         source.snapshot.read_file(repo_paths.PROTOCOL) or bundled(repo_paths.PROTOCOL).read_bytes()
@@ -97,7 +97,7 @@ def _find(source: Source, memory_id: str) -> Memory:
         id=repo_paths.PROTOCOL,
         kind="workflow",
         summary="How an agent uses this brain.",
-        body=mask_secrets(decode(data)),
+        body=mask_secrets(decode_expecting_utf8(data)),
         version=source.snapshot.index.blob(repo_paths.PROTOCOL) or "",
         path=repo_paths.PROTOCOL,
     )

@@ -14,7 +14,7 @@ from cyberbrain.domain.decision import Decision, render_decision
 from cyberbrain.domain.memory import Memory
 from cyberbrain.secrets import refuse_secrets
 from cyberbrain.stores.base import blob_sha
-from cyberbrain.text.charset import decode
+from cyberbrain.text.charset import decode_expecting_utf8
 from cyberbrain.text.display import one_line, shorten
 
 RECORD_TRAILER = "Decision: "
@@ -35,7 +35,7 @@ class Draft:
     def put(self, path: str, data: bytes | None, what: str) -> None:
         """Stage a file, or with None its removal. `what` names it if it holds a secret."""
         if data is not None:
-            refuse_secrets(text := decode(data), what)
+            refuse_secrets(text := decode_expecting_utf8(data), what)
             if repo_paths.stem(path) not in text:
                 refuse_secrets(path, f"the name of {what}")
         self.files[path] = data

@@ -18,7 +18,7 @@ from cyberbrain.review.decision_lookup import Records
 from cyberbrain.review.pending import text_diff
 from cyberbrain.secrets import mask_secrets
 from cyberbrain.stores.base import Commit, checked_revision
-from cyberbrain.text.charset import decode
+from cyberbrain.text.charset import decode_expecting_utf8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -233,7 +233,7 @@ def _file_diffs(
 
     def text(blob: str | None) -> str:
         try:
-            return mask_secrets(decode(contents[blob])) if blob else ""
+            return mask_secrets(decode_expecting_utf8(contents[blob])) if blob else ""
         except InputError:
             return "(not text)"
 

@@ -1,122 +1,91 @@
-"""Reads text files in the encodings that people really save them in."""
+"""Turns a file's bytes into text, and back."""
 
 from __future__ import annotations
 
-import codecs
-import re
 from contextlib import suppress
 
+from cyberbrain import log
 from cyberbrain.errors import InputError
 
-# UTF-32 comes first, as its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+# What editors save in. Offered every encoding, chardet takes short texts for DOS or Mac ones.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1254"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 )
-_TWO_ACCENTS = re.compile(rb"(?<=[a-z])[\xc0-\xff]{2}(?=[a-z])")
-_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
-_WIDE_WORD = re.compile(r"([^\0-\x7f])(?!\1)[^\0-\x7f]{2}")
-# The first wins a tie, if it has this many characters to go by: Korean always reads as everyday
-# GBK and EUC-JP as Big5, but the reverse holds only for a few words.
-_EAST_ASIAN = {"euc-kr": 16, "gb18030": 1, "euc-jp": 10, "cp950": 1, "cp932": 1}
-# Each standard keeps its frequent characters in one range of codes.
-_EVERYDAY = {
-    "gb2312": (b"\xb0\xa1", b"\xd7\xf9"),
-    "cp950": (b"\xa4\x40", b"\xc6\x7e"),
-    "cp932": (b"\x81\x40", b"\x98\x72"),
-    "euc-jp": (b"\xa1\xa1", b"\xcf\xd3"),
-    "euc-kr": (b"\xb0\xa1", b"\xc8\xfe"),
-}
-_SURE, _LIKELY = 0.9, 0.6
-_FEW = 8  # Fewer characters than this may all be rare ones.
+# Even one word that chardet reads rightly scores above this; damaged Chinese UTF-8, mostly below.
+_MIN_CONFIDENCE = 0.005
+
+
+def detect_encoding(data: bytes) -> str:
+    """The name of the codec that chardet finds for a person's file."""
+    import chardet
+
+    sample = data
+    if b"\0" not in data:  # UTF-16 has them, and cannot be split into lines as bytes.
+        # ASCII lines read alike in all the others, and would outvote a few words of Chinese.
+        sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    found = chardet.detect(
+        sample,
+        max_bytes=len(sample) + 1,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )
+    if found["confidence"] < _MIN_CONFIDENCE:
+        raise _not_text()
+    # chardet names no encoding for a text with colour codes, or one that starts like a picture.
+    return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes) -> str:
-    """Decode Unicode, Windows-1252 or an East Asian encoding, dropping any byte-order mark.
+    """The text of a person's file, with no byte-order mark. Raises `InputError` if it has none."""
+    try:
+        text = data.decode(detect_encoding(data))
+    except UnicodeError:
+        raise _not_text() from None  # The cause holds the file's bytes.
+    if "\0" in text:
+        raise _not_text()
+    return text.lstrip("\ufeff")
 
-    Raises `InputError` for anything else, rather than return garbled text.
+
+def decode_utf8(data: bytes) -> str:
+    """The text of a file that only CyberBrain writes."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeError:
+        raise _not_text() from None
+
+
+def decode_expecting_utf8(data: bytes) -> str:
+    """The text of a file that we wrote and a person may have saved since, such as a memory.
+
+    chardet is loaded only if it is no longer UTF-8, which keeps it off the warm path.
     """
-    return _decode(data)[0].lstrip("\ufeff")
+    if _is_utf8(data):
+        return data.decode().lstrip("\ufeff")
+    log.debug(__name__, "a stored file is not UTF-8")
+    return decode(data)
 
 
 def encode_like(text: str, original: bytes) -> bytes:
-    """Encode as `original` was, mark included; as UTF-8 if that would not read back the same."""
-    before, encoding = _decode(original)
-    mark = "\ufeff" if before.startswith("\ufeff") else ""
-    with suppress(UnicodeEncodeError, InputError):
-        if decode(data := (mark + text).encode(encoding)) == text:
+    """Encode as the stored file `original` was; as UTF-8 if that would not read back the same."""
+    if _is_utf8(original):
+        return text.encode("utf-8-sig" if original.startswith(b"\xef\xbb\xbf") else "utf-8")
+    with suppress(UnicodeError, InputError):
+        data = text.encode(detect_encoding(original))
+        if decode_expecting_utf8(data) == text:
             return data
+    log.debug(__name__, "a stored file is rewritten as UTF-8")
     return text.encode()
 
 
-def _decode(data: bytes) -> tuple[str, str]:
-    for encoding in _likely_encodings(data):
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := data.decode(encoding)):
-                return text, encoding
-    raise InputError("it is not text, or its encoding cannot be told; save it as UTF-8")
-
-
-def _likely_encodings(data: bytes) -> list[str]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return [encoding]
-    if b"\0" in data:
-        even, odd = data[::2].count(0), data[1::2].count(0)
-        # One stray NUL does not make a file UTF-16; its spaces and line ends would give many.
-        if max(even, odd) > max(4 * min(even, odd), len(data) / 20, 1):
-            return ["utf-16-be" if even > odd else "utf-16-le"]
-        return []
+def _is_utf8(data: bytes) -> bool:
     try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return _legacy_encodings(data[:1_000_000])
-    return ["utf-8"]
+        return "\0" not in data.decode()
+    except UnicodeError:
+        return False
 
 
-def _legacy_encodings(data: bytes) -> list[str]:
-    wide = [char for char in data.decode("utf-8", "replace") if not char.isascii()]
-    if wide.count("\ufffd") * 3 < len(wide):
-        return []  # Damaged UTF-8, which any other encoding would garble.
-    # Accents come in ones and twos among ASCII letters; Chinese takes two high bytes a character.
-    runs = [len(run) for run in _HIGH_RUN.findall(data)]
-    accents = runs.count(1) + 2 * len(_TWO_ACCENTS.findall(data))
-    is_western = sum(runs) <= 3 * accents
-    readings = {encoding: _wide_characters(data, encoding) for encoding in _EAST_ASIAN}
-    best = max(readings, key=lambda encoding: _plausibility(readings[encoding], encoding))
-    share = _plausibility(readings[best], best)
-    if is_western or max(runs) <= 3:
-        # In Big5 and Shift-JIS a character's second byte may be ASCII, which also gives short runs.
-        if share >= _SURE and _WIDE_WORD.search(data.decode(best, "ignore")):
-            return [best]
-        return ["cp1252"] if is_western else ["gb2312", "cp1252"]
-    return [best] if share >= _LIKELY or len(readings[best]) < _FEW else []
-
-
-def _wide_characters(data: bytes, encoding: str) -> set[str]:
-    """Empty if it is not in this encoding. The data may end in the middle of a character."""
-    with suppress(UnicodeDecodeError):
-        text = codecs.getincrementaldecoder(encoding)().decode(data)
-        return {char for char in set(text) if not char.isascii()}
-    return set()
-
-
-def _plausibility(characters: set[str], encoding: str) -> float:
-    """The share that are in everyday use. The same bytes often decode in several encodings."""
-    if len(characters) < _EAST_ASIAN[encoding]:
-        return 0
-    return sum(_is_everyday(char, encoding) for char in characters) / len(characters)
-
-
-def _is_everyday(char: str, encoding: str) -> bool:
-    if not char.isalpha():
-        return char.isprintable()
-    # GBK also has the traditional characters.
-    for table in ("gb2312", "cp950") if encoding == "gb18030" else (encoding,):
-        low, high = _EVERYDAY[table]
-        if low <= char.encode(table, "ignore") <= high:
-            return True
-    return False
+def _not_text() -> InputError:
+    return InputError("it is not text, or its encoding cannot be told; save it as UTF-8")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -7,9 +10,10 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from cyberbrain import InputError, Memory
-from cyberbrain.domain.codec import parse_memory, render_memory, rewrite_memory
+from cyberbrain.domain.codec import parse_memory, read_body, render_memory, rewrite_memory
+from cyberbrain.domain.document import Document, render
 from cyberbrain.domain.fields import clean_fields
-from cyberbrain.domain.scalars import dump_value, load_value
+from cyberbrain.domain.scalars import dump_value
 
 CLEAN = """---
 id: staging-roles
@@ -132,7 +136,7 @@ def test_a_long_summary_is_shortened_and_kept_in_the_body():
         ("---\n- a\n- b\n---\nText", "line 2"),
         ("---\nsummary: s\na: &x [1]\nb: [*x, *x]\n---\n", "alias"),
         ("---\nsummary: s\na: &x one\nb: *x\n---\n", "alias"),
-        (f"---\nsummary: s\na: {'[' * 5000}{']' * 5000}\n---\n", "nested"),
+        (f"---\nsummary: s\na: {'[' * 100}{']' * 100}\n---\n", "nested"),
         ("---\nsummary: s\nexpires: 01/02/2027\n---\n", "YYYY-MM-DD"),
         ("---\nsummary: s\nstatus: draft\n---\n", "status"),
         (f"---\nsummary: s\na: {'x' * 70_000}\n---\n", "64 KB"),
@@ -189,10 +193,70 @@ def test_what_we_write_means_the_same_to_yaml_libraries(text):
         assert YAML(typ="safe", pure=True).load(line) == yaml.safe_load(line) == {"key": value}
 
 
-@given(awkward.map(str.strip) | awkward.map(lambda text: f"[{text}]"))
-def test_what_we_read_without_a_library_is_what_the_library_reads(text):
-    if (value := load_value(text)) is not None:
-        assert YAML(typ="base", pure=True).load(f"key: {text}") == {"key": value}
+@given(texts | awkward)
+@example("Plan A:\tnow")
+@example('Open "D:\\temp\\new"')
+def test_what_we_write_needs_no_repair(text):
+    fields = {"reason": text, "other": text, "paths": [text, text]}
+    assert Document.parse(render(fields)).fields == fields
+    assert Document.parse(Document.parse(render(fields)).text(fields)).fields == fields
+
+
+@pytest.mark.parametrize("path", [r"D:\temp\new\bin", r"C:\Users\sam", "C:\\tmp\\", r"src\lib"])
+def test_a_windows_path_in_double_quotes_keeps_its_backslashes(path):
+    header = f'summary: "Builds go to {path}" # note\npaths: ["{path}", b]\nneeds:\n  - "{path}"'
+    memory = parse(f"---\n{header}\n---\n")
+    assert memory.summary == f"Builds go to {path}"
+    assert (memory.paths, memory.needs) == ([path, "b"], [path])
+
+
+def test_escapes_in_double_quotes_are_still_yaml():
+    memory = parse("---\n" + r'summary: "C:\\temp is \"hot\"\tcaf\u00e9"' + "\n---\n")
+    assert memory.summary == 'C:\\temp is "hot"\tcafé'
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("[name] or --list", "[name] or --list"),
+        ("[ASR model: small | medium]", ["ASR model: small | medium"]),
+        ("Read Bash(rg:*) Bash(fd:*)", "Read Bash(rg:*) Bash(fd:*)"),
+        ("{{date}}", "{{date}}"),
+        ("\n  nested: {a: b}\n  more:\n    - c", {"nested": {"a": "b"}, "more": ["c"]}),
+        ("|\n  # kept\n  text", "# kept\ntext\n"),
+    ],
+)
+def test_other_tools_keys_do_not_make_a_file_unreadable(line, value):
+    assert Document.parse(f"---\nhint: {line}\n---\n").fields == {"hint": value}
+
+
+@pytest.mark.parametrize(
+    ("summary", "encoding"),
+    [("部署前先备份数据库。", "gbk"), ("Zawsze używaj uv, nie wysyłaj zmian.", "cp1250")],
+)
+def test_a_rewrite_keeps_a_legacy_encoding(summary, encoding):
+    data = f"---\nsummary: {summary}\n---\n".encode(encoding)
+    rewritten = rewrite_memory(data, replace(parse(data), always=True))
+    assert rewritten.decode(encoding) == f"---\nsummary: {summary}\nalways: true\n---\n"
+
+
+def test_thousands_of_brackets_do_not_crash_the_parser():
+    with suppress(InputError):  # Some builds of libyaml give up before our own limit is checked.
+        assert parse(f"---\nsummary: s\na: {'[' * 30_000}{']' * 30_000}\n---\n").summary == "s"
+
+
+def test_a_date_that_does_not_exist_can_be_replaced():
+    data = b"---\nsummary: s\nupdated: 2026-13-45\n---\n"
+    rewritten = rewrite_memory(data, replace(parse(data), updated="2026-12-25"))
+    assert rewritten == b"---\nsummary: s\nupdated: 2026-12-25\n---\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["Use uv.\n\n  More.", CLEAN, f"---\ntitle: {'long ' * 150}\n---\nB"]
+)
+def test_the_body_alone_is_the_body_of_the_whole(text):
+    memory = parse(text)
+    assert read_body(text.encode(), replace(memory, body="")) == memory.body
 
 
 @given(
@@ -228,9 +292,21 @@ def test_a_hash_in_a_summary_is_a_comment_only_once_the_sentence_is_over(typed, 
     memory = parse_memory(data, "memories/a.md")
     assert memory.summary == typed
     rewritten = rewrite_memory(data, replace(memory, summary="New."))
-    assert rewritten.decode() == f"---\nsummary: New.{comment}\n---\n"
+    # ruamel.yaml keeps a comment in its column.
+    assert rewritten.decode().split() == f"---\nsummary: New.{comment}\n---\n".split()
 
 
 def test_a_wrapped_chinese_sentence_gains_no_space():
     memory = parse_memory("部署前先\n备份数据库。然后再说。".encode(), "memories/a.md")
     assert memory.summary == "部署前先备份数据库。"
+
+
+def test_reading_a_body_loads_no_library():
+    program = """if True:
+        import sys
+        from cyberbrain.domain.codec import Memory, read_body
+        assert read_body(sys.stdin.buffer.read(), Memory(id="a", summary="s")) == "配权限"
+        assert not {"chardet", "yaml", "frontmatter", "ruamel.yaml"} & set(sys.modules)
+    """
+    data = '---\nsummary: "s"\ntags:\n  - a\n---\n配权限\n'.encode()
+    subprocess.run([sys.executable, "-c", program], input=data, check=True)

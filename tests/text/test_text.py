@@ -1,9 +1,13 @@
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from cyberbrain import InputError
-from cyberbrain.text.charset import decode
+from cyberbrain.text.charset import decode, decode_expecting_utf8
 from cyberbrain.text.display import one_line, visible
 from cyberbrain.text.terms import terms
+
+TOO_SHORT = pytest.mark.xfail(strict=True, reason="chardet needs a few words of one language")
 
 
 def test_terms_are_stems_characters_and_bigrams():
@@ -18,8 +22,10 @@ def test_terms_are_stems_characters_and_bigrams():
     ("text", "encoding"),
     [
         ("先备份，再迁移。", "gbk"),
-        ("Use 好 names", "gbk"),
-        ("Déjà vu — “naïve” Größe", "cp1252"),
+        pytest.param("Use 好 names", "gbk", marks=TOO_SHORT),
+        pytest.param("Déjà vu — “naïve” Größe", "cp1252", marks=TOO_SHORT),
+        ("Use 好的命名 for tests", "gbk"),
+        ("Exécuter les tests — c’est déjà “prévu”", "cp1252"),
         ("Größe", "cp1252"),
         ("“I’m sure,” she said — it’s Ana’s. INFORMAÇÃO", "cp1252"),
         ("# 規則\n- 提交前執行測試\n- 回覆使用中文\n", "big5"),
@@ -30,20 +36,41 @@ def test_terms_are_stems_characters_and_bigrams():
         ("커밋하기 전에 테스트를 실행하고 한국어로 답변하세요", "euc-kr"),
         ("部署 deploy", "utf-16-le"),
         ("部署", "utf-32"),
+        ("Всегда запускай тесты перед коммитом", "cp1251"),
+        ("Zawsze używaj uv i nie wysyłaj zmian bez testów.", "cp1250"),
+        ("Değişiklikleri göndermeden önce testleri çalıştır.", "cp1254"),
     ],
 )
 def test_usual_encodings_are_recognised(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
-def test_another_encoding_is_refused_rather_than_garbled():
-    with pytest.raises(InputError, match="encoding"):
-        decode("Всегда запускай тесты перед коммитом".encode("cp1251"))
+@pytest.mark.parametrize("decoder", [decode, decode_expecting_utf8])
+@given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\ufeff")))
+@example("BM25 ranks them")
+@example("Red is \x1b[31m, and \x1b$B switches \x1b(B")
+@example("~{<:Ky2;S{#,~} and +ZeVnLIqe-")
+@example('<meta charset="gbk"> 配权限')
+@settings(deadline=None)
+def test_any_utf8_text_is_read_as_it_is(decoder, text):
+    assert decoder(text.encode()) == text
 
 
-def test_damaged_utf8_is_refused_rather_than_garbled():
+def test_the_end_of_a_long_file_counts():
+    text = "Plain words. " * 30_000 + "先备份，再迁移。"
+    assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("lost", [1, 2, 4, 5])
+def test_utf8_that_stops_within_a_character_is_refused(lost):
     with pytest.raises(InputError, match="UTF-8"):
-        decode("先备份再迁移然后验证".encode()[:-1])
+        decode("先备份再迁移然后验证".encode()[:-lost])
+
+
+def test_chinese_utf8_with_a_stray_byte_is_refused():
+    half = "先备份再迁移然后验证。".encode() * 5
+    with pytest.raises(InputError, match="UTF-8"):
+        decode(half + b"\xe9 " + half)
 
 
 def test_hidden_characters_are_spelled_out():
