@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from cyberbrain.errors import NotFoundError, StoreError
-from cyberbrain.stores.base import Commit, check_paths, checked_revision
+from cyberbrain.errors import StoreError
+from cyberbrain.stores.base import Commit, NoSuchObjectError, check_paths, checked_revision
 from cyberbrain.stores.gitcmd import ISOLATED, GitMissingError, inherited
 
 try:
@@ -119,9 +119,7 @@ def history(git_dir: Path, commit: str, path: str | None, limit: int | None) -> 
             stdout_as_string=False,
         )
     except GitCommandError as error:
-        raise NotFoundError(
-            f"This brain has no commit {commit}. `cyberbrain log` lists them."
-        ) from error
+        raise NoSuchObjectError(commit) from error
     commits = []
     for entry in output.decode(errors="replace").split("\0")[:-1]:
         sha, parents, author, seconds, message = entry.split("\n", 4)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple, Protocol
 
-from cyberbrain.errors import ConflictError, InputError, StoreError
+from cyberbrain.errors import ConflictError, InputError, NotFoundError, StoreError
 
 _REVISION = re.compile(r"[0-9a-f]{4,40}")
 
@@ -28,6 +28,15 @@ class HeadMovedError(ConflictError):
 
     def __init__(self) -> None:
         super().__init__("Other writers keep changing the brain. Nothing was saved; try again.")
+
+
+class NoSuchObjectError(NotFoundError):
+    """The store has no commit or blob by this SHA, or several with this prefix."""
+
+    def __init__(self, sha: str) -> None:
+        super().__init__(
+            f"This brain has no single commit or version {sha}. `cyberbrain log` lists its commits."
+        )
 
 
 class UnconfirmedWriteError(StoreError):

@@ -12,8 +12,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from cyberbrain.errors import NotFoundError, StoreError
-from cyberbrain.stores.base import checked_revision
+from cyberbrain.errors import StoreError
+from cyberbrain.stores.base import NoSuchObjectError, checked_revision
 from cyberbrain.stores.gitcmd import GitMissingError, environment
 
 _FOLDER = b"40000"
@@ -126,10 +126,7 @@ class ObjectReader:
         for name in names:
             header = process.stdout.readline().split()
             if len(header) == 2:
-                raise NotFoundError(
-                    f"This brain has no single commit or version {name.partition('^')[0]}. "
-                    "`cyberbrain log` lists its commits."
-                )
+                raise NoSuchObjectError(name.partition("^")[0])
             data = process.stdout.read(int(header[2]) + 1) if header else b""
             if not header or len(data) <= int(header[2]):
                 raise BrokenPipeError

@@ -149,7 +149,7 @@ def put_contents(repo, request, path):
         raise ApiError(422, 'Invalid request.\n\n"sha" wasn\'t supplied.')
     files = {path: base64.b64decode(request.body["content"])}
     sha = repo.push(files, request.body["message"], branch)
-    return 201, {"commit": get_commit(repo, request, sha)[1]}
+    return 201, {"content": {"path": path}, "commit": get_commit(repo, request, sha)[1]}
 
 
 def graphql_blobs(repo, query, variables):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import ssl
 from typing import NamedTuple
 from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 from cyberbrain.errors import InputError, StoreError
 
@@ -46,8 +48,14 @@ class Server(NamedTuple):
         return self.url_host + ("" if self.port == _PORTS[self.scheme] else f":{self.port}")
 
     @property
-    def graphql_path(self) -> str:
-        return self.prefix.removesuffix("/v3") + "/graphql"
+    def url(self) -> str:
+        return f"{self.scheme}://{self.authority}{self.prefix}"
+
+    @property
+    def proxy(self) -> str | None:
+        """The proxy that PyGithub would choose, so that both clients take the same route."""
+        proxies = {} if self.is_loopback else getproxies()
+        return proxies.get("https") or proxies.get("all")
 
     def serves(self, url: str) -> bool:
         """Whether `url` has the API's own scheme, host and port."""
@@ -83,6 +91,26 @@ class Token:
             "There is no GitHub token. Run `gh auth login`, or put a token that can read and "
             "write the repository's contents in CYBERBRAIN_GITHUB_TOKEN."
         )
+
+
+def ca_bundle() -> str | None:
+    """Return the file or folder of certificate authorities that the user or the system names."""
+    named = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
+    return named or ssl.get_default_verify_paths().cafile
+
+
+def tls_context() -> ssl.SSLContext:
+    """Trust `ca_bundle`, or failing that the system's store and certifi."""
+    bundle = ca_bundle()
+    if not bundle:  # Python for macOS comes without any certificates.
+        import certifi
+
+        context = ssl.create_default_context()
+        context.load_verify_locations(certifi.where())
+        return context
+    if os.path.isdir(bundle):  # noqa: PTH112
+        return ssl.create_default_context(capath=bundle)
+    return ssl.create_default_context(cafile=bundle)
 
 
 def _parse(url: str) -> Server | None:

@@ -1,20 +1,30 @@
-"""Makes a request to GitHub: the token, redirects, brief retries, and the failures all share."""
+"""GitHub's API: the warm path's one request, and the handling that every reply gets."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from urllib.parse import urljoin, urlsplit
+from http.client import HTTPException
+from typing import TYPE_CHECKING
+from urllib import request
 
-from cyberbrain.errors import StoreError
+from cyberbrain import log
 from cyberbrain.stores.base import configured_timeout
 from cyberbrain.stores.github import failures
-from cyberbrain.stores.github.access import Server, Token
-from cyberbrain.stores.github.transport import USER_AGENT, LibraryTransport, LightTransport, Reply
+from cyberbrain.stores.github.access import Server, Token, tls_context
+from cyberbrain.stores.github.failures import Reply
 
+if TYPE_CHECKING:
+    from cyberbrain.stores.github.client import Client
+
+HEADERS = {
+    "Accept": "application/vnd.github+json",
+    "Cache-Control": "no-cache",  # A proxy may otherwise keep a head for a minute.
+    "User-Agent": "cyberbrain",
+    "X-GitHub-Api-Version": "2022-11-28",
+}
 _RETRY_PAUSES = (0.2, 0.8)
-_MAX_REDIRECTS = 3
 _TIMEOUT_SECONDS = 10
 
 
@@ -27,45 +37,77 @@ def attempts() -> Iterator[None]:
 
 
 class Api:
-    """Returns any reply that depends on what was asked, such as 404, 409 or 422.
-
-    The rest raise `StoreError`: no token, no permission, a rate limit, and `NoAnswerError`.
-    """
+    """One server and its token. A failed request raises an error from `failures`."""
 
     def __init__(self, api_url: str | None, timeout: float | None) -> None:
-        self._timeout = timeout
         self._api_url = api_url
+        self._timeout = timeout
+        self._token: Token | None = None
+        self._client: Client | None = None
         self._quota: Reply | None = None
-        self.was_redirected = False
 
     @cached_property
     def server(self) -> Server:
         return Server.at(self._api_url)
 
-    @cached_property
+    @property
     def token(self) -> Token:
-        return Token.find(self.server)
+        self._token = self._token or Token.find(self.server)
+        return self._token
 
     @property
     def timeout(self) -> float:
         return self._timeout or configured_timeout("CYBERBRAIN_GITHUB_TIMEOUT", _TIMEOUT_SECONDS)
 
-    def peek(self, path: str, etag: str | None = None) -> Reply:
-        """A GET that loads no library, and is conditional if there is an `etag`."""
-        headers = {"If-None-Match": etag} if etag else {}
-        return self._insist("GET", self.server.prefix + path, None, headers, light=True)
+    @property
+    def client(self) -> Client:
+        """PyGithub, which is slow to import. It sends every request but `get_conditional`."""
+        from cyberbrain.stores.github.client import Client
 
-    def call(self, method: str, path: str, body: object = None) -> Reply:
-        """A request that is harmless to repeat."""
-        return self._insist(method, self.server.prefix + path, body, {})
+        self._client = self._client or Client(self)
+        return self._client
 
-    def call_once(self, method: str, path: str, body: object) -> Reply:
-        """A request that is sent only once, whatever comes of it."""
-        return self._exchange(method, self.server.prefix + path, body, {})
+    def get_conditional(self, path: str, etag: str | None = None) -> Reply:
+        """GET with the standard library. The status is 304 if `etag` still holds."""
+        headers = {**HEADERS, "Authorization": f"Bearer {self.token.secret}"}
+        if etag:
+            headers["If-None-Match"] = etag
+        # A prompt may be waiting, so a rate limit is not waited out.
+        return self.send_with_retry(lambda: self._get(path, headers), wait_for_limit=False)
 
-    def query(self, query: str, variables: dict[str, str]) -> Reply:
-        body = {"query": query, "variables": variables}
-        return self._insist("POST", self.server.graphql_path, body, {})
+    def send_with_retry(self, send: Callable[[], Reply], *, wait_for_limit: bool = True) -> Reply:
+        """Send a request that is harmless to repeat, again if it fails briefly."""
+        for pause in _RETRY_PAUSES:
+            try:
+                return self.send_once(send)
+            except failures.BriefFailureError as error:
+                log.debug(__name__, "retrying: %s", error)
+            except failures.RateLimitError as error:
+                if not wait_for_limit:
+                    raise
+                error.wait_or_raise()
+            time.sleep(pause)
+        return self.send_once(send)
+
+    def send_once(self, send: Callable[[], Reply]) -> Reply:
+        """Send a request, and return its reply if that is a success."""
+        try:
+            reply = send()
+        except OSError as error:
+            # The cause may quote a proxy's password.
+            raise failures.unreachable(self.server.authority, error) from None
+        failures.check_rate_limit(reply)
+        if reply.status in (401, 403):
+            denial = failures.DeniedError(reply, self.token.source)
+            # Forgetting the token lets a long-running process pick up its replacement.
+            self._token = None
+            self.close()
+            raise denial
+        is_core = reply.headers.get("x-ratelimit-resource") == "core"
+        if is_core and reply.headers.get("x-ratelimit-remaining", "").isdecimal():
+            self._quota = reply
+        failures.check_status(self.server.authority, reply)
+        return reply
 
     def check_quota(self, requests: int) -> None:
         """Fail now if the last reply said that the hourly limit will not cover so many."""
@@ -73,75 +115,26 @@ class Api:
             raise failures.RateLimitError(failures.seconds_to_reset(self._quota))
 
     def close(self) -> None:
-        if library := vars(self).pop("_library", None):
-            library.close()
+        if self._client:
+            self._client.close()
+        self._client = None
+
+    def _get(self, path: str, headers: dict[str, str]) -> Reply:
+        asked = request.Request(self.server.url + path, headers=headers)
+        try:
+            with self._opener.open(asked, timeout=self.timeout) as response:
+                received = {name.lower(): value for name, value in response.headers.items()}
+                return Reply(response.status, received, response.read().decode(errors="replace"))
+        except HTTPException as error:
+            raise ConnectionResetError from error
 
     @cached_property
-    def _light(self) -> LightTransport:
-        return LightTransport(self.server, self.timeout)
-
-    @cached_property
-    def _library(self) -> LibraryTransport:
-        return LibraryTransport(self.server, self.timeout)
-
-    def _insist(
-        self, method: str, path: str, body: object, headers: dict[str, str], *, light: bool = False
-    ) -> Reply:
-        failure: StoreError
-        for _ in attempts():
-            try:
-                return self._exchange(method, path, body, headers, light=light)
-            except failures.BriefFailureError as error:
-                failure = error
-            except failures.RateLimitError as error:
-                if light:  # A prompt may be waiting.
-                    raise
-                failure = error
-                error.sit_out()
-        raise failure
-
-    def _exchange(
-        self, method: str, path: str, body: object, headers: dict[str, str], *, light: bool = False
-    ) -> Reply:
-        reply = self._follow(method, path, body, headers, light)
-        if (wait := failures.rate_limit_wait(reply)) is not None:
-            raise failures.RateLimitError(wait)
-        if reply.status in (401, 403):
-            # Forgetting the token lets a long-running process pick up its replacement.
-            raise failures.DeniedError(reply, vars(self).pop("token").source)
-        if reply.status >= 500 or (reply.status < 300 and reply.data is None):
-            raise failures.outage(self.server.authority, reply)
-        is_core = reply.headers.get("x-ratelimit-resource") == "core"
-        if is_core and reply.headers.get("x-ratelimit-remaining", "").isdecimal():
-            self._quota = reply
-        return reply
-
-    def _follow(
-        self, method: str, path: str, body: object, headers: dict[str, str], light: bool
-    ) -> Reply:
-        server = self.server
-        headers = headers | {
-            "Accept": "application/vnd.github+json",
-            "Authorization": f"Bearer {self.token.secret}",
-            "Cache-Control": "no-cache",  # A proxy may otherwise keep a head for a minute.
-            "User-Agent": USER_AGENT,
-            "X-GitHub-Api-Version": "2022-11-28",
-        }
-        for _ in range(_MAX_REDIRECTS):
-            try:
-                reply = (self._light if light else self._library).send(method, path, headers, body)
-            except OSError as error:
-                raise failures.unreachable(server.authority, error) from None
-            if reply.status not in (301, 302, 303, 307, 308):
-                return reply
-            location = reply.headers.get("location")
-            target = urljoin(f"{server.scheme}://{server.authority}{path}", location)
-            if not location or not server.serves(target):
-                break
-            self.was_redirected = True
-            path = urlsplit(target)._replace(scheme="", netloc="").geturl()
-        raise StoreError(
-            f"GitHub at {server.authority} redirected a request elsewhere, and the token is not "
-            "sent there. Check the API's address, and run `cyberbrain init` with the "
-            "repository's present location."
-        )
+    def _opener(self) -> request.OpenerDirector:
+        """An opener that follows no redirect and raises for no status."""
+        opener = request.OpenerDirector()
+        opener.add_handler(request.HTTPHandler())
+        if self.server.scheme == "https":
+            opener.add_handler(request.HTTPSHandler(context=tls_context()))
+        if self.server.proxy:
+            opener.add_handler(request.ProxyHandler({"https": self.server.proxy}))
+        return opener

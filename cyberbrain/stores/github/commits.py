@@ -2,37 +2,33 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
-from itertools import count
-from typing import Any
-from urllib.parse import urlencode
+from datetime import UTC
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
-from cyberbrain.errors import NotFoundError
-from cyberbrain.stores.base import Commit, checked_revision
-from cyberbrain.stores.github.repo_admin import Repository
+from cyberbrain.stores.base import Commit, NoSuchObjectError, checked_revision
+from cyberbrain.stores.github.repo_admin import RepoAdmin
+
+if TYPE_CHECKING:
+    import github.Commit
 
 _LARGEST_PAGE = 100
 _NEARBY_COMMITS = 20
 
 
-def no_such(sha: str) -> NotFoundError:
-    return NotFoundError(
-        f"This brain has no single commit or version {sha}. `cyberbrain log` lists its commits."
-    )
-
-
 class Commits:
     """Remembers each commit's parents and tree, which never change."""
 
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: RepoAdmin) -> None:
         self._repository = repository
         self._parents: dict[str, tuple[str, ...]] = {}
         self._trees: dict[str, str] = {}
         self._tip: str | None = None
         self.existing: set[str] = set()
 
-    def note(self, sha: str, parents: tuple[str, ...], tree: str) -> None:
-        self._parents[sha], self._trees[sha] = parents, tree
+    def remember(self, sha: str, parents: tuple[str, ...], tree: str) -> None:
+        self._parents[sha] = parents
+        self._trees[sha] = tree
         self.existing.add(sha)
 
     def resolve(self, revision: str) -> str:
@@ -43,60 +39,58 @@ class Commits:
         return self._trees.get(commit) or self._trees[self._lookup(commit)]
 
     def tip(self) -> str | None:
-        """The default branch's head. Its recent ancestry comes along, so `descends` is free."""
-        reply = self._repository.fetch(f"/commits?per_page={_NEARBY_COMMITS}")
-        recent = list(map(self._decode, reply.data)) if reply else []
+        """Return the default branch's head. Its recent ancestry comes too, for `descends`."""
+        recent = self._repository.fetch(lambda: self._list(_NEARBY_COMMITS))
         self._tip = recent[0].sha if recent else None
         return self._tip
 
     def history(self, commit: str, path: str | None, limit: int | None) -> list[Commit]:
-        found: list[Commit] = []
-        size = min(limit or _LARGEST_PAGE, _LARGEST_PAGE)
-        for number in count(1):
-            page, has_more = self._page(commit, size, number, path)
-            found += page
-            if not has_more or (limit is not None and len(found) >= limit):
-                break
-        return found[:limit]
+        filters = {"sha": checked_revision(commit)}
+        if path:
+            filters["path"] = path
+        exists = commit in self.existing
+        found = self._repository.fetch(lambda: self._list(limit, **filters), exists=exists)
+        if found is None:
+            raise NoSuchObjectError(commit)
+        return found
 
     def descends(self, commit: str, ancestor: str) -> bool:
-        if self._is_known_ancestor(commit, ancestor):
-            return True
-        if commit != self._tip:
-            _, has_more = self._page(commit, _NEARBY_COMMITS)
-            if (is_near := self._is_known_ancestor(commit, ancestor)) or not has_more:
-                return is_near
-        # Only the first page of a comparison carries the files.
+        if ancestor not in self._known_ancestors(commit) and commit != self._tip:
+            self.history(commit, None, _NEARBY_COMMITS)
+        known = self._known_ancestors(commit)
+        is_whole_history = known <= self._parents.keys()
+        if ancestor in known or is_whole_history:
+            return ancestor in known
+        # `Repository.compare` would download the patches, which only the first page carries.
         pair = f"{checked_revision(ancestor)}...{checked_revision(commit)}"
-        reply = self._repository.fetch(f"/compare/{pair}?per_page=1&page=2")
-        return reply is not None and reply.data["status"] in ("ahead", "identical")
+        url = f"{self._repository.path}/compare/{pair}?per_page=1&page=2"
+        client = self._repository.api.client
+        comparison = self._repository.fetch(lambda: client.requestJsonAndCheck("GET", url)[1])
+        return comparison is not None and comparison["status"] in ("ahead", "identical")
 
-    def _is_known_ancestor(self, commit: str, ancestor: str) -> bool:
-        queue, seen = [commit], {commit}
+    def _known_ancestors(self, commit: str) -> set[str]:
+        queue = [commit]
+        seen = {commit}
         for sha in queue:
             parents = set(self._parents.get(sha, ())) - seen
             seen |= parents
             queue += parents
-        return ancestor in seen
+        return seen
 
     def _lookup(self, prefix: str) -> str:
-        page, _ = self._page(prefix, 1)
-        if not page or not page[0].sha.startswith(prefix):  # A branch can be named like a SHA.
-            raise no_such(prefix)
-        return page[0].sha
+        found = self.history(prefix, None, 1)
+        if not found or not found[0].sha.startswith(prefix):  # A branch can be named like a SHA.
+            raise NoSuchObjectError(prefix)
+        return found[0].sha
 
-    def _page(
-        self, commit: str, size: int, number: int = 1, path: str | None = None
-    ) -> tuple[list[Commit], bool]:
-        query = {"sha": checked_revision(commit), "per_page": size, "page": number}
-        url = "/commits?" + urlencode(query | ({"path": path} if path else {}))
-        if not (reply := self._repository.fetch(url, exists=commit in self.existing)):
-            raise no_such(commit)
-        return list(map(self._decode, reply.data)), 'rel="next"' in reply.headers.get("link", "")
+    def _list(self, limit: int | None, **filters: Any) -> list[Commit]:
+        self._repository.api.client.per_page = min(limit or _LARGEST_PAGE, _LARGEST_PAGE)
+        listing = self._repository.github.get_commits(**filters)
+        return [self._convert(item) for item in islice(listing, limit)]
 
-    def _decode(self, item: dict[str, Any]) -> Commit:
-        details, parents = item["commit"], tuple(parent["sha"] for parent in item["parents"])
-        self.note(item["sha"], parents, details["tree"]["sha"])
-        when = datetime.fromisoformat(details["committer"]["date"]).astimezone(UTC)
-        author, message = details["author"]["name"], details["message"].strip()
-        return Commit(item["sha"], parents, author, f"{when:%Y-%m-%dT%H:%M:%SZ}", message)
+    def _convert(self, item: github.Commit.Commit) -> Commit:
+        details = item.commit
+        parents = tuple(parent.sha for parent in item.parents)
+        self.remember(item.sha, parents, details.tree.sha)
+        when = f"{details.committer.date.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        return Commit(item.sha, parents, details.author.name, when, details.message.strip())

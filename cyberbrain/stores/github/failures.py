@@ -2,17 +2,61 @@
 
 from __future__ import annotations
 
+import json
 import math
 import socket
 import ssl
 import time
 from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
 
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import UnconfirmedWriteError
-from cyberbrain.stores.github.transport import Reply
 
 _LONGEST_WAIT_SECONDS = 5
+
+
+class Reply:
+    """A response, with header names in lower case."""
+
+    def __init__(self, status: int, headers: dict[str, str], text: str) -> None:
+        self.status = status
+        self.headers = headers
+        self.text = text
+
+    @cached_property
+    def data(self) -> Any:
+        """The decoded body, or None if it is not JSON."""
+        try:
+            return json.loads(self.text)
+        except ValueError:
+            return None
+
+    @property
+    def message(self) -> str:
+        return str(self.data.get("message", "")) if isinstance(self.data, dict) else ""
+
+    @property
+    def quoted(self) -> str:
+        """The status and GitHub's own words, in brackets and safe to print."""
+        return f"(HTTP {self.status}: {_printable(self.message).rstrip('.') or 'no reason given'})"
+
+
+class RejectedError(StoreError):
+    """GitHub turned down what was asked, with a status such as 404, 409 or 422."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(
+            f"GitHub refused a request {reply.quoted}. Check that the token can read and write "
+            "the repository's contents, then try again."
+        )
+        self.reply = reply
+        self.status = reply.status
+
+
+class RedirectedError(StoreError):
+    """A redirect that was not followed."""
 
 
 class NoAnswerError(StoreError):
@@ -20,7 +64,7 @@ class NoAnswerError(StoreError):
 
 
 class BriefFailureError(NoAnswerError):
-    """One that came quickly and often passes, so that asking again is worth the wait."""
+    """A dropped connection or a server error, which is worth a retry."""
 
 
 class DeniedError(StoreError):
@@ -39,7 +83,7 @@ class RateLimitError(StoreError):
         super().__init__(f"GitHub's rate limit for this account is used up. Try again in {wait}.")
         self.seconds = seconds
 
-    def sit_out(self) -> None:
+    def wait_or_raise(self) -> None:
         """Wait if the limit ends within moments, and raise this error otherwise."""
         if self.seconds > _LONGEST_WAIT_SECONDS:
             raise self
@@ -55,7 +99,7 @@ def unconfirmed(sha: str) -> UnconfirmedWriteError:
 
 
 def unreachable(host: str, error: OSError) -> StoreError:
-    """A plain `StoreError` if the request cannot have been sent, else a `NoAnswerError`."""
+    """Explain a network error. It is a `NoAnswerError` if the request may have been sent."""
     advice = "Check the network and any proxy settings, then try again."
     for cause in _causes(error):
         if isinstance(cause, ssl.SSLCertVerificationError):
@@ -72,16 +116,25 @@ def unreachable(host: str, error: OSError) -> StoreError:
     return NoAnswerError(f"GitHub at {host} cannot be reached. {advice}")
 
 
-def outage(host: str, reply: Reply) -> BriefFailureError:
-    cause = f"failed (HTTP {reply.status})" if reply.status >= 500 else "did not answer in JSON"
-    return BriefFailureError(
-        f"GitHub at {host} {cause}. Try again shortly; if it lasts, check GitHub's status and "
-        "the API's address."
-    )
+def check_status(host: str, reply: Reply) -> None:
+    """Raise unless the reply is a success in JSON, or a 304."""
+    advice = "Try again shortly; if it lasts, check GitHub's status and the API's address."
+    if reply.status >= 500:
+        raise BriefFailureError(f"GitHub at {host} failed (HTTP {reply.status}). {advice}")
+    if reply.status >= 400:
+        raise RejectedError(reply)
+    if reply.status >= 300 and reply.status != 304:
+        raise RedirectedError(
+            f"GitHub at {host} redirected a request elsewhere, and the token is not sent there. "
+            "Check the API's address, and run `cyberbrain init` with the repository's present "
+            "location."
+        )
+    if reply.status < 300 and reply.data is None:
+        raise BriefFailureError(f"GitHub at {host} did not answer in JSON. {advice}")
 
 
-def rate_limit_wait(reply: Reply) -> float | None:
-    """The seconds for which GitHub wants no requests, if this reply is a rate limit."""
+def check_rate_limit(reply: Reply) -> None:
+    """Raise `RateLimitError` if that is what the reply says."""
     headers = reply.headers
     is_spent = headers.get("x-ratelimit-remaining") == "0"
     if reply.status == 200:  # GraphQL reports its limits as errors beside the data.
@@ -91,27 +144,15 @@ def rate_limit_wait(reply: Reply) -> float | None:
         is_named = "retry-after" in headers or "rate limit" in reply.message.lower()
         is_limited = reply.status == 429 or (reply.status == 403 and (is_spent or is_named))
     if not is_limited:
-        return None
+        return
     if headers.get("retry-after", "").isdecimal():
-        return int(headers["retry-after"])
-    return seconds_to_reset(reply) if is_spent else 60
+        raise RateLimitError(int(headers["retry-after"]))
+    raise RateLimitError(seconds_to_reset(reply) if is_spent else 60)
 
 
 def seconds_to_reset(reply: Reply) -> float:
     reset = reply.headers.get("x-ratelimit-reset", "")
     return max(1, int(reset) - time.time()) if reset.isdecimal() else 60
-
-
-def unexpected(reply: Reply) -> StoreError:
-    return StoreError(
-        f"GitHub refused a request {quoted(reply)}. Check that the token can read and write the "
-        "repository's contents, then try again."
-    )
-
-
-def quoted(reply: Reply) -> str:
-    """GitHub's own words, in brackets and safe to print."""
-    return f"(HTTP {reply.status}: {_inert(reply.message).rstrip('.') or 'no reason given'})"
 
 
 def _denial(reply: Reply, token_source: str) -> str:
@@ -124,13 +165,13 @@ def _denial(reply: Reply, token_source: str) -> str:
         return "The repository is archived. Unarchive it in its settings on GitHub."
     needed = reply.headers.get("x-accepted-github-permissions", "contents=write")
     return (
-        f"GitHub denied access {quoted(reply)}. Give the token from {token_source} the "
-        f"permission {_inert(needed)} for this repository, and authorise it for the organisation "
-        "if that uses single sign-on."
+        f"GitHub denied access {reply.quoted}. Give the token from {token_source} the "
+        f"permission {_printable(needed)} for this repository, and authorise it for the "
+        "organisation if that uses single sign-on."
     )
 
 
-def _inert(text: str) -> str:
+def _printable(text: str) -> str:
     from cyberbrain.text.display import one_line, shorten
 
     return shorten(one_line(text), 200)

@@ -7,11 +7,13 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
+from cyberbrain import log
 from cyberbrain.errors import StoreError
-from cyberbrain.stores.base import blob_sha, checked_revision
+from cyberbrain.stores.base import NoSuchObjectError, blob_sha, checked_revision
 from cyberbrain.stores.github.cache import Cache
-from cyberbrain.stores.github.commits import Commits, no_such
-from cyberbrain.stores.github.repo_admin import Repository
+from cyberbrain.stores.github.commits import Commits
+from cyberbrain.stores.github.failures import RejectedError
+from cyberbrain.stores.github.repo_admin import RepoAdmin
 
 _FOLDER = "040000"
 _BATCH_ITEMS = 100
@@ -30,7 +32,7 @@ class _Entry(NamedTuple):
 class Files:
     """The files of commits. Every blob is checked against its SHA."""
 
-    def __init__(self, repository: Repository, commits: Commits) -> None:
+    def __init__(self, repository: RepoAdmin, commits: Commits) -> None:
         self._repository = repository
         self._commits = commits
         self._listings: Cache[list[_Entry]] = Cache(300_000)
@@ -77,13 +79,17 @@ class Files:
                 yield from self._walk(sha, f"{path}/", wanted)
 
     def _list(self, tree: str, at: str, *, recursive: bool) -> list[_Entry]:
-        url = f"/git/trees/{tree}" + "?recursive=1" * recursive
-        if (entries := self._listings.get(url)) is not None:
+        key = f"{tree} {recursive}"
+        entries = self._listings.get(key)
+        if entries is not None:
             return entries
-        reply = self._repository.fetch(url, exists=bool(at) or tree in self._commits.existing)
-        if not reply:
-            raise no_such(tree)
-        if reply.data.get("truncated"):
+        listing = self._repository.fetch(
+            lambda: self._repository.github.get_git_tree(tree, recursive),
+            exists=bool(at) or tree in self._commits.existing,
+        )
+        if not listing:
+            raise NoSuchObjectError(tree)
+        if listing.truncated:
             if not recursive:
                 raise StoreError(
                     f"The folder {at or '/'} has more files than GitHub will list. Spread them "
@@ -91,13 +97,11 @@ class Files:
                 )
             self._truncated.add(tree)
             return []
-        items = reply.data["tree"]
-        entries = [_Entry(item["path"], item["mode"], item["sha"]) for item in items]
-        self._sizes.update((item["sha"], item.get("size") or 0) for item in items)
+        entries = [_Entry(item.path, item.mode, item.sha) for item in listing.tree]
+        self._sizes.update((item.sha, item.size or 0) for item in listing.tree)
         if not at:  # A write needs the commit's tree, but GitHub echoes the SHA it was asked for.
-            named = reply.data["sha"]
-            self._likely_roots[tree] = _root_sha(entries) if named == tree else named
-        return self._listings.put(url, entries)
+            self._likely_roots[tree] = _root_sha(entries) if listing.sha == tree else listing.sha
+        return self._listings.put(key, entries)
 
     def _query(self, blobs: list[str]) -> Iterator[tuple[str, bytes]]:
         """Those blobs that GraphQL gives intact: it cuts long text and leaves out other bytes."""
@@ -106,25 +110,35 @@ class Files:
             for n, sha in enumerate(blobs)
         )
         owner, name = self._repository.name.split("/")
-        reply = self._repository.api.query(
+        query = (
             "query($owner: String!, $name: String!) "
-            f"{{ repository(owner: $owner, name: $name) {{ {fields} }} }}",
-            {"owner": owner, "name": name},
+            f"{{ repository(owner: $owner, name: $name) {{ {fields} }} }}"
         )
-        if reply.status != 200:
+        body = {"query": query, "variables": {"owner": owner, "name": name}}
+        client = self._repository.api.client
+        try:
+            # `graphql_query` would raise for any error, even beside data that can be used.
+            _, reply = client.requestJsonAndCheck("POST", client.graphql_url, input=body)
+        except RejectedError as error:
+            log.debug(__name__, "reading blobs one by one, as GraphQL failed: %s", error)
             self._has_graphql = False
             return
-        objects = (reply.data.get("data") or {}).get("repository") or {}
+        objects = (reply.get("data") or {}).get("repository") or {}
         for n, sha in enumerate(blobs):
-            text = (objects.get(f"b{n}") or {}).get("text")
-            if text is not None and blob_sha(data := text.encode(errors="replace")) == sha:
+            text = (objects.get(f"b{n}") or {}).get("text") or ""
+            data = text.encode(errors="replace")
+            if blob_sha(data) == sha:
                 yield sha, data
 
-    def _download(self, blob: str) -> bytes:
-        if not (reply := self._repository.fetch(f"/git/blobs/{blob}", exists=blob in self._sizes)):
-            raise no_such(blob)
-        if blob_sha(data := base64.b64decode(reply.data["content"])) != blob:
-            raise StoreError(f"Version {blob} arrived damaged from GitHub. Try again.")
+    def _download(self, sha: str) -> bytes:
+        blob = self._repository.fetch(
+            lambda: self._repository.github.get_git_blob(sha), exists=sha in self._sizes
+        )
+        if not blob:
+            raise NoSuchObjectError(sha)
+        data = base64.b64decode(blob.content)
+        if blob_sha(data) != sha:
+            raise StoreError(f"Version {sha} arrived damaged from GitHub. Try again.")
         return data
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from cyberbrain.settings import read_state, write_state
 from cyberbrain.stores.github import failures
-from cyberbrain.stores.github.repo_admin import Repository
+from cyberbrain.stores.github.repo_admin import RepoAdmin
 
 # For so long after a head was superseded, a reply that still names it is taken for lag. A branch
 # that really was rewound to it looks the same, so this must stay short.
@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.25
 class Heads:
     """A `branch` is a name here, never None. A head of None means that it does not exist."""
 
-    def __init__(self, repository: Repository, state_folder: Path) -> None:
+    def __init__(self, repository: RepoAdmin, state_folder: Path) -> None:
         self._repository = repository
         # Two files, so that a reader saving its ETag cannot undo what a writer has just noted.
         self._etags = _Notes(state_folder / "etags.json", (str, str))
@@ -62,22 +62,32 @@ class Heads:
         return sha
 
     def _reported(self, branch: str) -> str | None:
-        repository = self._repository
         held, etag = self._etags.load().get(branch, (None, None))
-        reply = repository.api.peek(f"{repository.path}/git/ref/heads/{quote(branch)}", etag)
-        if repository.api.was_redirected:
-            repository.describe()
+        try:
+            reply = self._get_ref(branch, etag)
+        except failures.RejectedError as error:
+            if error.status in (404, 409):
+                return None
+            raise
         if reply.status == 304 and held:
             return str(held)
-        if reply.status in (404, 409):
-            return None
         try:
             sha = str(reply.data["object"]["sha"])
-        except (KeyError, TypeError):
-            raise failures.unexpected(reply) from None
-        if (note := [sha, reply.headers.get("etag", "")]) != [held, etag]:
+        except (KeyError, TypeError) as error:
+            raise failures.RejectedError(reply) from error
+        note = [sha, reply.headers.get("etag", "")]
+        if note != [held, etag]:
             self._etags.save(self._etags.load() | {branch: note})
         return sha
+
+    def _get_ref(self, branch: str, etag: str | None) -> failures.Reply:
+        repository = self._repository
+        ref = f"/git/ref/heads/{quote(branch)}"
+        try:
+            return repository.api.get_conditional(repository.path + ref, etag)
+        except failures.RedirectedError:
+            repository.describe()  # It was renamed.
+            return repository.api.get_conditional(repository.path + ref, etag)
 
 
 class _Notes:

@@ -5,24 +5,26 @@ from __future__ import annotations
 import re
 from urllib.parse import quote
 
+from github.GitRef import GitRef
+
+from cyberbrain import log
 from cyberbrain.errors import NotFoundError, StoreError
 from cyberbrain.stores.base import HeadMovedError
 from cyberbrain.stores.github import failures
 from cyberbrain.stores.github.api import attempts
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.heads import Heads
-from cyberbrain.stores.github.repo_admin import Repository
-from cyberbrain.stores.github.transport import Reply
+from cyberbrain.stores.github.repo_admin import RepoAdmin
 
 _RACE = re.compile(r"fast.forward|cannot be updated|already exists|does not exist", re.IGNORECASE)
 
 
-class Landing:
+class RefUpdate:
     """One attempt to take `branch` from `expected` to its child `sha`."""
 
     def __init__(
         self,
-        repository: Repository,
+        repository: RepoAdmin,
         heads: Heads,
         commits: Commits,
         branch: str,
@@ -41,9 +43,9 @@ class Landing:
         """Raises `UnconfirmedWriteError` if the outcome is unknown; other errors mean no change."""
         try:
             self._advance()
-        except (StoreError, NotFoundError):
+        except (StoreError, NotFoundError) as error:
             if self._may_have_landed:
-                raise failures.unconfirmed(self._sha) from None
+                raise failures.unconfirmed(self._sha) from error
             raise
         self._heads.supersede(self._branch, self._expected, self._sha)
 
@@ -54,25 +56,30 @@ class Landing:
             if (number or self._expected) and self._has_landed():
                 return
             try:
-                reply = self._send()
+                self._send()
             except failures.NoAnswerError as error:
-                failure, self._may_have_landed = error, True
+                failure = error
+                self._may_have_landed = True
             except failures.RateLimitError as error:
                 failure = error
-                error.sit_out()
+                error.wait_or_raise()
+            except failures.RejectedError as error:
+                failure = self._explain(error)
             else:
-                if reply.status in (200, 201):
-                    return
-                failure = self._explain(reply)
+                return
+            log.debug(__name__, "the update of %s failed: %s", self._branch, failure)
         if not self._has_landed():
             raise failures.unconfirmed(self._sha) if self._may_have_landed else failure
 
-    def _send(self) -> Reply:
-        api, refs = self._repository.api, f"{self._repository.path}/git/refs"
-        if self._expected:
-            update = {"sha": self._sha, "force": False}
-            return api.call_once("PATCH", f"{refs}/heads/{quote(self._branch)}", update)
-        return api.call_once("POST", refs, {"ref": f"refs/heads/{self._branch}", "sha": self._sha})
+    def _send(self) -> None:
+        client = self._repository.api.client
+        with client.without_retry():
+            if self._expected:
+                # `get_git_ref` would cost a request, or lazily give a URL that takes no PATCH.
+                url = f"{self._repository.path}/git/refs/heads/{quote(self._branch)}"
+                GitRef(client, url=url, completed=False).edit(self._sha, force=False)
+            else:
+                self._repository.github.create_git_ref(f"refs/heads/{self._branch}", self._sha)
 
     def _has_landed(self) -> bool:
         """False while the branch is still at `expected`. Raises if it went another way."""
@@ -80,7 +87,7 @@ class Landing:
         if head in (self._expected, self._sha):
             return head == self._sha
         if not self._may_have_landed:
-            self._repository.confirm()
+            self._repository.check_visible()
             raise HeadMovedError
         if head and self._commits.descends(head, self._sha):
             return True
@@ -89,12 +96,12 @@ class Landing:
             raise HeadMovedError
         raise failures.unconfirmed(self._sha)
 
-    def _explain(self, refusal: Reply) -> Exception:
-        if _RACE.search(refusal.message):  # The reads lag behind the writer who won.
+    def _explain(self, refusal: failures.RejectedError) -> Exception:
+        if _RACE.search(refusal.reply.message):  # The reads lag behind the writer who won.
             return HeadMovedError()
         if refusal.status not in (409, 422):
-            return failures.unexpected(refusal)
+            return refusal
         return StoreError(
-            f"GitHub will not update the branch {self._branch} {failures.quoted(refusal)}. If it "
+            f"GitHub will not update the branch {self._branch} {refusal.reply.quoted}. If it "
             "is protected, let this account bypass the rule in the repository's settings."
         )

@@ -13,7 +13,7 @@ from cyberbrain.stores.base import Commit, checked_revision, diff_trees
 from cyberbrain.stores.github.api import Api
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.heads import Heads
-from cyberbrain.stores.github.repo_admin import Repository, require_private
+from cyberbrain.stores.github.repo_admin import RepoAdmin, require_private
 from cyberbrain.stores.lock import taking_turns
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class GitHubStore:
         self.location = address
         self._api = Api(api_url, timeout)
         name = address.removeprefix("github:")
-        self._repository = Repository(self._api, name, state_folder / "repository.json")
+        self._repository = RepoAdmin(self._api, name, state_folder / "repository.json")
         self._heads = Heads(self._repository, state_folder)
         self._commits = Commits(self._repository)
         self._lock_file = state_folder / "write.lock"
@@ -63,7 +63,7 @@ class GitHubStore:
         if not (sha := sha or self._heads.current(name)):
             # The repository may be out of sight, or it or its default branch renamed.
             if branch:
-                repository.confirm()
+                repository.check_visible()
             else:
                 repository.describe()
             if (path, name) != (repository.path, branch or repository.default_branch):
@@ -106,7 +106,7 @@ class GitHubStore:
         Raises `RefusedError` before sending anything if the change is too big for the rate
         limits, and `UnconfirmedWriteError` if GitHub cannot tell whether it landed.
         """
-        from cyberbrain.stores.github.refs import Landing
+        from cyberbrain.stores.github.refs import RefUpdate
         from cyberbrain.stores.github.upload import EmptyRepositoryError, Upload, seed
 
         repository = self._repository
@@ -123,7 +123,7 @@ class GitHubStore:
             self._heads.supersede(repository.default_branch, None, first)
             expected = first if name == repository.default_branch else None
             sha = upload.build(expected, message)
-        Landing(repository, self._heads, self._commits, name, expected, sha).run()
+        RefUpdate(repository, self._heads, self._commits, name, expected, sha).run()
         return sha
 
     @contextmanager
@@ -146,8 +146,10 @@ class GitHubStore:
 
         from cyberbrain.stores.gitcmd import config_variables
 
-        require_private(facts := self._repository.describe())
-        if not self._api.server.serves_git(url := str(facts.get("clone_url"))):
+        described = self._repository.describe()
+        require_private(described)
+        url = str(described.clone_url)
+        if not self._api.server.serves_git(url):
             raise StoreError(
                 f"GitHub gives {self.location} a clone URL outside its own server, and the token "
                 "is not sent there. Check the API's address."

@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from github import InputGitTreeElement
+from github.GitCommit import GitCommit
+from github.GithubObject import NotSet
+from github.GitTree import GitTree
 
 from cyberbrain.errors import RefusedError, StoreError
 from cyberbrain.stores.base import HeadMovedError, blob_sha, check_paths
-from cyberbrain.stores.github import failures
 from cyberbrain.stores.github.api import attempts
 from cyberbrain.stores.github.commits import Commits
+from cyberbrain.stores.github.failures import RejectedError
 from cyberbrain.stores.github.files import batches
-from cyberbrain.stores.github.repo_admin import Repository
+from cyberbrain.stores.github.repo_admin import RepoAdmin
 
 # GitHub allows 80 writing requests a minute; the rest is left for a retry and for other machines.
 _MAX_REQUESTS = 60
@@ -28,15 +35,11 @@ class EmptyRepositoryError(StoreError):
     """GitHub takes no Git objects until a repository has a first commit."""
 
 
-class _InvalidObjectError(StoreError):
-    """A request named an object that GitHub does not have."""
-
-
 class Upload:
     """One change, cut into requests. Raises `RefusedError` at once if they are too many."""
 
     def __init__(
-        self, repository: Repository, commits: Commits, files: Mapping[str, bytes | None]
+        self, repository: RepoAdmin, commits: Commits, files: Mapping[str, bytes | None]
     ) -> None:
         check_paths(files)
         self._repository = repository
@@ -56,56 +59,67 @@ class Upload:
 
     def build(self, parent: str | None, message: str, likely_base: str | None = None) -> str:
         """The new commit's SHA. `likely_base` saves asking for the parent's tree, if right."""
+        github = self._repository.github
         for data in self._blobs.values():
-            self._post("blobs", {"content": base64.b64encode(data).decode(), "encoding": "base64"})
+            self._create(partial(github.create_git_blob, base64.b64encode(data).decode(), "base64"))
         tree = None
         if likely_base and self._trees:
-            with suppress(_InvalidObjectError):
+            with suppress(RejectedError):
                 tree = self._chain(likely_base)
         tree = tree or self._chain(self._commits.tree_of(parent) if parent else None)
         parents = (parent,) if parent else ()
-        sha = self._post("commits", {"message": message, "tree": tree, "parents": parents})
-        self._commits.note(sha, parents, str(tree))
+        parent_objects = [self._named(GitCommit, sha) for sha in parents]
+        sha = self._create(
+            partial(github.create_git_commit, message, self._named(GitTree, tree), parent_objects)
+        )
+        self._commits.remember(sha, parents, str(tree))
         return sha
 
     def _chain(self, tree: str | None) -> str | None:
+        """Apply each batch of entries to the tree that the one before it made."""
         for entries in self._trees:
-            tree = self._post("trees", {"tree": entries} | ({"base_tree": tree} if tree else {}))
+            elements = [InputGitTreeElement(mode="100644", type="blob", **one) for one in entries]
+            base = self._named(GitTree, tree) if tree else NotSet
+            tree = self._create(partial(self._repository.github.create_git_tree, elements, base))
         return tree
 
-    def _entry(self, path: str, data: bytes | None) -> dict[str, str | None]:
-        entry: dict[str, str | None] = {"path": path, "mode": "100644", "type": "blob"}
+    def _entry(self, path: str, data: bytes | None) -> dict[str, Any]:
         if data is None:
-            return entry | {"sha": None}
+            return {"path": path, "sha": None}
         # Only plain text can travel inside the tree's request.
         with suppress(UnicodeDecodeError):
             text = data.decode()
             if text and "\0" not in text and len(json.dumps(text)) < _TREE_BYTES:
-                return entry | {"content": text}
-        self._blobs[sha := blob_sha(data)] = data
-        return entry | {"sha": sha}
+                return {"path": path, "content": text}
+        sha = blob_sha(data)
+        self._blobs[sha] = data
+        return {"path": path, "sha": sha}
 
-    def _post(self, kind: str, body: Mapping[str, object]) -> str:
-        repository = self._repository
+    def _named(self, kind: type[GitCommit | GitTree], sha: str | None) -> Any:
+        """Make the object that PyGithub wants in place of a SHA, without asking for it."""
+        return kind(self._repository.api.client, attributes={"sha": sha}, completed=True)
+
+    def _create(self, post: Callable[[], Any]) -> str:
         for _ in attempts():  # An object that was made a moment ago may not be known everywhere.
-            reply = repository.api.call("POST", f"{repository.path}/git/{kind}", body)
-            if reply.status == 201:
-                return str(reply.data["sha"])
-            if reply.status == 409:
-                raise EmptyRepositoryError(
-                    "GitHub is still setting the repository up. Try again in a moment."
-                )
-        raise _InvalidObjectError(*failures.unexpected(reply).args)
+            try:
+                return str(post().sha)
+            except RejectedError as error:
+                if error.status == 409:
+                    raise EmptyRepositoryError(
+                        "GitHub is still setting the repository up. Try again in a moment."
+                    ) from error
+                failure = error
+        raise failure
 
 
-def seed(repository: Repository) -> str:
+def seed(repository: RepoAdmin) -> str:
     """Give an empty repository its first commit, a README, in the only way that GitHub allows."""
-    body = {"message": "Add a README", "content": base64.b64encode(_README).decode()}
-    reply = repository.api.call("PUT", f"{repository.path}/contents/README.md", body)
-    if reply.status in (409, 422):
+    try:
+        commit: Any = repository.github.create_file("README.md", "Add a README", _README)["commit"]
+    except RejectedError as error:
+        if error.status in (409, 422):
+            raise HeadMovedError from error
+        raise
+    if commit.parents:
         raise HeadMovedError
-    if reply.status != 201:
-        raise failures.unexpected(reply)
-    if reply.data["commit"]["parents"]:
-        raise HeadMovedError
-    return str(reply.data["commit"]["sha"])
+    return str(commit.sha)
