@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from cyberbrain.transcripts.json_stream import top_level_members
 from cyberbrain.transcripts.messages import Message
 from cyberbrain.transcripts.readers import (
     chatgpt,
@@ -20,9 +20,8 @@ from cyberbrain.transcripts.readers import (
     opencode,
     vscode,
 )
-from cyberbrain.transcripts.record_stream import Document, Transcript, parse_object, tables
+from cyberbrain.transcripts.record_stream import Transcript, parse_object, tables
 
-_START = 65_536
 _FIRST_LINES = 200
 _ENCRYPTED = 1
 
@@ -77,8 +76,7 @@ def _database_format(transcript: Transcript) -> Format | None:
 
 
 def _text_format(transcript: Transcript) -> Format | None:
-    with transcript.text() as stream:
-        start = stream.read(_START)
+    start = transcript.start()
     if chatgpt.recognises_text(start):
         return Format(chatgpt.AGENT, chatgpt.read)
     if cursor.recognises_text(start):
@@ -87,10 +85,10 @@ def _text_format(transcript: Transcript) -> Format | None:
         return Format(copilot.AGENT, vscode.read_log)
     if '{"' not in start and not start.lstrip().startswith("{"):
         return None
-    if Document(io.StringIO(start)).find_list("requests"):
+    members = top_level_members(start)
+    if members.get("requests") == []:
         return Format(copilot.AGENT, vscode.read_document)
-    document = Document(io.StringIO(start))
-    if document.find_list("messages") and "sessionId" in document.header:
+    if members.get("messages") == [] and "sessionId" in members:
         return Format(gemini.AGENT, gemini.read_document)
     return _log_format(transcript)
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from decimal import Decimal
 from enum import Enum, auto
 
 from cyberbrain.text.markers import WRAPPER
@@ -141,8 +142,11 @@ def inside(tag: str, text: str) -> str | None:
 def _parse_time(value: object) -> datetime | None:
     """Hosts write ISO 8601, seconds or milliseconds."""
     try:
-        if isinstance(value, int | float):
-            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+        if isinstance(value, int | float | Decimal):
+            seconds = float(value)
+            if seconds > 1e11:
+                seconds /= 1000
+            return datetime.fromtimestamp(seconds, UTC)
         if isinstance(value, str):
             return datetime.fromisoformat(value).astimezone(UTC)
     except (ValueError, OverflowError, OSError):

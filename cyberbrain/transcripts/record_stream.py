@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import json
 import re
@@ -16,6 +15,9 @@ from pathlib import Path
 from typing import IO, Any
 
 import zstandard
+
+from cyberbrain import log
+from cyberbrain.transcripts import json_stream
 
 Record = dict[str, Any]
 
@@ -34,14 +36,18 @@ UNREADABLE = (
 LONGEST_RECORD = 10_000_000
 
 _CHUNK = 1 << 20
+_START_LENGTH = 65_536
 _ENCODED_DATA = re.compile(r"(?<![\w+/])([\w+/]{64})[\w+/]{1000,}", re.ASCII)
-_NEXT_TOKEN = re.compile(r"[^\s,:]")
 _DECODER = json.JSONDecoder(strict=False)
 
 
 @dataclass
 class Transcript:
-    """One file, or one `member` of a zip file. `skipped` counts the records that made no sense."""
+    """One file, or one `member` of a zip file.
+
+    `skipped` counts records that are damaged, cut off or too large. A whole record of an unknown
+    type is not counted: hosts add bookkeeping records with every release.
+    """
 
     path: Path
     member: str | None = None
@@ -62,8 +68,7 @@ class Transcript:
             elif raw.peek(4).startswith(zstandard.FRAME_HEADER):
                 frames = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
                 raw = io.BufferedReader(frames)
-            wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            encoding = "utf-16" if wide else "utf-8-sig"
+            encoding = json.detect_encoding(raw.peek(4))
             yield stack.enter_context(io.TextIOWrapper(raw, encoding, "replace", newline="\n"))
 
     def lines(self) -> Iterator[str]:
@@ -84,16 +89,23 @@ class Transcript:
             self.skipped += 1
         return record
 
-    def items(self, document: Document) -> Iterator[Record]:
-        """The objects in the list that `document` has reached, up to any damage."""
-        try:
-            for item in document.items():
-                if isinstance(item, dict):
-                    yield item
-                else:
-                    self.skipped += 1
-        except (ValueError, RecursionError):
-            self.skipped += 1
+    def start(self) -> str:
+        """Return enough of the text to tell its format."""
+        with self.text() as stream:
+            return stream.read(_START_LENGTH)
+
+    def items(self, *keys: str, first_line_only: bool = False) -> Iterator[Record]:
+        """Yield the objects in the JSON list under these nested keys, up to any damage."""
+        with self.text() as stream:
+            try:
+                for item in json_stream.list_items(stream, *keys, first_line_only=first_line_only):
+                    if isinstance(item, dict):
+                        yield item
+                    else:
+                        self.skipped += 1
+            except json_stream.DAMAGED as error:
+                log.debug(__name__, "a JSON document is damaged: %s", type(error).__name__)
+                self.skipped += 1
 
     @contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:
@@ -105,66 +117,6 @@ class Transcript:
             database.text_factory = lambda data: data.decode("utf-8", "replace")
             database.execute("PRAGMA temp_store = MEMORY")
             yield database
-
-
-class Document:
-    """One large JSON value, of which a single list is wanted, an item at a time."""
-
-    def __init__(self, stream: IO[str]) -> None:
-        self.header: Record = {}
-        self._stream = stream
-        self._buffer = ""
-        self._at = 0
-
-    def find_list(self, *keys: str) -> bool:
-        """Move into the list under these nested keys. Members passed on the way go in `header`."""
-        try:
-            return all(map(self._find_member, keys)) and self._take("[")
-        except (ValueError, RecursionError):
-            return False
-
-    def items(self) -> Iterator[object]:
-        """Raises `ValueError` where the list is damaged or cut off."""
-        while not self._take("]"):
-            yield self._value()
-
-    def _find_member(self, key: str) -> bool:
-        if self._take("{"):
-            while not self._take("}"):
-                if (name := str(self._value())) == key:
-                    return True
-                self.header[name] = self._value()
-        return False
-
-    def _peek(self) -> str:
-        while not (token := _NEXT_TOKEN.search(self._buffer, self._at)):
-            self._at = len(self._buffer)
-            self._fill()
-        self._at = token.start()
-        return token.group()
-
-    def _take(self, bracket: str) -> bool:
-        found = self._peek() == bracket
-        self._at += found
-        return found
-
-    def _value(self) -> object:
-        self._peek()
-        while True:
-            try:
-                value, self._at = _DECODER.raw_decode(self._buffer, self._at)
-            except ValueError:
-                self._fill()
-            else:
-                return value
-
-    def _fill(self) -> None:
-        rest = self._buffer[self._at :]
-        # Doubling keeps the repeated attempts at a long value linear in all.
-        more = self._stream.read(max(_CHUNK, len(rest)))
-        if not more or len(rest) > 4 * LONGEST_RECORD:
-            raise ValueError("the document is damaged or cut off")
-        self._buffer, self._at = rest + more, 0
 
 
 def _long_line(piece: str, stream: IO[str]) -> str:

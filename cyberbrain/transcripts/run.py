@@ -35,7 +35,7 @@ class SkippedFile:
 
 @dataclass(frozen=True)
 class ScanReport:
-    """`messages` counts what a human typed, and `skipped_records` what was unknown or cut off."""
+    """`messages` counts what a human typed, and `skipped_records` what was damaged or cut off."""
 
     signals: list[Signal]
     files: int

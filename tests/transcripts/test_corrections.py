@@ -4,7 +4,7 @@ import pytest
 
 from cyberbrain.transcripts.corrections import find_corrections
 from cyberbrain.transcripts.messages import Moment
-from tests.transcripts import training
+from scripts import train_corrections
 
 BRIEF = """Build a command that exports invoices.
 
@@ -202,9 +202,9 @@ def test_a_rambling_sentence_is_shortened():
 
 
 def test_the_shipped_weights_are_what_the_examples_give():
-    shipped = json.loads(training.WEIGHTS.read_bytes())
+    shipped = json.loads(train_corrections.WEIGHTS.read_bytes())
 
-    for question, learned in training.learn(training.examples()).items():
+    for question, learned in train_corrections.learn(train_corrections.examples()).items():
         names = learned.keys() | shipped[question].keys()
         drift = max(abs(learned.get(name, 0) - shipped[question].get(name, 0)) for name in names)
-        assert drift < 0.05, "Run `python -m tests.transcripts.training`."
+        assert drift < 0.05, "Run `python -m scripts.train_corrections`."

@@ -1,3 +1,4 @@
+import io
 import json
 import sqlite3
 from contextlib import closing
@@ -6,6 +7,8 @@ import pytest
 
 from cyberbrain.text.markers import WRAPPER
 from cyberbrain.transcripts.formats import transcripts_in
+from cyberbrain.transcripts.json_stream import list_items
+from cyberbrain.transcripts.locations import SCANNED_AGENTS
 from cyberbrain.transcripts.messages import Moment
 from tests.transcripts import writers
 from tests.transcripts.writers import claude_answer, claude_user, codex_message, codex_record, jsonl
@@ -63,6 +66,10 @@ def test_a_copy_saved_on_windows_reads_the_same(write, encoding, home):
     path.write_bytes(path.read_bytes().decode().replace("\n", "\r\n").encode(encoding))
 
     assert typed(path) == SAID
+
+
+def test_every_agent_that_the_table_calls_scannable_has_a_reader():
+    assert set(writers.AGENT_OF.values()) == set(SCANNED_AGENTS)
 
 
 def test_claude_generated_text_is_not_typed(tmp_path):
@@ -240,6 +247,29 @@ def test_chatgpt_follows_only_the_current_branch(tmp_path):
     chat["mapping"]["s-2"]["parent"] = "s-0-answer"
 
     assert typed(writers.document(tmp_path / "c.json", [chat])) == ["one", "two"]
+
+
+def test_a_document_is_read_past_half_an_emoji_and_a_huge_number(tmp_path):
+    # Long enough for escapes to fall on every side of the parser's buffer.
+    emoji = "🙂 x" * 60_000
+    chats = [
+        writers.chatgpt_conversation("a", ["one \ude00", "two \ud83d"]) | {"size": 10**30},
+        writers.chatgpt_conversation("b", [emoji, r"three \ude00"]),
+    ]
+
+    assert typed(writers.document(tmp_path / "c.json", chats)) == [
+        "one ?",
+        "two ?",
+        emoji,
+        r"three \ude00",
+    ]
+
+
+def test_runaway_nesting_is_refused_early_but_colour_codes_are_not():
+    with pytest.raises(ValueError, match="nested too deeply"):
+        list(list_items(io.StringIO("[" * 3000)))
+    log = "\x1b[m" * 30_000
+    assert list(list_items(io.StringIO(json.dumps([log])))) == [log]
 
 
 def test_a_message_with_a_huge_image_is_still_read(tmp_path):

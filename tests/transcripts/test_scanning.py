@@ -121,14 +121,35 @@ def test_agent_and_since_narrow_the_scan(home):
         scan(None, agent="clippy")
 
 
-def test_unknown_records_and_cut_off_lines_are_skipped_and_counted(home):
+def test_damaged_and_cut_off_lines_are_skipped_and_counted(home):
     path = claude(home, "a", [RULE])
     junk = b'\xff\xfe?\n[1]\n\n{"type":"novel"}\n' + b"[" * 5000 + b"\n"
     path.write_bytes(path.read_bytes() + junk + b'{"type":"user","message":{"content":"Nev')
 
     report = scan(None)
 
-    assert ([signal.text for signal in report.signals], report.skipped_records) == ([RULE], 5)
+    assert ([signal.text for signal in report.signals], report.skipped_records) == ([RULE], 4)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        writers.claude,
+        writers.codex,
+        writers.gemini,
+        writers.cursor,
+        writers.copilot,
+        writers.vscode,
+    ],
+)
+def test_a_hosts_routine_records_are_not_reported_whatever_their_type(write, home):
+    path = write(home, "a", ["Add a dependency.", RULE])
+    routine = b'{"type":"cost-state"}\n{"type":"world_state","payload":{}}\n{"$patch":{}}\n'
+    path.write_bytes(path.read_bytes() + routine + b'{"type":"not.invented.yet"}\n')
+
+    report = scan(None)
+
+    assert (report.messages, report.skipped_records) == (2, 0)
 
 
 def test_a_cut_off_export_gives_the_conversations_before_the_cut(home):

@@ -87,7 +87,7 @@ def _show(report: ScanReport, *, list_all: bool) -> list[Signal]:
         return []
     say(f"Read {plural(report.messages, 'message')} in {plural(report.files, 'transcript')}.")
     if report.skipped_records:
-        note(f"Skipped {plural(report.skipped_records, 'unknown or cut-off record')}.")
+        note(f"Skipped {plural(report.skipped_records, 'damaged or cut-off record')}.")
     say("" if report.signals else "Found no corrections.")
     listed = report.signals if list_all else report.signals[:_LISTED]
     for number, signal in enumerate(listed, 1):

@@ -124,7 +124,7 @@ def _odds(question: str, evidence: Evidence) -> float:
 
 @cache
 def _weights() -> dict[str, dict[str, float]]:
-    """Written by `python -m tests.transcripts.training`, from the examples beside it."""
+    """Written by `python -m scripts.train_corrections`, from the examples in the tests."""
     weights: dict[str, dict[str, float]] = json.loads(
         (files(__package__) / "weights.json").read_bytes()
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cyberbrain.transcripts.messages import Conversation, Message
-from cyberbrain.transcripts.record_stream import Document, Record, Transcript, dig, string
+from cyberbrain.transcripts.record_stream import Record, Transcript, dig, string
 
 AGENT = "chatgpt"
 
@@ -15,14 +15,11 @@ def recognises_text(start: str) -> bool:
 
 
 def read(transcript: Transcript) -> Iterator[Message]:
-    with transcript.text() as stream:
-        document = Document(stream)
-        document.find_list()
-        for number, conversation in enumerate(transcript.items(document)):
-            if isinstance(conversation.get("mapping"), dict):
-                yield from _read(conversation, f"{transcript.name}:{number}")
-            else:
-                transcript.skipped += 1
+    for number, conversation in enumerate(transcript.items()):
+        if isinstance(conversation.get("mapping"), dict):
+            yield from _read(conversation, f"{transcript.name}:{number}")
+        else:
+            transcript.skipped += 1
 
 
 def _read(conversation: Record, fallback_id: str) -> Iterator[Message]:

@@ -24,6 +24,7 @@ from cyberbrain.transcripts.record_stream import (
 
 AGENT = "claude-code"
 
+# Enough to recognise a session in which nothing was said.
 _BOOKKEEPING = frozenset(
     """
     agent-name agent-setting ai-title attachment custom-title file-history-snapshot last-prompt
@@ -76,8 +77,6 @@ def read(transcript: Transcript) -> Iterator[Message]:
             yield from _attached(talk, record)
         elif kind == "queue-operation":
             _follow_queue(queued, record)
-        elif kind not in _BOOKKEEPING:
-            transcript.skipped += 1
     # Older versions keep a message typed during a turn in the queue's log and nowhere else.
     for record in queued:
         if not talk.has_said(_own_text(record.get("content"))):

@@ -31,8 +31,8 @@ def read(transcript: Transcript) -> Iterator[Message]:
         kind, payload = record.get("type"), record.get("payload")
         if kind in _BARE:
             thread.item(record, None)
-        elif kind not in _WRAPPED or not isinstance(payload, dict):
-            transcript.skipped += 1
+        elif not isinstance(payload, dict):
+            continue
         elif kind == "event_msg":
             yield from thread.event(payload, record.get("timestamp"))
         elif kind == "response_item":

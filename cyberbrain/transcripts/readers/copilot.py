@@ -9,21 +9,6 @@ from cyberbrain.transcripts.record_stream import Record, Transcript, dig, string
 
 AGENT = "copilot"
 
-_FAMILIES = frozenset(
-    {
-        "abort",
-        "assistant",
-        "hook",
-        "permission",
-        "session",
-        "skill",
-        "subagent",
-        "system",
-        "tool",
-        "user",
-    }
-)
-
 
 def recognises(record: Record) -> bool:
     return "data" in record and string(record, "type").startswith(("session.", "user.message"))
@@ -33,11 +18,9 @@ def read(transcript: Transcript) -> Iterator[Message]:
     talk = Conversation(AGENT, str(transcript.path))
     for event in transcript.records():
         kind, data = string(event, "type"), event.get("data")
-        if kind.partition(".")[0] not in _FAMILIES:
-            transcript.skipped += 1
-        elif event.get("agentId"):
+        if event.get("agentId"):
             continue
-        elif kind.startswith("session."):
+        if kind.startswith("session."):
             talk.id = string(data, "sessionId") or talk.id
             talk.folder = string(data, "context", "cwd") or string(data, "cwd") or talk.folder
         elif kind == "assistant.message":

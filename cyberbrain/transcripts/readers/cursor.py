@@ -54,9 +54,7 @@ def _read(transcript: Transcript, records: Iterator[Record]) -> Iterator[Message
             yield from talk.typed(_query(text), record.get("id"), _day(text) or saved)
         elif record.get("role") == "assistant":
             talk.answered(text)
-        elif record.get("type") != "turn_ended":
-            transcript.skipped += 1
-        elif "User aborted request" in str(record):
+        elif record.get("type") == "turn_ended" and "User aborted request" in str(record):
             talk.interrupted()
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
+from cyberbrain.transcripts.json_stream import top_level_members
 from cyberbrain.transcripts.messages import Conversation, Message, Moment, inside
 from cyberbrain.transcripts.record_stream import (
-    Document,
     Record,
     Transcript,
     dig,
@@ -34,14 +35,8 @@ def read_log(transcript: Transcript) -> Iterator[Message]:
 
 
 def read_document(transcript: Transcript) -> Iterator[Message]:
-    def records() -> Iterator[Record]:
-        with transcript.text() as stream:
-            document = Document(stream)
-            document.find_list("messages")
-            yield document.header
-            yield from transcript.items(document)
-
-    return _read(transcript, records())
+    header = top_level_members(transcript.start())
+    return _read(transcript, chain([header], transcript.items("messages")))
 
 
 def _read(transcript: Transcript, records: Iterable[Record]) -> Iterator[Message]:
@@ -53,13 +48,6 @@ def _read(transcript: Transcript, records: Iterable[Record]) -> Iterator[Message
         if record.get("kind") == "subagent":
             return
         if "type" in record:
-            transcript.skipped += record["type"] not in (
-                "user",
-                "gemini",
-                "info",
-                "warning",
-                "error",
-            )
             latest.update((message.id, message) for message in _message(talk, record))
         elif "sessionId" in record:
             talk.id = string(record, "sessionId")
@@ -68,8 +56,6 @@ def _read(transcript: Transcript, records: Iterable[Record]) -> Iterator[Message
             for entry in objects(record, "$set", "messages"):
                 if not talk.has_said(_own_text(entry)):
                     latest.update((message.id, message) for message in _message(talk, entry))
-        elif "$rewindTo" not in record:
-            transcript.skipped += 1
     yield from latest.values()
 
 

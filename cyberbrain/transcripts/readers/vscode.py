@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from urllib.parse import unquote, urlsplit
 
+from cyberbrain.hosts.places import path_of_uri
 from cyberbrain.transcripts.messages import Conversation, Message
 from cyberbrain.transcripts.readers.copilot import AGENT
 from cyberbrain.transcripts.record_stream import (
-    Document,
     Record,
     Transcript,
     objects,
@@ -24,7 +23,6 @@ _KEPT = ("requestId", "timestamp", "message", "isSystemInitiated", "confirmation
 _STATE_LINE = re.compile(r'\s*\{\s*"kind"\s*:\s*0\s*,\s*"v"\s*:')
 # Such as `@workspace`, which chooses who answers.
 _PARTICIPANT = re.compile(r"^\s*@[\w-]+\s+(?:/\w+\s+)?")
-_DRIVE = re.compile(r"^/(?=[a-zA-Z]:)")
 
 
 def recognises_log(start: str) -> bool:
@@ -32,25 +30,16 @@ def recognises_log(start: str) -> bool:
 
 
 def read_document(transcript: Transcript) -> Iterator[Message]:
-    return _read(transcript, _saved_requests(transcript, "requests"))
+    return _read(transcript, _slim(transcript.items("requests")))
 
 
 def read_log(transcript: Transcript) -> Iterator[Message]:
     # The first line holds the whole chat so far, which can be too long to parse at once.
-    requests = list(_saved_requests(transcript, "v", "requests"))
+    requests = _slim(transcript.items("v", "requests", first_line_only=True))
     for change in transcript.records(islice(transcript.lines(), 1, None)):
         if change.get("kind") in (_STATE, _SET, _APPEND, _DELETE):
             _apply(change, requests)
-        else:
-            transcript.skipped += 1
     return _read(transcript, requests)
-
-
-def _saved_requests(transcript: Transcript, *keys: str) -> Iterator[Record]:
-    with transcript.text() as stream:
-        document = Document(stream)
-        if document.find_list(*keys):
-            yield from _slim(transcript.items(document))
 
 
 def _apply(change: Record, requests: list[Record]) -> None:
@@ -93,7 +82,4 @@ def _read(transcript: Transcript, requests: Iterable[Record]) -> Iterator[Messag
 
 def _workspace(transcript: Transcript) -> str | None:
     workspace = parse_object(read_beside(transcript.path.parent.parent / "workspace.json"))
-    try:
-        return _DRIVE.sub("", unquote(urlsplit(string(workspace, "folder")).path)) or None
-    except ValueError:
-        return None
+    return path_of_uri(string(workspace, "folder")) or None

@@ -1,6 +1,6 @@
-"""Learns the correction detector's weights from the examples beside this file.
+"""Learns the correction detector's weights from `tests/transcripts/examples/`.
 
-After changing an example or a cue, run `python -m tests.transcripts.training`. The examples are
+After changing an example or a cue, run `python -m scripts.train_corrections`. The examples are
 model-written and model-labelled: one message a line, with `\\n` for a line break.
 """
 
@@ -15,6 +15,7 @@ from cyberbrain.transcripts.corrections.features import Evidence
 from cyberbrain.transcripts.corrections.prose import own_prose
 
 WEIGHTS = Path(corrections.__file__).with_name("weights.json")
+EXAMPLES = Path(__file__).parents[1] / "tests" / "transcripts" / "examples"
 EPOCHS = 20
 # A feature seen in fewer examples says more about those examples than about corrections.
 RAREST = 2
@@ -23,7 +24,7 @@ FAINTEST = 0.03
 
 def examples():
     for label in ("lasting", "one-off", "none"):
-        lines = (Path(__file__).parent / "examples" / f"{label}.txt").read_text("utf-8")
+        lines = (EXAMPLES / f"{label}.txt").read_text("utf-8")
         for line in lines.splitlines():
             yield line.replace("\\n", "\n"), label
 
