@@ -1,4 +1,4 @@
-"""Reads a local repository's objects through one `git cat-file` process.
+"""Reads a local repository's objects with `git cat-file` and `git diff-tree`.
 
 Catching up with a moved head is on the path of every prompt, and importing GitPython takes
 longer than all of that work, so this module uses the standard library.
@@ -16,11 +16,9 @@ from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import NoSuchObjectError, checked_revision
 from cyberbrain.stores.gitcmd import GitMissingError, environment
 
-_FOLDER = b"40000"
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 # So many requests always fit in a pipe's buffer, so writing them cannot block.
 _BATCH = 64
-
-_Entries = dict[bytes, tuple[bytes, bytes]]
 
 
 class ObjectReader:
@@ -34,15 +32,11 @@ class ObjectReader:
         return self._object(f"{checked_revision(revision)}^{{commit}}")[0]
 
     def tree(self, commit: str, folder: str = "") -> dict[str, str]:
-        entries = self._root(commit)
-        for name in filter(None, folder.encode().split(b"/")):
-            mode, sha = entries.get(name, (b"", b""))
-            entries = self._entries(sha.hex()) if mode == _FOLDER else {}
-        changes = self._compare({}, entries, f"{folder}/" if folder else "")
-        return {path: blob for path, blob in changes if blob}
+        changes = self._diff_tree(_EMPTY_TREE, commit, [f"{folder}/"] if folder else [])
+        return {path: blob for path, blob in changes.items() if blob}
 
     def diff(self, old: str, new: str) -> dict[str, str | None]:
-        return dict(self._compare(self._root(old), self._root(new), ""))
+        return self._diff_tree(old, new, [])
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
         return dict(self._objects(map(checked_revision, dict.fromkeys(blobs))))
@@ -51,7 +45,7 @@ class ObjectReader:
         """Those of the objects that the repository lacks."""
         names = list(map(checked_revision, dict.fromkeys(objects)))
         request = "".join(f"{name}\n" for name in names).encode()
-        replies, _ = self._start("--batch-check").communicate(request)
+        replies, _ = self._start("cat-file", "--batch-check").communicate(request)
         present = {line.split()[0] for line in replies.decode().splitlines() if line[-1].isdigit()}
         return [name for name in names if name not in present]
 
@@ -73,31 +67,20 @@ class ObjectReader:
             with suppress(OSError):
                 process.communicate()
 
-    def _root(self, commit: str) -> _Entries:
-        return self._entries(f"{checked_revision(commit)}^{{tree}}")
-
-    def _entries(self, tree: str) -> _Entries:
-        data, entries, at = self._object(tree)[1], {}, 0
-        while at < len(data):
-            end = data.index(b"\0", at)
-            mode, _, name = data[at:end].partition(b" ")
-            entries[name] = (mode, data[end + 1 : end + 21])
-            at = end + 21
-        return entries
-
-    def _compare(self, old: _Entries, new: _Entries, at: str) -> Iterator[tuple[str, str | None]]:
-        for name in old.keys() | new.keys():
-            before, after = old.get(name, (b"", b"")), new.get(name, (b"", b""))
-            if before == after:
-                continue
-            path = at + name.decode(errors="replace")
-            if _FOLDER in (before[0], after[0]):
-                yield from self._compare(self._folder(*before), self._folder(*after), f"{path}/")
-            if (blob := _regular_file(*after)) != _regular_file(*before):
-                yield path, blob
-
-    def _folder(self, mode: bytes, sha: bytes) -> _Entries:
-        return self._entries(sha.hex()) if mode == _FOLDER else {}
+    def _diff_tree(self, old: str, new: str, paths: list[str]) -> dict[str, str | None]:
+        trees = [checked_revision(old), checked_revision(new)]
+        process = self._start("diff-tree", "-r", "-z", "--no-renames", *trees, "--", *paths)
+        fields = process.communicate()[0].decode(errors="replace").split("\0")
+        if process.returncode:
+            self._objects(trees)  # Names the one that is missing.
+            raise self._unreadable()
+        changes = {}
+        for header, path in zip(fields[::2], fields[1::2], strict=False):
+            old_mode, new_mode, old_blob, new_blob, _ = header.removeprefix(":").split()
+            blob = _regular_file(new_mode, new_blob)
+            if blob != _regular_file(old_mode, old_blob):
+                changes[path] = blob
+        return changes
 
     def _object(self, name: str) -> tuple[str, bytes]:
         return self._objects([name])[0]
@@ -108,18 +91,16 @@ class ObjectReader:
         try:
             while batch := list(islice(queue, _BATCH)):
                 found += self._ask(batch)
-        except OSError:
+        except OSError as error:
             self.close()
-            raise StoreError(
-                f"Git cannot read {self._git_dir}. Check its permissions and run `git fsck`."
-            ) from None
+            raise self._unreadable() from error
         except BaseException:
             self.close()  # Replies that were not read would answer the next request.
             raise
         return found
 
     def _ask(self, names: list[str]) -> Iterator[tuple[str, bytes]]:
-        process = self._process = self._process or self._start("--batch")
+        process = self._process = self._process or self._start("cat-file", "--batch")
         assert process.stdin and process.stdout
         process.stdin.write("".join(f"{name}\n" for name in names).encode())
         process.stdin.flush()
@@ -132,10 +113,15 @@ class ObjectReader:
                 raise BrokenPipeError
             yield header[0].decode(), data[:-1]
 
-    def _start(self, mode: str) -> subprocess.Popen[bytes]:
+    def _unreadable(self) -> StoreError:
+        return StoreError(
+            f"Git cannot read {self._git_dir}. Check its permissions and run `git fsck`."
+        )
+
+    def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
         try:
             return subprocess.Popen(
-                ["git", f"--git-dir={self._git_dir}", "cat-file", mode],
+                ["git", f"--git-dir={self._git_dir}", *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -145,5 +131,5 @@ class ObjectReader:
             raise GitMissingError from None
 
 
-def _regular_file(mode: bytes, sha: bytes) -> str | None:
-    return sha.hex() if mode.startswith(b"100") else None
+def _regular_file(mode: str, blob: str) -> str | None:
+    return blob if mode.startswith("100") else None

@@ -5,12 +5,14 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
+
+from cachetools import FIFOCache
 
 from cyberbrain import log
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import NoSuchObjectError, blob_sha, checked_revision
-from cyberbrain.stores.github.cache import Cache
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.failures import RejectedError
 from cyberbrain.stores.github.repo_admin import RepoAdmin
@@ -35,8 +37,8 @@ class Files:
     def __init__(self, repository: RepoAdmin, commits: Commits) -> None:
         self._repository = repository
         self._commits = commits
-        self._listings: Cache[list[_Entry]] = Cache(300_000)
-        self._blobs: Cache[bytes] = Cache(16_000_000)
+        self._listings: FIFOCache[str, list[_Entry]] = FIFOCache(300_000, getsizeof=len)
+        self._blobs: FIFOCache[str, bytes] = FIFOCache(16_000_000, getsizeof=len)
         self._truncated: set[str] = set()
         self._sizes: dict[str, int] = {}
         self._likely_roots: dict[str, str] = {}
@@ -53,16 +55,18 @@ class Files:
         return self._likely_roots.get(commit)
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        held = {sha: self._blobs.get(sha) for sha in map(checked_revision, blobs)}
-        found = {sha: data for sha, data in held.items() if data is not None}
-        small = [s for s in held if s not in found and self._size(s) <= _GRAPHQL_TEXT_BYTES]
+        wanted = dict.fromkeys(map(checked_revision, blobs))
+        found = {sha: self._blobs[sha] for sha in wanted if sha in self._blobs}
+        small = [s for s in wanted if s not in found and self._size(s) <= _GRAPHQL_TEXT_BYTES]
         for batch in batches(small, self._size, _QUERY_BYTES):
             if len(batch) > 1 and self._has_graphql:
                 found.update(self._query(batch))
-        return {
-            sha: self._blobs.put(sha, found[sha] if sha in found else self._download(sha))
-            for sha in held
-        }
+        for sha in wanted:
+            if sha not in found:
+                found[sha] = self._download(sha)
+            with suppress(ValueError):  # It is larger than the whole cache.
+                self._blobs[sha] = found[sha]
+        return {sha: found[sha] for sha in wanted}
 
     def _size(self, blob: str) -> int:
         return self._sizes.get(blob, 0)
@@ -80,9 +84,8 @@ class Files:
 
     def _list(self, tree: str, at: str, *, recursive: bool) -> list[_Entry]:
         key = f"{tree} {recursive}"
-        entries = self._listings.get(key)
-        if entries is not None:
-            return entries
+        if key in self._listings:
+            return self._listings[key]
         listing = self._repository.fetch(
             lambda: self._repository.github.get_git_tree(tree, recursive),
             exists=bool(at) or tree in self._commits.existing,
@@ -101,7 +104,8 @@ class Files:
         self._sizes.update((item.sha, item.size or 0) for item in listing.tree)
         if not at:  # A write needs the commit's tree, but GitHub echoes the SHA it was asked for.
             self._likely_roots[tree] = _root_sha(entries) if listing.sha == tree else listing.sha
-        return self._listings.put(key, entries)
+        self._listings[key] = entries  # GitHub lists at most 100,000, so they fit.
+        return entries
 
     def _query(self, blobs: list[str]) -> Iterator[tuple[str, bytes]]:
         """Those blobs that GraphQL gives intact: it cuts long text and leaves out other bytes."""
