@@ -8,6 +8,8 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def bundled(name: str) -> Path:
-    """A wheel has them inside the package; a checkout has them beside it."""
+    """The path of a bundled file: inside the package in a wheel, beside it in a checkout."""
     packed = _PACKAGE / "bundled"
-    return (packed if packed.is_dir() else _PACKAGE.parent) / name
+    if packed.is_dir():
+        return packed / name
+    return _PACKAGE.parent / name

@@ -21,7 +21,7 @@ ACTIONS = ("add", "update", "retire", "consolidate")
 FINGERPRINT_PREFIX = 6
 
 _UNHASHED = ("created", "updated", "source")
-_ABOUT = ("source", "reason", "proposed_by", "agent", "project", "proposed_at")
+_PROVENANCE_KEYS = ("source", "reason", "proposed_by", "agent", "project", "proposed_at")
 _BLOCK = re.compile(r"^(`{4,})change\n(.*?)\n\1$", re.DOTALL | re.MULTILINE)
 
 
@@ -49,7 +49,7 @@ class Change:
 
     @classmethod
     def update(cls, memory_id: str, raw: Mapping[str, Any], base: str | None = None) -> Change:
-        """With no `base`, the version that is current when it is submitted is used."""
+        """A change to some fields. With no `base`, it applies to the version at submission."""
         fields = clean_fields(raw)
         if fields.pop("id", memory_id) != memory_id:
             raise InputError("An id cannot be changed. Add a new memory and retire this one")
@@ -68,7 +68,9 @@ class Change:
     def applied_to(self, memory: Memory | None) -> Memory:
         """The memory as this change would leave it. An `add` takes None."""
         status = {"retire": "retired", "consolidate": "consolidated"}.get(self.action)
-        values = {**(vars(memory) if memory else {}), "id": self.id, **self.fields}
+        values: Fields = {"id": self.id, **self.fields}
+        if memory:
+            values = vars(memory) | values
         if status:
             values["status"] = status
         if values.get("status") != "consolidated":
@@ -78,12 +80,15 @@ class Change:
         return Memory(**values)
 
     def canonical(self, *, with_base: bool) -> list[object]:
-        fields = {
-            key: sorted(value) if isinstance(value, list) else value
-            for key, value in self.fields.items()
-            if key not in _UNHASHED
-        }
-        return [self.action, None if self.generated else self.id, fields, with_base and self.base]
+        """The form that is hashed. Stored ids depend on it, so it must never change."""
+        fields = {key: value for key, value in self.fields.items() if key not in _UNHASHED}
+        for key, value in fields.items():
+            if isinstance(value, list):
+                fields[key] = sorted(value)
+        memory_id = None if self.generated else self.id
+        if with_base:
+            return [self.action, memory_id, fields, self.base]
+        return [self.action, memory_id, fields, False]
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,28 +120,31 @@ class Candidate:
 
 
 def render_candidate(candidate: Candidate) -> str:
-    about = {key: value for key in _ABOUT if (value := getattr(candidate, key))}
+    provenance = {
+        key: getattr(candidate, key) for key in _PROVENANCE_KEYS if getattr(candidate, key)
+    }
     blocks = "\n\n".join(map(_render_change, candidate.changes))
-    return render({"candidate": candidate.id, **about}, blocks)
+    return render({"candidate": candidate.id, **provenance}, blocks)
 
 
 def parse_candidate(data: bytes, cid: str) -> Candidate:
-    """Raises `InputError` unless the text is exactly what the id stands for."""
+    """Parse a candidate's file. Raises `InputError` unless its changes hash to `cid`."""
     document = Document.parse(decode_utf8(data).replace("\r\n", "\n"))
     changes = [_parse_change(block[2]) for block in _BLOCK.finditer(document.body)]
     attempt = cid.rpartition("-")[2]
     if not changes or not attempt.isdecimal():
         raise InputError("it is not a candidate file")
-    about: Fields = {key: str(document.fields.get(key, "")) for key in _ABOUT}
-    about["source"] = clean_field("source", about["source"] or "learned")
-    candidate = Candidate(changes, **about, attempt=int(attempt))
+    provenance: Fields = {key: str(document.fields.get(key, "")) for key in _PROVENANCE_KEYS}
+    provenance["source"] = clean_field("source", provenance["source"] or "learned")
+    candidate = Candidate(changes, **provenance, attempt=int(attempt))
     if candidate.id != cid:
         raise InputError("its text no longer matches its id, so it was changed after its proposal")
     return candidate
 
 
 def _fingerprint(changes: list[Change]) -> str:
-    if members := sorted(change.id for change in changes if change.action == "consolidate"):
+    members = sorted(change.id for change in changes if change.action == "consolidate")
+    if members:
         return digest(["fusion", members])
     if changes[0].action == "add":
         return statement_hash(changes[0].applied_to(None))
@@ -145,7 +153,9 @@ def _fingerprint(changes: list[Change]) -> str:
 
 def _render_change(change: Change) -> str:
     fields = dict(change.fields)
-    body = fields.pop("body") if fields.get("body") else ""
+    body = fields.get("body", "")
+    if body:  # An empty one stays in the header, where it means "clear the body".
+        del fields["body"]
     header: Fields = {"action": change.action, "id": change.id}
     if change.base:
         header["base"] = change.base
@@ -159,9 +169,14 @@ def _render_change(change: Change) -> str:
 def _parse_change(text: str) -> Change:
     document = Document.parse(text)
     raw = dict(document.fields)
-    action, base, generated = (raw.pop(key, None) for key in ("action", "base", "generated"))
-    fields = clean_fields(raw | ({"body": document.body} if document.body else {}))
-    if action not in ACTIONS or not fields.get("id") or (action == "add") == isinstance(base, str):
+    action = raw.pop("action", None)
+    base = raw.pop("base", None)
+    generated = raw.pop("generated", None)
+    if document.body:
+        raw["body"] = document.body
+    fields = clean_fields(raw)
+    needs_base = action != "add"
+    if action not in ACTIONS or not fields.get("id") or needs_base != isinstance(base, str):
         raise InputError("one of its changes is incomplete")
     if action == "add" and not fields.get("summary"):
         raise InputError("its new memory has no summary")

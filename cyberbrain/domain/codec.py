@@ -1,4 +1,4 @@
-"""A memory as a Markdown file."""
+"""Reads and writes a memory's Markdown file."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _LEADING_MARKS = re.compile(r"^(?:#{1,6}\s+|(?:[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+
 
 
 def parse_memory(data: bytes, path: str, version: str = "") -> Memory:
-    """Read a file as people really save it. Raises `InputError` with the cause if it cannot."""
+    """Parse a memory's file, however it was saved. Raises `InputError` with the cause."""
     fields = read_fields(stored_text(data))
     if not fields.get("summary"):
         raise InputError("it has no summary and no text; write one sentence in it")
@@ -79,18 +79,19 @@ def read_fields(text: str) -> Fields:
 
 
 def authored_fields(text: str, *, derive_summary: bool) -> Fields:
-    """What a person may set by handing in a file. Its source, status and dates are not theirs."""
+    """The fields of a file that a person may set: not its source, status or dates."""
     document = Document.parse(text)
-    is_stated = derive_summary or "summary" in document.fields
-    fields = fields_from(document.fields | ({} if is_stated else {"summary": ""}), document.body)
-    if not is_stated:
+    if derive_summary or "summary" in document.fields:
+        fields = fields_from(document.fields, document.body)
+    else:
+        fields = fields_from(document.fields | {"summary": ""}, document.body)
         fields["body"] = clean_field("body", document.body)
         fields.pop("summary", None)
     return {key: value for key, value in fields.items() if key in AUTHORED_KEYS}
 
 
 def unused_keys(text: str) -> list[str]:
-    """The keys that `authored_fields` passes over, which may be slips of the pen."""
+    """The keys that `authored_fields` passes over, which may be misspelt."""
     raw = Document.parse(text).fields
     taken = {*AUTHORED_KEYS, *_SINGULARS.values(), "description", "title"} - {"body"}
     if "kind" not in fields_from(raw, ""):
@@ -102,7 +103,9 @@ def fields_from(raw: Mapping[str, Any], body: Any) -> Fields:
     """Take a memory's fields from parsed frontmatter, passing over the keys that are not ours."""
     fields: Fields = {"body": clean_field("body", body)}
     for key in HEADER_KEYS:
-        name = key if key in raw else _SINGULARS.get(key, key)
+        name = key
+        if key not in raw:
+            name = _SINGULARS.get(key, key)
         if name not in raw or key in ("id", "summary"):
             continue
         if key in _LENIENT_KEYS:
@@ -110,19 +113,28 @@ def fields_from(raw: Mapping[str, Any], body: Any) -> Fields:
                 fields[key] = clean_field(key, raw[name])
         else:
             fields[key] = clean_field(key, raw[name])
-    if isinstance(given := raw.get("id"), str | int) and str(given).strip():
-        fields["id"] = id_from_name(str(given).strip())
-    stated = (clean_prose(key, raw.get(key)) for key in ("summary", "description", "title"))
-    if summary := next(filter(None, stated), None) or first_sentence(fields["body"]):
-        if len(summary) > MAX_SUMMARY_LENGTH:
-            # What does not fit is kept, at the top of the body.
-            if summary not in fields["body"]:
-                fields["body"] = f"{summary}\n\n{fields['body']}".rstrip()
-            summary = shorten(" ".join(summary.split()), MAX_SUMMARY_LENGTH)
+    given_id = raw.get("id")
+    if isinstance(given_id, str | int) and str(given_id).strip():
+        fields["id"] = id_from_name(str(given_id).strip())
+    summary = _stated_summary(raw) or first_sentence(fields["body"])
+    if len(summary) > MAX_SUMMARY_LENGTH:
+        # What does not fit is kept, at the top of the body.
+        if summary not in fields["body"]:
+            fields["body"] = f"{summary}\n\n{fields['body']}".rstrip()
+        summary = shorten(" ".join(summary.split()), MAX_SUMMARY_LENGTH)
+    if summary:
         fields["summary"] = clean_field("summary", summary)
     if "summary" not in raw and fields["body"] == summary:
         fields["body"] = ""  # A file of one sentence is a fragment.
     return fields
+
+
+def _stated_summary(raw: Mapping[str, Any]) -> str:
+    for key in ("summary", "description", "title"):
+        text = clean_prose(key, raw.get(key))
+        if text:
+            return text
+    return ""
 
 
 def first_sentence(markdown: str) -> str:
@@ -154,12 +166,15 @@ def rewrite_memory(data: bytes, wanted: Memory) -> bytes:
     document = Document.parse(decode_expecting_utf8(data))
     implied = {**DEFAULTS, "id": id_from_name(repo_paths.stem(wanted.path))}
     now = implied | fields_from(document.fields, document.body)
-    body = None if now["body"] == wanted.body else wanted.body
+    body = None
+    if now["body"] != wanted.body:
+        body = wanted.body
     changes = _differences(now, wanted, document)
     if body is not None or "summary" in changes:
         # One may have been implied by the other, as a summary is by the first heading.
         now = implied | read_fields(document.text(changes, body))
-        body = body if now["body"] == wanted.body else wanted.body
+        if now["body"] != wanted.body:
+            body = wanted.body
         changes |= _differences(now, wanted, document)
     return encode_like(document.text(changes, body), data)
 
@@ -167,8 +182,10 @@ def rewrite_memory(data: bytes, wanted: Memory) -> bytes:
 def _differences(now: Fields, wanted: Memory, document: Document) -> Fields:
     changes: Fields = {}
     for key in HEADER_KEYS:
-        if (value := getattr(wanted, key)) != now[key]:
-            changes[key] = None if value == DEFAULTS[key] else value
-            if _SINGULARS.get(key) in document.fields:
-                changes[_SINGULARS[key]] = None
+        value = getattr(wanted, key)
+        if value == now[key]:
+            continue
+        changes[key] = None if value == DEFAULTS[key] else value
+        if _SINGULARS.get(key) in document.fields:
+            changes[_SINGULARS[key]] = None
     return changes

@@ -44,7 +44,10 @@ class Decision:
 
     @property
     def declined(self) -> list[str]:
-        return self.fingerprints if self.decision != "approved" else []
+        """The fingerprints that must not be proposed again."""
+        if self.decision == "approved":
+            return []
+        return self.fingerprints
 
 
 def render_decision(decision: Decision) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from copy import copy
 from datetime import date
 from typing import Any
 
@@ -24,7 +26,8 @@ _ID = re.compile(rf"[a-z0-9][a-z0-9-]{{0,{MAX_ID_LENGTH - 1}}}")
 _DATE = re.compile(r"(\d{4})[-/.年]\s?(\d{1,2})[-/.月]\s?(\d{1,2})日?(?:[T ].*)?", re.DOTALL)
 _COMMAS = re.compile(r"[,，、;；\n]|\s(?=#)")
 _GLOB = re.compile(r"(?:\{[^{}]{0,500}\}|[^,\n])+")
-_TRUE, _FALSE = ("true", "yes", "on", "y", "1", "是"), ("false", "no", "off", "n", "0", "否")
+_TRUE = ("true", "yes", "on", "y", "1", "是")
+_FALSE = ("false", "no", "off", "n", "0", "否")
 
 
 def clean_fields(raw: Mapping[str, Any]) -> Fields:
@@ -39,7 +42,7 @@ def clean_field(key: str, value: Any) -> Any:
     if key not in _CLEANERS:
         raise InputError(f"`{key}` is not a field of a memory")
     if value is None or (isinstance(value, str) and not value.strip()):
-        return [] if isinstance(DEFAULTS[key], list) else DEFAULTS[key]
+        return copy(DEFAULTS[key])
     try:
         return _CLEANERS[key](value)
     except ValueError as error:
@@ -48,8 +51,10 @@ def clean_field(key: str, value: Any) -> Any:
 
 def clean_prose(name: str, value: Any) -> str:
     """Text of any length and number of lines, tidied as a body is."""
+    if value is None:
+        return ""
     try:
-        return "" if value is None else _body(value)
+        return _body(value)
     except ValueError as error:
         raise InputError(f"`{name}` must be {error}") from None
 
@@ -78,28 +83,34 @@ def _line(value: Any) -> str:
 
 
 def _summary(value: Any) -> str:
-    if len(summary := _line(value)) > MAX_SUMMARY_LENGTH:
+    summary = _line(value)
+    if len(summary) > MAX_SUMMARY_LENGTH:
         raise ValueError(f"at most {MAX_SUMMARY_LENGTH} characters; put the rest in the body")
     return summary
 
 
 def _body(value: Any) -> str:
-    if len(text := _text(value)) > MAX_MEMORY_BYTES:
+    text = _text(value)
+    if len(text) > MAX_MEMORY_BYTES:
         raise ValueError("under 1 MB, the limit for a memory; split it up")
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip()
     # Blank lines go, but not the first line's indent, which may make it a code block.
-    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+    first_character = len(text) - len(text.lstrip())
+    line_start = text.rfind("\n", 0, first_character) + 1
+    return text[line_start:]
 
 
 def _id(value: Any) -> str:
-    if not _ID.fullmatch(text := _line(value).lower()):
+    text = _line(value).lower()
+    if not _ID.fullmatch(text):
         raise ValueError(f"at most {MAX_ID_LENGTH} letters, digits and hyphens, such as use-uv")
     return text
 
 
 def _one_of(choices: tuple[str, ...]) -> Callable[[Any], str]:
     def choose(value: Any) -> str:
-        if (text := _line(value).lower()) not in choices:
+        text = _line(value).lower()
+        if text not in choices:
             raise ValueError(f"one of {', '.join(choices)}")
         return text
 
@@ -107,10 +118,15 @@ def _one_of(choices: tuple[str, ...]) -> Callable[[Any], str]:
 
 
 def _listed(value: Any, split: Callable[[str], list[str]]) -> list[str]:
-    items = value if isinstance(value, list | tuple | set) else split(_text(value))
+    """The distinct items of a list, or of a text that `split` makes into one."""
+    if not isinstance(value, list | tuple | set):
+        value = split(_text(value))
     unique: dict[str, str] = {}
-    for item in items:
-        if item is not None and (line := _line(item)):
+    for item in value:
+        if item is None:
+            continue
+        line = _line(item)
+        if line:
             unique.setdefault(line.casefold(), line)
     return list(unique.values())
 
@@ -120,7 +136,7 @@ def _phrases(value: Any) -> list[str]:
 
 
 def _names(value: Any) -> list[str]:
-    """A name holds no comma, so one inside an item separates two names."""
+    """A list of names. A name holds no comma, so one inside an item separates two."""
     return _phrases(",".join(_phrases(value)))
 
 
@@ -133,17 +149,18 @@ def _globs(value: Any) -> list[str]:
 
 
 def _flag(value: Any) -> bool:
-    if (text := _line(value).lower()) not in _TRUE + _FALSE:
+    text = _line(value).lower()
+    if text not in _TRUE + _FALSE:
         raise ValueError("true or false")
     return text in _TRUE
 
 
 def _day(value: Any) -> str:
     match = _DATE.fullmatch(_line(value))
-    try:
-        return date(*map(int, match.groups() if match else "000")).isoformat()
-    except ValueError:
-        raise ValueError("a date written as YYYY-MM-DD") from None
+    if match:
+        with suppress(ValueError):  # No such day.
+            return date(*map(int, match.groups())).isoformat()
+    raise ValueError("a date written as YYYY-MM-DD")
 
 
 def _cost(value: Any) -> float:

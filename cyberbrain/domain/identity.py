@@ -23,17 +23,17 @@ def digest(value: object, length: int = 24) -> str:
 
 
 def statement_hash(memory: Memory) -> str:
-    """The same for two memories with the same normalised summary and scope."""
+    """A hash of the memory's normalised summary and its scope."""
     return _statement_hash(memory.summary, tuple(memory.agents), tuple(memory.projects))
 
 
 def content_hash(memory: Memory) -> str:
-    """The same for exact duplicates: one statement, one body, and one step if it is a step."""
+    """A hash that exact duplicates share: of the statement, body, `needs` and `provides`."""
     step = [sorted(memory.needs), sorted(memory.provides)]
     return digest([statement_hash(memory), memory.body, *step], 16)
 
 
-@lru_cache(maxsize=8)  # One write asks several times running.
+@lru_cache(maxsize=8)  # One write asks for the same hash several times.
 def _statement_hash(summary: str, *scope: tuple[str, ...]) -> str:
     return digest(["memory", normalise(summary), *(sorted(map(fold, names)) for names in scope)])
 
@@ -43,7 +43,7 @@ def id_from_summary(summary: str) -> str:
 
 
 def id_from_name(name: str) -> str:
-    """From a file name without its extension, or from an `id` that is not in the right form."""
+    """An id made from a file name without its extension, or from a malformed `id`."""
     return _slug(name, MAX_ID_LENGTH)
 
 

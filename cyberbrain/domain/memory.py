@@ -102,10 +102,12 @@ AUTHORED_KEYS = ("summary", *MemoryFields.__annotations__)
 
 def describe_scope(agents: Sequence[str], projects: Sequence[str]) -> str:
     """Where a memory applies, in words."""
-    limits = (("project", projects), ("agent", agents))
-    return (
-        "; ".join(f"{noun} {', '.join(names)}" for noun, names in limits if names) or "everywhere"
-    )
+    limits = []
+    if projects:
+        limits.append(f"project {', '.join(projects)}")
+    if agents:
+        limits.append(f"agent {', '.join(agents)}")
+    return "; ".join(limits) or "everywhere"
 
 
 def split_id(memory_id: str) -> tuple[str, str]:

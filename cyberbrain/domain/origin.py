@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from cyberbrain.domain.memory import Memory
 
-# In an origin: before a heading below the last, and before another place with the same rule.
-SUBHEADING, OTHER_HEADING = " > ", " | "
+SUBHEADING = " > "  # Between a heading and one below it.
+OTHER_HEADING = " | "  # Between two places that have the same rule.
 
 
 def file_of(origin: str | None) -> str:
@@ -20,13 +20,14 @@ def heading_of(memory: Memory) -> str:
     anchor = (memory.origin or "").partition("#")[2]
     if anchor == memory.id:  # A line of JSON has its id there.
         return ""
-    places = [
-        SUBHEADING.join(
-            name for name in place.split(SUBHEADING) if not _leads(name, memory.summary)
-        )
-        for place in anchor.split(OTHER_HEADING)
-    ]
-    return OTHER_HEADING.join(places) if all(places) else ""
+    places = []
+    for place in anchor.split(OTHER_HEADING):
+        names = place.split(SUBHEADING)
+        kept = [name for name in names if not _summary_repeats(name, memory.summary)]
+        places.append(SUBHEADING.join(kept))
+    if not all(places):  # In one place at least, no heading limits the rule.
+        return ""
+    return OTHER_HEADING.join(places)
 
 
 def under(heading: str, summary: str) -> str:
@@ -37,7 +38,7 @@ def headed_summary(memory: Memory) -> str:
     return under(heading_of(memory), memory.summary)
 
 
-def _leads(heading: str, summary: str) -> bool:
-    """Whether the summary starts with it, or goes on with it after a colon."""
+def _summary_repeats(heading: str, summary: str) -> bool:
+    """Whether the summary has the heading at its start, or just after a colon."""
     _, found, rest = f": {summary}".casefold().partition(f": {heading}".casefold().rstrip("…"))
     return bool(found) and (heading.endswith("…") or not rest[:1].isalnum())

@@ -18,7 +18,7 @@ MAX_FOLDER_FILES = 1000
 
 
 def is_memory(path: str) -> bool:
-    """Hidden files and folders, such as Obsidian's `.trash`, hold no memories."""
+    """Whether the path is a memory's. Hidden ones, such as Obsidian's `.trash`, are not."""
     return (
         path.startswith(MEMORIES)
         and path.lower().endswith((".md", ".markdown"))
@@ -39,7 +39,10 @@ def bucket(memory_id: str) -> str:
 
 
 def memory_path(kind: str, memory_id: str, *, crowded: bool) -> str:
-    return f"{MEMORIES}{kind}/{bucket(memory_id) + '/' if crowded else ''}{memory_id}.md"
+    """Where a new memory goes. If its kind's folder is `crowded`, that is a subfolder."""
+    if crowded:
+        return f"{MEMORIES}{kind}/{bucket(memory_id)}/{memory_id}.md"
+    return f"{MEMORIES}{kind}/{memory_id}.md"
 
 
 def shard_path(shard: str) -> str:

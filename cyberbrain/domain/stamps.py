@@ -7,7 +7,7 @@ import time
 
 
 def now() -> str:
-    """In UTC, and precise enough to keep the candidates of one import in their order."""
+    """The time in UTC, to the microsecond, which keeps the candidates of an import in order."""
     seconds, nanoseconds = divmod(time.time_ns(), 10**9)
     return time.strftime(f"%Y-%m-%dT%H:%M:%S.{nanoseconds // 1000:06}Z", time.gmtime(seconds))
 

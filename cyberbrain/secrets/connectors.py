@@ -1,4 +1,4 @@
-"""Reads the words between a label and a value: do they say that the one is the other?"""
+"""Classifies the words between a label and a value by how firmly they tie the two."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _HEAD = r"""(?x) (?: \ ?[(（] | 's | \ (?: for|of|on|to|in|at|from|is|was|are|h
     |should|must|got|gets|we|i|you|they|that|which|used|here|there|now|today|remains|became|becomes
     |stays|changed?|set|updated|rotated|defaults?|value|ist|es|est|reset(?=\ to) )\b )"""
 # In "the password for the build server is", the subject is still the password.
-_SAYS_WHOSE = r"s? (?:for|on|of|to|at)(?: (?!is |was |and )[\w.-]{1,30}){1,5}(?: is| was|:| [—–=-])"
+_WHOSE = r"s? (?:for|on|of|to|at)(?: (?!is |was |and )[\w.-]{1,30}){1,5}(?: is| was|:| [—–=-])"
 _CHANGE = r"\b(?:chang|set|reset|updat|rotat|switch|default|initiali[sz])"
 _CHINESE = r"[^\0-\x7f，；。]"
 _CHINESE_STATEMENT = rf"(?:{_CHINESE}|[ a-z]){{0,14}}(?:[是为為成用填は:=]|输入|改|如下)了?:?"
@@ -48,10 +48,13 @@ def link_of(before: str, gap: str) -> Link | None:
     if pattern(rf"{_STAGE}[\s\"'`*\])]*{_OPERATOR}").fullmatch(bare):
         return "stated"
     if pattern(_OTHER_SUBJECT).search(gap):
-        return "near" if pattern(_SAYS_WHOSE).fullmatch(gap.rstrip(_MARKS)) else None
+        if pattern(_WHOSE).fullmatch(gap.rstrip(_MARKS)):
+            return "near"
+        return None
     phrase = gap.rstrip(_MARKS).replace("*", "").replace("`", "")
-    stated = _states_in_english(before, phrase) or _states_in_chinese(phrase)
-    return "stated" if stated else "near"
+    if _states_in_english(before, phrase) or _states_in_chinese(phrase):
+        return "stated"
+    return "near"
 
 
 def is_operator(gap: str) -> bool:

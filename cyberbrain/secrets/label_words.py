@@ -57,19 +57,22 @@ def find_labels(text: str, lowered: str) -> Iterator[Label]:
         end += next((len(tail) for tail in _ENDINGS if lowered.startswith(tail, end)), 0)
         if start < reached or not _ends_word(text, end) or _is_in_address(text, start, end):
             continue
-        if kind := _kind_at(text, word, start, lowered[max(0, start - 16) : start]):
+        kind = _kind_at(text, word, start, before=lowered[max(0, start - 16) : start])
+        if kind:
             reached = end
             yield Label(kind, start, end)
 
 
 def _starts(word: str, lowered: str) -> Iterator[int]:
-    start = -1
-    while (start := lowered.find(word, start + 1)) >= 0:
+    start = lowered.find(word)
+    while start >= 0:
         yield start
+        start = lowered.find(word, start + 1)
 
 
 def _ends_word(text: str, end: int) -> bool:
-    last, following = text[end - 1], text[end : end + 1]
+    last = text[end - 1]
+    following = text[end : end + 1]
     if not (last + following).isascii() or not following.isalpha():
         return True
     return last.islower() and following.isupper()
@@ -95,13 +98,15 @@ def _kind_at(text: str, word: str, start: int, before: str) -> Kind | None:
         return "login"
     if word == "code":
         return _kind_of_code(before)
-    if word == "phrase":
-        return kind if before.endswith(("seed ", "seed_", "recovery ", "backup ")) else None
+    if word == "phrase" and not before.endswith(("seed ", "seed_", "recovery ", "backup ")):
+        return None
     if kind in ("key", "token") and pattern(_NOT_SECRET).search(before):
         return None
     if word == "key" and before.endswith(("wifi ", "wi-fi ", "wpa ", "wpa2 ", "network ")):
         return "password"
-    return "token" if word == "key" and pattern(_CREDENTIAL_KEY).search(before) else kind
+    if word == "key" and pattern(_CREDENTIAL_KEY).search(before):
+        return "token"
+    return kind
 
 
 def _kind_of_code(before: str) -> Kind | None:

@@ -43,10 +43,11 @@ _VALUE = rf"""(?x)
   | (?P<bare> [\w$%@#!^&+~/\\{{<.?] {_BARE}{{0,255}} )"""
 _SENTENCE_END = r"""[.!]\s|\?\s[A-Z]?[a-z]+\s|[。\n]|["'\]], ?["'][\w-]{1,40}["']:"""
 # The value may stand on the next line, in a code block or not, if this one has only announced it.
-_CARRY_ON = (
+_NEXT_LINE = (
     r"""(?:[^\n]{0,60}(?:[:|]| =|\bis|是|为))?[ *"'`\r]{0,6}\n\s{0,20}(?:```\w{0,10}\s{1,20})?"""
 )
 _ALONE = r"""(?:value: )?["'`]?[!-~]{6,256}(?<!:)[ \r]*(?:\n|$)"""
+_BEFORE_LABEL_CUE = r"\S{6} (?:is|was|as|for) |[!-~] ?[就是作当这(]"
 _BEFORE_LABEL = (
     r"""(?<![!#-&(-_a-~])([!#-&(-_a-~]{6,200})["'`]? ?"""
     r"(?:(?:is|was|as|for) (?:the|my|our|your|its|an?)(?: [\w-]{1,20}){0,3} "
@@ -62,7 +63,7 @@ class _Reach(NamedTuple):
 
 
 def find_labelled(text: str, lowered: str) -> Iterator[Hit]:
-    """Values that a label calls a secret, and that look the part."""
+    """Values that a label calls a secret, and that have the shape of one."""
     labels = list(find_labels(text, lowered))
     inside = range(0)
     for label, reach in zip(labels, _reaches(labels, len(text)), strict=True):
@@ -76,9 +77,9 @@ def find_labelled(text: str, lowered: str) -> Iterator[Hit]:
             hits = [_value_before(text, label), find_spaced_value(text, label)]
             hits += _values_after(text, lowered, label, reach)
         for hit in filter(None, hits):
-            if hit[2] - hit[1] > _REACH:
+            if hit.end - hit.start > _REACH:
                 # The labels inside a long secret would each read on to its end.
-                inside = range(hit[1], hit[2])
+                inside = range(hit.start, hit.end)
             yield hit
 
 
@@ -92,7 +93,7 @@ def accepts(kind: Kind, link: Link, value: str) -> bool:
     if shape not in _ACCEPTED.get((kind, link), ()):
         return False
     if shape == "number":
-        return len(value) >= (4 if kind == "pin" else 6)
+        return kind == "pin" or len(value) >= 6  # No shape is shorter than a PIN's four digits.
     if shape == "simple" and pattern(_SECOND_FIELD).fullmatch(value):
         return link == "literal"
     if shape == "simple" and kind == "token":
@@ -120,16 +121,19 @@ def _values_after(text: str, lowered: str, label: Label, reach: _Reach) -> Itera
     limit = min(reach.last_start, _sentence_end(text, position))
     while match := pattern(_VALUE).search(text, position, min(limit + 300, reach.last_end)):
         group = match.lastgroup or "bare"
-        start, position = match.start(group), match.end()
+        start = match.start(group)
+        position = match.end()
         if match.start() > limit:
             break
-        value = match[group] if group == "quoted" else match[group].rstrip(".,;:)]}>*|?!")
-        if group == "bare" and _is_plain_word(value) and text[start - 1] != "=":
-            continue
+        value = match[group]
+        if group == "bare":
+            value = value.rstrip(".,;:)]}>*|?!")
+            if _is_plain_word(value) and text[start - 1] != "=":
+                continue
         link = _link(text, lowered, label, start, quoted=group == "quoted")
-        if link and accepts(label.kind, link, value) and not _is_excused(text, label, link, value):
+        if link and accepts(label.kind, link, value) and not _is_everyday(text, label, link, value):
             end = match.end(group) if group == "quoted" else _bare_end(text, start)
-            yield _RULE_NAMES[label.kind], start, end
+            yield Hit(_RULE_NAMES[label.kind], start, end)
             position = max(position, end)
         elif group == "quoted" and " " in value:
             position = start
@@ -151,7 +155,7 @@ def _bare_end(text: str, start: int) -> int:
 
 
 def _sentence_end(text: str, position: int) -> int:
-    carried = pattern(_CARRY_ON).match(text, position)
+    carried = pattern(_NEXT_LINE).match(text, position)
     if carried and pattern(_ALONE).match(text, carried.end()):
         position = carried.end()
     end = pattern(_SENTENCE_END).search(text, position, position + _REACH + 50)
@@ -166,10 +170,12 @@ def _link(text: str, lowered: str, label: Label, start: int, *, quoted: bool) ->
     # Backticks in prose set off the names of things as often as values.
     in_string = quoted and gap[-1] != "`"
     in_variable = gap == "=" and text[label.start : label.end].isupper()
-    return "literal" if (in_string or in_variable) and is_operator(gap) else link
+    if (in_string or in_variable) and is_operator(gap):
+        return "literal"
+    return link
 
 
-def _is_excused(text: str, label: Label, link: Link, value: str) -> bool:
+def _is_everyday(text: str, label: Label, link: Link, value: str) -> bool:
     """Whether a label with an everyday meaning is used in that meaning."""
     name = text[label.start : label.end]
     word = name.lower()
@@ -189,9 +195,7 @@ def _value_before(text: str, label: Label) -> Hit | None:
     """A value that comes first, as in "use X as the password" or "X 是密码"."""
     opening = max(0, label.start - 240)
     lead = text[max(0, label.start - 70) : label.start]
-    if label.kind == "pin" or not pattern(r"\S{6} (?:is|was|as|for) |[!-~] ?[就是作当这(]").search(
-        lead
-    ):
+    if label.kind == "pin" or not pattern(_BEFORE_LABEL_CUE).search(lead):
         return None
     match = pattern(_BEFORE_LABEL).search(text, opening, label.start)
     heads = pattern(r" (?!for|on|of|to|in|when|and|if)[a-z]|[\w-]").match(text, label.end) is None
@@ -200,9 +204,12 @@ def _value_before(text: str, label: Label) -> Hit | None:
     shape = shape_of(match[1])
     if shape == "hex" and (label.kind == "key" or " for " in match[0] or match[0][-1] == "("):
         return None
-    chosen = label.kind == "password" and shape == "simple" and " for " not in match[0]
-    if (chosen and match[0][-1] != "(") or shape in (
-        _GENERATED if label.kind == "key" else _STRONG
-    ):
-        return _RULE_NAMES[label.kind], *match.span(1)
+    if label.kind == "key":
+        is_secret = shape in _GENERATED
+    elif label.kind == "password" and shape == "simple":
+        is_secret = " for " not in match[0] and match[0][-1] != "("
+    else:
+        is_secret = shape in _STRONG
+    if is_secret:
+        return Hit(_RULE_NAMES[label.kind], *match.span(1))
     return None

@@ -18,7 +18,9 @@ def find_spaced_value(text: str, label: Label) -> Hit | None:
         return None
     in_fours = all(len(word) == 4 for word in match[1].split())
     is_phrase = text[label.start : label.end].lower() == "passphrase"
-    return ("password", *match.span(1)) if in_fours or is_phrase else None
+    if in_fours or is_phrase:
+        return Hit("password", *match.span(1))
+    return None
 
 
 def find_login_pair(text: str, label: Label) -> Hit | None:
@@ -33,7 +35,7 @@ def find_login_pair(text: str, label: Label) -> Hit | None:
         value = match[2].rstrip(".,;)]")
         if _is_paired_password(line, match.start(1), match[1], value):
             start = label.end + match.start(2)
-            return "login-pair", start, start + len(value)
+            return Hit("login-pair", start, start + len(value))
     return None
 
 
@@ -61,4 +63,4 @@ def find_recovery_phrase(lowered: str, label: Label) -> Hit | None:
     match = pattern(source).match(lowered, label.end)
     if match is None or pattern(r"\b(?:the|and|for|with|are|not|from)\b").search(match[1]):
         return None
-    return "recovery-phrase", *match.span(1)
+    return Hit("recovery-phrase", *match.span(1))

@@ -4,9 +4,15 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from typing import NamedTuple
 
-# A rule's name, and the start and end of the secret.
-Hit = tuple[str, int, int]
+
+class Hit(NamedTuple):
+    """A rule's match, at `text[start:end]` of the normalised text."""
+
+    rule: str
+    start: int
+    end: int
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Tokens that announce themselves by a provider's prefix.
+"""Tokens that are known by a provider's prefix.
 
 Lengths are lower bounds, and looser than the real ones: providers lengthen their tokens, and a
 token with its end cut off is still worth refusing.
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from cyberbrain.secrets.patterns import Hit, pattern
-from cyberbrain.secrets.shapes import is_name, is_stand_in
+from cyberbrain.secrets.shapes import is_name, is_placeholder
 
 _SHORTEST = 16
 _EVERYDAY = (
@@ -161,21 +161,21 @@ _PROVIDERS = (
 _BY_PREFIX = {prefix: (rule, tail) for rule, row, tail in _PROVIDERS for prefix in row.split()}
 
 
-def suspect_words(text: str) -> str:
+def long_words(text: str) -> str:
     """The words long enough to hold a token, less the ids, hashes and times in every header."""
-    long_words = [word for word in text.split() if len(word) >= _SHORTEST]
-    return " ".join(filterfalse(pattern(_EVERYDAY).fullmatch, long_words))
+    words = [word for word in text.split() if len(word) >= _SHORTEST]
+    return " ".join(filterfalse(pattern(_EVERYDAY).fullmatch, words))
 
 
 def find_provider_tokens(text: str, suspects: str) -> Iterator[Hit]:
-    """Tokens with a known prefix, apart from stand-ins and names that happen to start alike."""
+    """Tokens with a known prefix, apart from placeholders and names that happen to start alike."""
     if not suspects:
         return
     for prefix in filter(suspects.__contains__, _BY_PREFIX):
         rule, tail = _BY_PREFIX[prefix]
         for match in pattern(f"{_opening(prefix)}({tail})").finditer(text):
-            if not is_stand_in(match[1]) and not is_name(match[1]):
-                yield rule, *match.span()
+            if not is_placeholder(match[1]) and not is_name(match[1]):
+                yield Hit(rule, *match.span())
 
 
 def _opening(prefix: str) -> str:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from cyberbrain.errors import SecretError
 from cyberbrain.secrets.labelled_values import find_labelled
-from cyberbrain.secrets.normal_form import origin_finder, plain
+from cyberbrain.secrets.normal_form import normalise, origin_finder
 from cyberbrain.secrets.patterns import Hit
-from cyberbrain.secrets.providers import find_provider_tokens, suspect_words
+from cyberbrain.secrets.providers import find_provider_tokens, long_words
 from cyberbrain.secrets.syntax import find_in_syntax, find_unprefixed_tokens
 from cyberbrain.secrets.tables import find_in_tables
 
@@ -26,20 +26,22 @@ class Finding(NamedTuple):
 
 def find_secrets(text: str) -> list[Finding]:
     """Every secret in the text, in order and without overlaps. Takes time linear in its length."""
-    hits = _hits(plain(text))
+    hits = _hits(normalise(text))
     if not hits:
         return []
     origin = origin_finder(text)
     findings: list[Finding] = []
-    line, counted = 1, 0
-    for rule, plain_start, plain_end in sorted(hits, key=lambda hit: hit[1]):
-        start, end = origin(plain_start), origin(plain_end)
+    line = 1
+    counted = 0
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        start = origin(hit.start)
+        end = origin(hit.end)
         if findings and start < findings[-1].end:
             findings[-1] = findings[-1]._replace(end=max(end, findings[-1].end))
             continue
         line += text.count("\n", counted, start)
         counted = start
-        findings.append(Finding(rule, line, start, end))
+        findings.append(Finding(hit.rule, line, start, end))
     return findings
 
 
@@ -64,7 +66,8 @@ def refuse_secrets(text: str, where: str) -> None:
 
 def mask_secrets(text: str) -> str:
     """The text with `[redacted]` in place of each secret."""
-    kept, position = [], 0
+    kept = []
+    position = 0
     for finding in find_secrets(text):
         kept.append(text[position : finding.start])
         position = finding.end
@@ -72,8 +75,9 @@ def mask_secrets(text: str) -> str:
 
 
 def _hits(text: str) -> list[Hit]:
-    """The most telling rules come first, since the first to match at a place gives the name."""
-    lowered, suspects = text.lower(), suspect_words(text)
+    """Every rule's matches. Specific rules come first, as the first at a place names it."""
+    lowered = text.lower()
+    suspects = long_words(text)
     return [
         *find_provider_tokens(text, suspects),
         *find_in_syntax(text, lowered),

@@ -1,4 +1,4 @@
-"""Judges a value by its look alone: a stand-in, a name for something else, or a possible secret."""
+"""Classifies a value by its look alone: a placeholder, a name, or a possible secret."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ Shape = Literal["word", "phrase", "number", "simple", "strong", "hex", "random"]
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
 _SWITCH = r"[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])|\d(?=[A-Za-z])"
 _HEX = r"(?:0x)?[0-9a-fA-F]{16,}|[0-9a-fA-F]{4,}(?:-[0-9a-fA-F]{4,}){3,}"
-_UNSPEAKABLE = r"^[^aeiouy]*$|[^aeiouy]{5}|q[^uil]|j[^aeious]|[^aeioun]x|[^aeioutnz]z|v[^aeiouyp]"
-_STAND_IN = (
+_NOT_A_WORD = r"^[^aeiouy]*$|[^aeiouy]{5}|q[^uil]|j[^aeious]|[^aeioun]x|[^aeioutnz]z|v[^aeiouyp]"
+_PLACEHOLDER = (
     r"[xX]{6}|(?<![A-Za-z0-9])(?:xxx|XXX)|0{12}|\*{3}|\.{3}"
     r"|your|YOUR|Your|EXAMPLE|[Ee]xample|(?i:placeholder|redacted|change[-_]?(?:me|this|it))"
     r"|(?i:(?<![a-z0-9])(?:sample|dummy|fake|mock|replace|insert|here|todo)(?![a-z0-9]))"
@@ -49,14 +49,15 @@ _NO_SECRET = r"""(?xi) .*(?:pass|pwd|secret|token|(?<![a-z])key|apikey|credentia
   | mysql|redis|mongo|rabbitmq|minioadmin|str(?:ing)?|text|value|true|false|yes|no|on|off|none|null
   | nil|undefined|empty|blank|unset|required|optional|hidden|masked|omitted|removed|unknown|tbd
   | (?:in)?valid|(?:in)?correct|wrong|expired|disabled|enabled|prompt|ask|auto|random|env ) $"""
+_NAME_OF_SECRET = r"(?i)[-_](?:password|secret|token|key|creds)|^[a-zA-Z_]{4,}="
 _SENTENCE = r"""(?xi) \b(?: an?|the|is|are|be|not|no|must|in|on|at|to|of|for|from|by|with|and|or|as
     |per|via|see|ask|only|never|too|same|that|this|every|each|it|we|you|enter|please )\b
   | ^[a-z]+(?:ed|ly|ing)\b"""
 
 
-def is_stand_in(value: str) -> bool:
+def is_placeholder(value: str) -> bool:
     """Whether the value is blanked out, or invites the reader to put in their own."""
-    return pattern(_STAND_IN).search(value) is not None
+    return pattern(_PLACEHOLDER).search(value) is not None
 
 
 def is_name(value: str) -> bool:
@@ -71,7 +72,7 @@ def is_name(value: str) -> bool:
 
 def shape_of(value: str) -> Shape | None:
     """What sort of secret the value could be, or None if it cannot be one."""
-    if len(value) < 4 or not value.isascii() or is_stand_in(value):
+    if len(value) < 4 or not value.isascii() or is_placeholder(value):
         return None
     if value.isdigit():
         return "number"
@@ -79,9 +80,10 @@ def shape_of(value: str) -> Shape | None:
         return None
     if " " in value:
         return _shape_of_words(value)
-    if generated := _shape_of_generated(value):
+    generated = _shape_of_generated(value)
+    if generated:
         return generated
-    if _points_elsewhere(value):
+    if _is_reference_or_term(value):
         return None
     return _shape_of_chosen(value)
 
@@ -97,11 +99,14 @@ def _shape_of_generated(value: str) -> Shape | None:
         return None
     longest = max(pattern(r"[-_./:]").split(value), key=len)
     share = _word_share(longest if len(longest) >= 16 else value)
+    # The more numbers break it up, the more of it may be words.
     numbers = len(pattern(r"\d+").findall(value))
-    return "random" if share < (0.7, 0.8, 0.9)[min(numbers, 2)] else None
+    if share < (0.7, 0.8, 0.9)[min(numbers, 2)]:
+        return "random"
+    return None
 
 
-def _points_elsewhere(value: str) -> bool:
+def _is_reference_or_term(value: str) -> bool:
     """Whether the value is a path, a variable, code or a technical term."""
     if _is_path(value):
         return True
@@ -131,10 +136,9 @@ def _shape_of_chosen(value: str) -> Shape | None:
     if len(value) >= 8 and (cluttered or _is_scrambled(value)):
         return "strong"
     if has_digit or pattern(r"\w[!@#$%^&*]+\w").search(value):
-        named = pattern(r"(?i)[-_](?:password|secret|token|key|creds)|^[a-zA-Z_]{4,}=").search(
-            value
-        )
-        return "simple" if len(value) >= 6 and not named else None
+        if len(value) < 6 or pattern(_NAME_OF_SECRET).search(value):
+            return None
+        return "simple"
     return _shape_of_words(value)
 
 
@@ -144,7 +148,9 @@ def _shape_of_words(value: str) -> Shape | None:
     words = value.replace("-", " ").split()
     if len(words) == 1:
         return "word"
-    return "phrase" if len(words) > 2 and not pattern(_SENTENCE).search(value) else None
+    if len(words) > 2 and not pattern(_SENTENCE).search(value):
+        return "phrase"
+    return None
 
 
 def _is_path(value: str) -> bool:
@@ -176,4 +182,4 @@ def _word_share(value: str) -> float:
 
 
 def _is_word(piece: str) -> bool:
-    return len(piece) > 2 and not pattern(_UNSPEAKABLE).search(piece.lower())
+    return len(piece) > 2 and not pattern(_NOT_A_WORD).search(piece.lower())

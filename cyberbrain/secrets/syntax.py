@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from cyberbrain.secrets.patterns import Hit, pattern
-from cyberbrain.secrets.shapes import is_name, is_stand_in, shape_of
+from cyberbrain.secrets.shapes import is_name, is_placeholder, shape_of
 
 
 def _is_real(value: str) -> bool:
-    return not is_stand_in(value) and not is_name(value)
+    return not is_placeholder(value) and not is_name(value)
 
 
 def _is_literal(value: str) -> bool:
@@ -17,7 +17,7 @@ def _is_literal(value: str) -> bool:
 
 
 def _is_password(value: str) -> bool:
-    """For places where a plain word or a number may be the next argument, or prose."""
+    """Whether the value looks like a password. A word or number may be the next argument."""
     return shape_of(value) not in (None, "word", "phrase", "number")
 
 
@@ -62,7 +62,7 @@ _RULES: tuple[tuple[str, str, str, Callable[[str], bool]], ...] = (
         "jwt",
         "eyj",
         r"(?<![\w-])(?P<value>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})",
-        lambda token: not is_stand_in(token),
+        lambda token: not is_placeholder(token),
     ),
     ("webhook-url", "hook", _WEBHOOK, _is_real),
     (
@@ -194,7 +194,8 @@ _CUES = frozenset(cue for _, cues, _, _ in _RULES for cue in cues.split())
 
 def find_in_syntax(text: str, lowered: str) -> Iterator[Hit]:
     """Secrets in the places that a format or a command keeps for them."""
-    if present := set(filter(lowered.__contains__, _CUES)):
+    present = {cue for cue in _CUES if cue in lowered}
+    if present:
         for rule, cues, source, accepts in _RULES:
             if not present.isdisjoint(cues.split()):
                 yield from _matches(rule, source, accepts, text)
@@ -210,4 +211,4 @@ def find_unprefixed_tokens(text: str, suspects: str) -> Iterator[Hit]:
 def _matches(rule: str, source: str, accepts: Callable[[str], bool], text: str) -> Iterator[Hit]:
     for match in pattern(source).finditer(text):
         if accepts(match["value"]):
-            yield rule, *match.span("value")
+            yield Hit(rule, *match.span("value"))

@@ -25,8 +25,9 @@ def _find(text: str, head_source: str, divider: str) -> Iterator[Hit]:
     while head := pattern(head_source).search(text, position):
         position = head.end()
         kinds = [_kind_of_column(cell) for cell in head[1].split(divider)]
-        while any(kinds) and (row := pattern(r"\n([^\n]*)").match(text, position)):
-            if divider not in row[1]:
+        while any(kinds):
+            row = pattern(r"\n([^\n]*)").match(text, position)
+            if not row or divider not in row[1]:
                 break
             yield from _find_in_row(row[1].split(divider), kinds, row.start(1))
             position = row.end()
@@ -43,5 +44,5 @@ def _find_in_row(cells: list[str], kinds: list[Kind | None], position: int) -> I
         value = cell.strip(' *`"\r')
         if kind and " " not in value and accepts(kind, "stated", value[:256]):
             start = position + cell.index(value)
-            yield "table-cell", start, start + len(value)
+            yield Hit("table-cell", start, start + len(value))
         position += len(cell) + 1

@@ -1,4 +1,4 @@
-"""Keeps a user's text inert wherever it is shown."""
+"""Prepares a user's text for display: escapes control characters, shortens and counts."""
 
 from __future__ import annotations
 
@@ -14,10 +14,11 @@ def visible(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     text = text.replace("\r\n", "\n")
-    return "".join(
-        char.encode("unicode_escape").decode() if _is_hidden(char, text[i - 1 : i]) else char
-        for i, char in enumerate(text)
-    )
+    shown = list(text)
+    for position, char in enumerate(text):
+        if _is_hidden(char, previous=text[position - 1 : position]):
+            shown[position] = char.encode("unicode_escape").decode()
+    return "".join(shown)
 
 
 def one_line(text: str) -> str:
@@ -31,14 +32,18 @@ def shorten(text: str, length: int) -> str:
         return text
     cut = text[: length - 1]
     head = cut.rpartition(" ")[0]
-    return (head if len(head) > length * 0.7 else cut).rstrip(" ,;:，；：") + "…"
+    if len(head) > length * 0.7:
+        cut = head
+    return cut.rstrip(" ,;:，；：") + "…"
 
 
 def plural(count: int, noun: str) -> str:
     """For example `1 memory` and `1,200 memories`."""
-    if count != 1:
-        noun = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-    return f"{count:,} {noun}"
+    if count == 1:
+        return f"1 {noun}"
+    if noun.endswith("y"):
+        return f"{count:,} {noun[:-1]}ies"
+    return f"{count:,} {noun}s"
 
 
 def _is_hidden(char: str, previous: str) -> bool:

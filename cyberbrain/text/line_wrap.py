@@ -7,5 +7,7 @@ _WRAP = rf"(?<={_WIDE})[ \t]*\n[ \t]*(?={_WIDE})|(?<=[，。、；：！？])\n[
 
 
 def unwrapped(text: str) -> str:
-    """Chinese has no spaces, so none may take the place of a line break in it."""
-    return text if text.isascii() else re.sub(_WRAP, "", text)
+    """Remove the line breaks within Chinese or Japanese, which must not become spaces."""
+    if text.isascii():
+        return text
+    return re.sub(_WRAP, "", text)
