@@ -1,4 +1,4 @@
-"""This machine's files: where they are, and the settings among them. Never a token."""
+"""This machine's folders and settings, and how its small files are written. Never a token."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cyberbrain import log
 from cyberbrain.errors import InputError, StoreError
 
 
@@ -23,7 +24,8 @@ class Home(NamedTuple):
     @classmethod
     def find(cls, folder: str | os.PathLike[str] | None = None) -> Home:
         """Use `folder` or `CYBERBRAIN_HOME` for everything, else the platform's folders."""
-        if folder := folder or os.environ.get("CYBERBRAIN_HOME"):
+        folder = folder or os.environ.get("CYBERBRAIN_HOME")
+        if folder:
             root = Path(folder).expanduser().absolute()
             return cls(root, root, root / "cache")
         import platformdirs
@@ -59,12 +61,14 @@ class Settings:
 
     @classmethod
     def load(cls, home: Home) -> Settings:
+        """Read the settings. Raises `InputError` for a value of the wrong type."""
         stored = _read_settings(home.settings_file)
         settings = cls()
-        for key, default in vars(cls()).items():
-            if (value := stored.get(key)) is None:
+        for key, default in asdict(cls()).items():
+            value = stored.get(key)
+            if value is None:
                 continue
-            if not isinstance(value, _ACCEPTED.get(type(default), type(default))):
+            if not isinstance(value, _ACCEPTED_TYPES.get(type(default), type(default))):
                 raise InputError(
                     f"`{key}` in {home.settings_file} has the wrong type. Correct or remove it."
                 )
@@ -80,35 +84,43 @@ class Settings:
     @classmethod
     @contextmanager
     def changing(cls, home: Home) -> Iterator[Settings]:
-        """The settings as they are now, which are saved afterwards. Other changes wait."""
+        """Yield the current settings under a lock, and save them afterwards."""
         from filelock import FileLock
 
         try:
             with FileLock(private_folder(home.config) / "settings.lock", mode=0o600):
-                yield (settings := cls.load(home))
+                settings = cls.load(home)
+                yield settings
                 settings.save(home)
         except OSError as error:
             raise StoreError(
                 f"Cannot write {home.settings_file}: {error.strerror}. Point CYBERBRAIN_HOME at a "
                 "writable folder, or name the brain in CYBERBRAIN_LOCATION."
-            ) from None
+            ) from error
 
     def save(self, home: Home) -> None:
         """Write what differs from the defaults, keeping keys that a newer release added."""
-        defaults = vars(Settings())
-        stored = {k: v for k, v in _read_settings(home.settings_file).items() if k not in defaults}
-        stored |= {key: value for key, value in vars(self).items() if value != defaults[key]}
+        defaults = asdict(Settings())
+        stored = _read_settings(home.settings_file)
+        for key, value in asdict(self).items():
+            stored.pop(key, None)
+            if value != defaults[key]:
+                stored[key] = value
         write_private(home.settings_file, json.dumps(stored, indent=2, ensure_ascii=False))
 
 
 def _is_mount(mount: object) -> bool:
-    if not (isinstance(mount, dict) and isinstance(projects := mount.get("projects", []), list)):
+    if not isinstance(mount, dict):
+        return False
+    projects = mount.get("projects", [])
+    if not isinstance(projects, list):
         return False
     texts = [mount.get("location") or None, mount.get("api_url") or "", *projects]
     return all(isinstance(text, str) for text in texts)
 
 
-_ACCEPTED: dict[type, type | tuple[type, ...]] = {type(None): str, int: (int, float)}
+# The types that a setting takes, where they differ from the type of its default.
+_ACCEPTED_TYPES: dict[type, type | tuple[type, ...]] = {type(None): str, int: (int, float)}
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
@@ -117,7 +129,7 @@ def _read_settings(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
-        raise StoreError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+        raise StoreError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
     except ValueError:
         stored = None
     if not isinstance(stored, dict):
@@ -172,7 +184,10 @@ def read_state(path: Path) -> dict[str, Any]:
     """Read a small JSON file that is safe to lose. A missing or damaged one is empty."""
     try:
         state = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        log.debug(__name__, "ignored %s: %s", path, type(error).__name__)
         return {}
     return state if isinstance(state, dict) else {}
 
@@ -181,6 +196,7 @@ def write_state(path: Path, state: dict[str, Any]) -> bool:
     """Write a file for `read_state`. False means that the home folder is full or read-only."""
     try:
         write_private(path, json.dumps(state), sync=False)
-    except OSError:
+    except OSError as error:
+        log.debug(__name__, "did not write %s: %s", path, error.strerror)
         return False
     return True

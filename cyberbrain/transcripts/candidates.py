@@ -25,7 +25,8 @@ def propose_signal(repository: Repository, signal: Signal, *, text: str | None =
     Raises `SecretError` if the sentence holds a secret, or the mask of one, and `InputError` if
     it is incomplete and not reworded.
     """
-    if MASK in (signal.text if text is None else text):
+    worded = signal if text is None else replace(signal, text=text)
+    if MASK in worded.text:
         raise SecretError(
             "This correction held a secret, so it cannot be proposed as it is. "
             "Reword it to say where the secret is kept."
@@ -33,9 +34,7 @@ def propose_signal(repository: Repository, signal: Signal, *, text: str | None =
     if signal.incomplete and text is None:
         raise InputError("This correction does not stand on its own. Reword it as a whole rule.")
     with repository.snapshot() as snapshot:
-        candidate = _candidate(
-            snapshot.index, signal if text is None else replace(signal, text=text)
-        )
+        candidate = _candidate(snapshot.index, worded)
     return submit(repository, candidate)
 
 
@@ -47,7 +46,7 @@ def propose_lasting(repository: Repository, signals: Sequence[Signal]) -> list[P
 
 
 def with_memories(repository: Repository, signals: Sequence[Signal]) -> list[Signal]:
-    """The signals, each naming the memory that already says it, if one does."""
+    """Return the signals, each naming the memory that already says it, if one does."""
     with repository.snapshot() as snapshot:
         return [_with_memory(signal, _memory_saying(snapshot.index, signal)) for signal in signals]
 
@@ -60,7 +59,8 @@ def _with_memory(signal: Signal, memory: Memory | None) -> Signal:
 
 
 def _candidate(index: Index, signal: Signal) -> Candidate:
-    if memory := _memory_saying(index, signal):
+    memory = _memory_saying(index, signal)
+    if memory:
         # With no trigger to add, this changes nothing and is reported as known.
         missed = filter(None, [_missed_trigger(signal, memory)])
         change = Change.update(memory.id, {"triggers": [*memory.triggers, *missed]}, memory.version)
@@ -83,7 +83,7 @@ def _memory_saying(index: Index, signal: Signal) -> Memory | None:
 
 
 def _missed_trigger(signal: Signal, memory: Memory) -> str | None:
-    """The start of the task that failed to call the memory up, or else of the correction."""
+    """Return a trigger that the memory lacks: the start of the task, or of the correction."""
     trigger = signal.trigger
     if not trigger and signal.memory != memory.id:
         trigger = opening_phrase(gist(signal.text).removeprefix("don't"))

@@ -9,6 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 from cyberbrain.transcripts.json_stream import top_level_members
+from cyberbrain.transcripts.json_values import (
+    parse_object,
+)
 from cyberbrain.transcripts.messages import Message
 from cyberbrain.transcripts.readers import (
     chatgpt,
@@ -20,82 +23,82 @@ from cyberbrain.transcripts.readers import (
     opencode,
     vscode,
 )
-from cyberbrain.transcripts.record_stream import Transcript, parse_object, tables
+from cyberbrain.transcripts.record_stream import Transcript, tables
 
 _FIRST_LINES = 200
-_ENCRYPTED = 1
+_ZIP_ENCRYPTED_FLAG = 1
 
 
 @dataclass(frozen=True)
-class Format:
+class TranscriptFormat:
     agent: str
     read: Callable[[Transcript], Iterator[Message]]
 
 
-_LOGS = (
-    (claude.recognises, Format(claude.AGENT, claude.read)),
-    (codex.recognises, Format(codex.AGENT, codex.read)),
-    (copilot.recognises, Format(copilot.AGENT, copilot.read)),
-    (gemini.recognises, Format(gemini.AGENT, gemini.read_log)),
-    (cursor.recognises, Format(cursor.AGENT, cursor.read_log)),
+_JSON_LINES_FORMATS = (
+    (claude.recognises, TranscriptFormat(claude.AGENT, claude.read)),
+    (codex.recognises, TranscriptFormat(codex.AGENT, codex.read)),
+    (copilot.recognises, TranscriptFormat(copilot.AGENT, copilot.read)),
+    (gemini.recognises, TranscriptFormat(gemini.AGENT, gemini.read_log)),
+    (cursor.recognises, TranscriptFormat(cursor.AGENT, cursor.read_log)),
 )
 
 
-def transcripts_in(path: Path) -> Iterator[tuple[Transcript, Format]]:
-    """The transcripts in a file: none or one, or several in a zip file."""
+def transcripts_in(path: Path) -> Iterator[tuple[Transcript, TranscriptFormat]]:
+    """Yield the transcripts in a file: none or one, or several in a zip file."""
     with path.open("rb") as file:
         magic = file.read(16)
-    if magic == b"SQLite format 3\0":
-        candidates, identify = [Transcript(path)], _database_format
-    elif magic.startswith(b"PK\3\4"):
-        candidates, identify = _members(path), _text_format
-    else:
-        candidates, identify = [Transcript(path)], _text_format
-    for transcript in candidates:
-        if found := identify(transcript):
+    identify = _database_format if magic == b"SQLite format 3\0" else _text_format
+    is_zip = magic.startswith(b"PK\3\4")
+    transcripts = _zip_members(path) if is_zip else [Transcript(path)]
+    for transcript in transcripts:
+        found = identify(transcript)
+        if found:
             yield transcript, found
 
 
-def _members(path: Path) -> list[Transcript]:
+def _zip_members(path: Path) -> list[Transcript]:
     with zipfile.ZipFile(path) as archive:
         return [
             Transcript(path, member.filename)
             for member in archive.infolist()
             if member.filename.lower().endswith((".json", ".jsonl"))
             and member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-            and not member.flag_bits & _ENCRYPTED
+            and not member.flag_bits & _ZIP_ENCRYPTED_FLAG
         ]
 
 
-def _database_format(transcript: Transcript) -> Format | None:
+def _database_format(transcript: Transcript) -> TranscriptFormat | None:
     with transcript.database() as database:
         names = tables(database)
     if "cursorDiskKV" in names:
-        return Format(cursor.AGENT, cursor.read_database)
-    return Format(opencode.AGENT, opencode.read) if opencode.recognises(names) else None
+        return TranscriptFormat(cursor.AGENT, cursor.read_database)
+    if opencode.recognises(names):
+        return TranscriptFormat(opencode.AGENT, opencode.read)
+    return None
 
 
-def _text_format(transcript: Transcript) -> Format | None:
+def _text_format(transcript: Transcript) -> TranscriptFormat | None:
     start = transcript.start()
     if chatgpt.recognises_text(start):
-        return Format(chatgpt.AGENT, chatgpt.read)
+        return TranscriptFormat(chatgpt.AGENT, chatgpt.read)
     if cursor.recognises_text(start):
-        return Format(cursor.AGENT, cursor.read_text)
+        return TranscriptFormat(cursor.AGENT, cursor.read_text)
     if vscode.recognises_log(start):
-        return Format(copilot.AGENT, vscode.read_log)
+        return TranscriptFormat(copilot.AGENT, vscode.read_log)
     if '{"' not in start and not start.lstrip().startswith("{"):
         return None
     members = top_level_members(start)
     if members.get("requests") == []:
-        return Format(copilot.AGENT, vscode.read_document)
+        return TranscriptFormat(copilot.AGENT, vscode.read_document)
     if members.get("messages") == [] and "sessionId" in members:
-        return Format(gemini.AGENT, gemini.read_document)
-    return _log_format(transcript)
+        return TranscriptFormat(gemini.AGENT, gemini.read_document)
+    return _json_lines_format(transcript)
 
 
-def _log_format(transcript: Transcript) -> Format | None:
+def _json_lines_format(transcript: Transcript) -> TranscriptFormat | None:
     for record in map(parse_object, islice(transcript.lines(), _FIRST_LINES)):
-        for recognises, found in _LOGS:
+        for recognises, found in _JSON_LINES_FORMATS:
             if recognises(record):
                 return found
     return None

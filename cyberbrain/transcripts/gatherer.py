@@ -12,13 +12,13 @@ from cyberbrain.secrets import mask_secrets
 from cyberbrain.transcripts.corrections import Correction, find_corrections
 from cyberbrain.transcripts.corrections.summary import opening_phrase
 from cyberbrain.transcripts.formats import transcripts_in
-from cyberbrain.transcripts.messages import Message, Moment
+from cyberbrain.transcripts.messages import AgentState, Message
 
-_SHORT = 2000
+_LONGEST_CACHED = 2000
 
 
 @dataclass(frozen=True)
-class Remark:
+class Occurrence:
     """One correction. Its `message` has no text, and `task` is a few words of the one before."""
 
     correction: Correction
@@ -30,14 +30,14 @@ class Remark:
 class Gatherer:
     agent: str | None = None
     since: date | None = None
-    remarks: list[Remark] = field(default_factory=list)
+    occurrences: list[Occurrence] = field(default_factory=list)
     files: int = 0
     messages: int = 0
     skipped_records: int = 0
-    _marks: set[int] = field(default_factory=set)
+    _fingerprints: set[int] = field(default_factory=set)
 
     def read(self, path: Path) -> bool:
-        """False if the file is no transcript. What came before an error is kept."""
+        """Read one file, and return whether it is a transcript. An error loses only the rest."""
         is_transcript = False
         for transcript, found in transcripts_in(path):
             is_transcript = True
@@ -54,15 +54,21 @@ class Gatherer:
         for message in messages:
             if task and task.conversation != message.conversation:
                 task = None
-            is_new = self._marks.isdisjoint(message.marks) and self._is_recent(message)
-            self._marks.update(message.marks)
-            self.messages += is_new
-            if is_new and (corrections := _corrections_in(message)):
-                words = _task_phrase(task.text[:200]) if task else ""
-                wordless = replace(message, text="")
-                self.remarks += (Remark(one, wordless, words) for one in corrections)
-            else:
+            is_new = self._fingerprints.isdisjoint(message.fingerprints) and self._is_recent(
+                message
+            )
+            self._fingerprints.update(message.fingerprints)
+            corrections = []
+            if is_new:
+                self.messages += 1
+                corrections = _corrections_in(message)
+            if not corrections:
                 task = message
+                continue
+            task_phrase = _task_phrase(task.text[:200]) if task else ""
+            without_text = replace(message, text="")
+            for correction in corrections:
+                self.occurrences.append(Occurrence(correction, without_text, task_phrase))
 
     def _is_recent(self, message: Message) -> bool:
         if self.since is None or message.time is None:
@@ -77,16 +83,20 @@ def _task_phrase(start: str) -> str:
 
 def _corrections_in(message: Message) -> list[Correction]:
     # People repeat their short messages all day; long ones would only fill the cache.
-    find = _remembered_corrections if len(message.text) < _SHORT else _masked_corrections
-    return find(message.text, message.moment)
+    if len(message.text) < _LONGEST_CACHED:
+        return _cached_corrections(message.text, message.state)
+    return _masked_corrections(message.text, message.state)
 
 
-def _masked_corrections(text: str, moment: Moment) -> list[Correction]:
-    corrections = find_corrections(text, moment)
+def _masked_corrections(text: str, state: AgentState) -> list[Correction]:
+    corrections = find_corrections(text, state)
+    if not corrections:
+        return []
     # The whole message is masked, since the words that mark a secret may be in another sentence.
-    if corrections and (masked := mask_secrets(text)) != text:
-        corrections = find_corrections(masked, moment)
+    masked = mask_secrets(text)
+    if masked != text:
+        corrections = find_corrections(masked, state)
     return [replace(one, sentence=mask_secrets(one.sentence)) for one in corrections]
 
 
-_remembered_corrections = lru_cache(maxsize=1024)(_masked_corrections)
+_cached_corrections = lru_cache(maxsize=1024)(_masked_corrections)

@@ -25,7 +25,7 @@ def list_items(stream: IO[str], *keys: str, first_line_only: bool = False) -> It
 
 
 def top_level_members(start: str) -> dict[str, Any]:
-    """Return the members that the start of a JSON object shows, with containers left empty."""
+    """Return the members in the start of a JSON object. A list is [], and an object None."""
     members: dict[str, Any] = {}
     depth = 0
     key = ""

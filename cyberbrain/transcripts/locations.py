@@ -33,7 +33,7 @@ def default_files(agent_name: str | None) -> Iterator[Path]:
 
 
 def files_under(path: Path) -> Iterator[Path]:
-    """The file itself, or all files in the folder. Raises `InputError` if there is neither."""
+    """Yield the file, or all files in the folder. Raises `InputError` if there is neither."""
     if path.is_file():
         yield path
     elif path.is_dir():

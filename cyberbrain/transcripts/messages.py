@@ -1,4 +1,4 @@
-"""What every reader yields: the words that a human typed, and the moment they came at."""
+"""What every reader yields: the words that a human typed, and the agent's state then."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from enum import Enum, auto
 from cyberbrain.text.markers import WRAPPER
 
 
-class Moment(Enum):
+class AgentState(Enum):
     """What the agent had just done when the human typed."""
 
     OPENING = auto()  # Nothing yet.
@@ -26,16 +26,16 @@ class Moment(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """Two messages that share one of their `marks` are copies of the same one."""
+    """Two messages that share one of their `fingerprints` are copies of the same one."""
 
     agent: str
     id: str
     conversation: str
     text: str
-    moment: Moment
+    state: AgentState
     time: datetime | None
     folder: str | None
-    marks: tuple[int, ...]
+    fingerprints: tuple[int, ...]
 
 
 @dataclass
@@ -46,27 +46,27 @@ class Conversation:
     id: str
     folder: str | None = None
     parents: list[str] = field(default_factory=list)
-    moment: Moment = Moment.OPENING
+    state: AgentState = AgentState.OPENING
     _said: Counter[int] = field(default_factory=Counter)
     _count: int = 0
 
     def answered(self, text: str = "") -> None:
-        """The agent spoke or acted. Its reply to being stopped does not undo the stop."""
-        if self.moment not in (Moment.INTERRUPTED, Moment.REJECTED):
+        """Record that the agent spoke or acted. After an interruption, the state stays."""
+        if self.state not in (AgentState.INTERRUPTED, AgentState.REJECTED):
             asked = text[-40:].rstrip(" \n*_)").endswith(("?", "？"))
-            self.moment = Moment.ASKED if asked else Moment.ANSWERED
+            self.state = AgentState.ASKED if asked else AgentState.ANSWERED
 
     def interrupted(self) -> None:
         # Hosts also log a refused tool call as an interrupt.
-        if self.moment is not Moment.REJECTED:
-            self.moment = Moment.INTERRUPTED
+        if self.state is not AgentState.REJECTED:
+            self.state = AgentState.INTERRUPTED
 
     def rejected(self) -> None:
-        self.moment = Moment.REJECTED
+        self.state = AgentState.REJECTED
 
-    def note(self, text: str) -> None:
-        """Make `has_said` true of text that is not to be reported."""
-        self._said[hash(without_injections(text))] += 0
+    def mark_said(self, text: str) -> None:
+        """Mark text as said without reporting it as a message."""
+        self._said.setdefault(hash(without_injections(text)), 0)
 
     def has_said(self, text: str) -> bool:
         return hash(without_injections(text)) in self._said
@@ -77,7 +77,7 @@ class Conversation:
         message_id: object,
         time: object,
         *,
-        moment: Moment | None = None,
+        state: AgentState | None = None,
         stamp: object = None,
     ) -> Iterator[Message]:
         """Yield the message, unless nothing of it was typed.
@@ -85,7 +85,8 @@ class Conversation:
         `stamp` is a value that the host keeps when it copies the message, such as a unique id.
         Without one, a copy is the same repetition of the words, in this conversation or a parent.
         """
-        if not (text := without_injections(text)):
+        text = without_injections(text)
+        if not text:
             return
         words = hash(text)
         self._said[words] += 1
@@ -99,13 +100,13 @@ class Conversation:
             id=str(message_id or f"{self.id}:{self._count}"),
             conversation=self.id,
             text=text,
-            moment=moment or self.moment,
+            state=state or self.state,
             time=_parse_time(time),
             folder=self.folder,
-            marks=tuple(hash((self.agent, place, words)) for place in places),
+            fingerprints=tuple(hash((self.agent, place, words)) for place in places),
         )
-        if self.moment is not Moment.OPENING:
-            self.moment = Moment.ANSWERED
+        if self.state is not AgentState.OPENING:
+            self.state = AgentState.ANSWERED
 
 
 _INJECTED = "|".join(
@@ -134,13 +135,15 @@ def without_injections(text: str) -> str:
 
 
 def inside(tag: str, text: str) -> str | None:
-    """The content of the first `<tag>` element, if there is one."""
+    """Return the content of the first `<tag>` element, if there is one."""
     _, found, rest = text.partition(f"<{tag}>")
-    return rest.partition(f"</{tag}>")[0] if found else None
+    if not found:
+        return None
+    return rest.partition(f"</{tag}>")[0]
 
 
 def _parse_time(value: object) -> datetime | None:
-    """Hosts write ISO 8601, seconds or milliseconds."""
+    """Parse ISO 8601, or seconds or milliseconds since the epoch."""
     try:
         if isinstance(value, int | float | Decimal):
             seconds = float(value)

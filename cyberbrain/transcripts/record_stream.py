@@ -18,8 +18,7 @@ import zstandard
 
 from cyberbrain import log
 from cyberbrain.transcripts import json_stream
-
-Record = dict[str, Any]
+from cyberbrain.transcripts.json_values import Record, parse_object
 
 # What a damaged, locked or forbidden file raises.
 UNREADABLE = (
@@ -38,7 +37,6 @@ LONGEST_RECORD = 10_000_000
 _CHUNK = 1 << 20
 _START_LENGTH = 65_536
 _ENCODED_DATA = re.compile(r"(?<![\w+/])([\w+/]{64})[\w+/]{1000,}", re.ASCII)
-_DECODER = json.JSONDecoder(strict=False)
 
 
 @dataclass
@@ -72,20 +70,29 @@ class Transcript:
             yield stack.enter_context(io.TextIOWrapper(raw, encoding, "replace", newline="\n"))
 
     def lines(self) -> Iterator[str]:
-        """Each line. A huge one loses its embedded images, and if still huge, all its text."""
+        """Yield each line. A huge one loses its embedded images, and if still huge, is empty."""
         with self.text() as stream:
             while line := stream.readline(_CHUNK):
-                yield line if len(line) < _CHUNK else _long_line(line, stream)
+                if len(line) < _CHUNK:
+                    yield line
+                else:
+                    yield _finish_long_line(line, stream)
 
     def records(self, lines: Iterable[str] | None = None) -> Iterator[Record]:
-        """The objects of a JSON Lines file, or of those of its `lines` that are wanted."""
-        for line in self.lines() if lines is None else lines:
-            if not line.isspace() and (record := self.parse(line)):
+        """Yield the objects of a JSON Lines file, or of just these `lines` of it."""
+        if lines is None:
+            lines = self.lines()
+        for line in lines:
+            if line.isspace():
+                continue
+            record = self.parse(line)
+            if record:
                 yield record
 
     def parse(self, text: object) -> Record:
-        """A JSON object. Anything else is counted as skipped, and comes back empty."""
-        if not (record := parse_object(text)):
+        """Parse a JSON object. Anything else is counted as skipped, and comes back empty."""
+        record = parse_object(text)
+        if not record:
             self.skipped += 1
         return record
 
@@ -109,40 +116,40 @@ class Transcript:
 
     @contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:
+        """Open the file as a SQLite database, without changing it or its folder."""
         # Read-only mode would create the write-ahead files; `immutable` would miss their rows.
         path = self.path.resolve()
         live = any(Path(f"{path}-{suffix}").exists() for suffix in ("wal", "journal"))
-        address = f"{path.as_uri()}?{'mode=ro' if live else 'immutable=1'}"
+        mode = "mode=ro" if live else "immutable=1"
+        address = f"{path.as_uri()}?{mode}"
         with closing(sqlite3.connect(address, uri=True)) as database:
             database.text_factory = lambda data: data.decode("utf-8", "replace")
             database.execute("PRAGMA temp_store = MEMORY")
             yield database
 
 
-def _long_line(piece: str, stream: IO[str]) -> str:
-    pieces, length = [], 0
+def _finish_long_line(piece: str, stream: IO[str]) -> str:
+    """Read the rest of a line, dropping base64 data. Return "" if it is still too long."""
+    pieces = []
+    length = 0
     while piece:
+        ends_line = piece.endswith("\n")
         if length <= LONGEST_RECORD:
-            is_dense = piece.count(" ") < len(piece) // 100
-            pieces.append(_ENCODED_DATA.sub(r"\1", piece) if is_dense else piece)
-            length += len(pieces[-1])
-        piece = "" if piece.endswith("\n") else stream.readline(_CHUNK)
-    return "".join(pieces) if length <= LONGEST_RECORD else ""
+            has_few_spaces = piece.count(" ") < len(piece) // 100
+            if has_few_spaces:
+                piece = _ENCODED_DATA.sub(r"\1", piece)
+            pieces.append(piece)
+            length += len(piece)
+        if ends_line:
+            break
+        piece = stream.readline(_CHUNK)
+    if length > LONGEST_RECORD:
+        return ""
+    return "".join(pieces)
 
 
-def parse_object(text: object) -> Record:
-    """A JSON object, or an empty one for anything else."""
-    if isinstance(text, bytes):
-        text = text.decode("utf-8", "replace")
-    try:
-        value = _DECODER.decode(text) if isinstance(text, str) else None
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def read_beside(path: Path) -> str:
-    """A small file that a host keeps next to its transcripts. A missing one is empty."""
+def read_sidecar(path: Path) -> str:
+    """Read a small file that a host keeps next to its transcripts. A missing one is empty."""
     try:
         return path.read_text("utf-8-sig", "replace").strip()
     except OSError:
@@ -151,37 +158,3 @@ def read_beside(path: Path) -> str:
 
 def tables(database: sqlite3.Connection) -> set[str]:
     return {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-
-
-def dig(value: object, *keys: str) -> Any:
-    """A nested value, or None. No format here is a promised interface, so no shape is trusted."""
-    for key in keys:
-        if not isinstance(value, dict):
-            return None
-        value = value.get(key)
-    return value
-
-
-def string(value: object, *keys: str) -> str:
-    for key in keys:  # As `dig` does. This runs several times a record, and a call is dear.
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) else ""
-
-
-def objects(value: object, *keys: str) -> list[Record]:
-    found = dig(value, *keys)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
-
-
-def texts(content: object) -> list[str]:
-    """The text in a message's content: a string, a block, or a list of either."""
-    found = []
-    for block in content if isinstance(content, list) else [content]:
-        text = block.get("text") if isinstance(block, dict) else block
-        if text and isinstance(text, str):
-            found.append(text)
-    return found
-
-
-def text_of(content: object) -> str:
-    return "\n".join(texts(content))

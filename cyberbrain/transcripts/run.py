@@ -64,23 +64,28 @@ def scan(
     """
     if propose and repository is None:
         raise NoBrainError("There is no brain to propose to yet. Run `cyberbrain init`.")
-    reporter = reporter or (repository.reporter if repository else Reporter())
+    if reporter is None:
+        reporter = repository.reporter if repository else Reporter()
     gatherer = Gatherer(agent and agent_named(agent), since)
     skipped = _read_all(gatherer, [Path(path).expanduser().absolute() for path in paths], reporter)
-    signals = _compared(group(gatherer.remarks), repository, reporter)
+    signals = _match_memories(group(gatherer.occurrences), repository, reporter)
     if model:
-        signals = _distilled(signals, model, reporter)
-    proposed = propose_lasting(repository, signals) if propose and repository else []
+        signals = _reword_all(signals, model, reporter)
+    proposed = []
+    if propose and repository:
+        proposed = propose_lasting(repository, signals)
     return ScanReport(
         signals, gatherer.files, gatherer.messages, gatherer.skipped_records, skipped, proposed
     )
 
 
 def _read_all(gatherer: Gatherer, given: list[Path], reporter: Reporter) -> list[SkippedFile]:
-    found = (
-        (f for path in given for f in files_under(path)) if given else default_files(gatherer.agent)
-    )
-    files, named = list(dict.fromkeys(found)), set(given)
+    if given:
+        found = [file for path in given for file in files_under(path)]
+    else:
+        found = list(default_files(gatherer.agent))
+    files = list(dict.fromkeys(found))
+    named = set(given)
     skipped = []
     for path in reporter.track(files, "Scanning", len(files)):
         try:
@@ -100,7 +105,7 @@ def _read_all(gatherer: Gatherer, given: list[Path], reporter: Reporter) -> list
     return skipped
 
 
-def _compared(
+def _match_memories(
     signals: list[Signal], repository: Repository | None, reporter: Reporter
 ) -> list[Signal]:
     if repository and signals:
@@ -113,7 +118,7 @@ def _compared(
     return [replace(signal, trigger=None) for signal in signals]
 
 
-def _distilled(signals: list[Signal], model: Model, reporter: Reporter) -> list[Signal]:
+def _reword_all(signals: list[Signal], model: Model, reporter: Reporter) -> list[Signal]:
     done: list[Signal] = []
     try:
         for signal in reporter.track(signals, "Rewording", len(signals)):

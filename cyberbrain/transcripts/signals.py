@@ -15,11 +15,12 @@ from cyberbrain.recall.project import find_project, without_host
 from cyberbrain.text.likeness import relation
 from cyberbrain.text.terms import normalise
 from cyberbrain.transcripts.corrections.summary import MASK, gist, stands_alone, subjects
-from cyberbrain.transcripts.gatherer import Remark
+from cyberbrain.transcripts.gatherer import Occurrence
+from cyberbrain.transcripts.messages import Message
 
 # How many earlier groups a sentence is compared with, of those that share most of its subjects.
-_RIVALS = 4
-_COMMON_SUBJECT = 200
+_GROUPS_COMPARED = 4
+_GROUPS_PER_SUBJECT = 200
 _NUMBER = re.compile(r"\d+")
 
 
@@ -56,16 +57,17 @@ class Signal:
 
     @property
     def telling(self) -> str:
-        """For example "You said this 4 times, to Claude Code and Codex"."""
+        """Who heard it how often, such as "You said this 4 times, to Claude Code and Codex"."""
         *others, last = map(agent_title, self.agents or [self.agent])
         names = f"{', '.join(others)} and {last}" if others else last
-        return f"You said this {'once' if self.count == 1 else f'{self.count} times'}, to {names}"
+        times = "once" if self.count == 1 else f"{self.count} times"
+        return f"You said this {times}, to {names}"
 
 
-def group(remarks: Iterable[Remark]) -> list[Signal]:
-    """Most repeated first, then lasting before one-off, then the latest. Mere scoldings go last."""
+def group(occurrences: Iterable[Occurrence]) -> list[Signal]:
+    """Group and sort: whole before incomplete, then by count, lasting first, latest first."""
     project_of = cache(_project_of)
-    signals = [_signal(members, project_of) for members in _groups(remarks)]
+    signals = [_signal(members, project_of) for members in _groups(occurrences)]
     signals.sort(
         key=lambda s: (not s.incomplete, s.count, s.lasting, s.last_said or ""), reverse=True
     )
@@ -77,21 +79,21 @@ def says_the_same(a: str, b: str) -> bool:
     return relation(a, b) == "duplicate" or relation(gist(a), gist(b)) == "duplicate"
 
 
-def _groups(remarks: Iterable[Remark]) -> list[list[Remark]]:
-    wordings: dict[str, list[Remark]] = defaultdict(list)
-    for remark in remarks:
-        wordings[normalise(remark.correction.sentence)].append(remark)
-    groups: list[list[Remark]] = []
+def _groups(occurrences: Iterable[Occurrence]) -> list[list[Occurrence]]:
+    wordings: dict[str, list[Occurrence]] = defaultdict(list)
+    for occurrence in occurrences:
+        wordings[normalise(occurrence.correction.sentence)].append(occurrence)
+    groups: list[list[Occurrence]] = []
     by_subject: dict[str, list[int]] = defaultdict(list)
     for members in sorted(wordings.values(), key=len, reverse=True):
         sentence = members[0].correction.sentence
         # Sentences with different numbers never say the same, so they are not compared.
         numbers = " ".join(sorted(set(_NUMBER.findall(sentence))))
         about = [f"{term} {numbers}" for term in sorted(subjects(sentence))]
-        shared = Counter(n for term in about for n in by_subject[term][:_COMMON_SUBJECT])
-        for number, overlap in shared.most_common(_RIVALS):
-            rival = groups[number][0].correction.sentence
-            if 3 * overlap >= len(about) and says_the_same(sentence, rival):
+        shared = Counter(n for term in about for n in by_subject[term][:_GROUPS_PER_SUBJECT])
+        for number, overlap in shared.most_common(_GROUPS_COMPARED):
+            other = groups[number][0].correction.sentence
+            if 3 * overlap >= len(about) and says_the_same(sentence, other):
                 groups[number] += members
                 break
         else:
@@ -102,13 +104,25 @@ def _groups(remarks: Iterable[Remark]) -> list[list[Remark]]:
 
 
 def _project_of(folder: str) -> str | None:
-    """A folder that is gone, or on another computer, leaves only its name to go by."""
-    if os.path.isabs(folder) and (project := find_project(folder)):  # noqa: PTH117
-        return without_host(project)
-    return None if os.path.isdir(folder) else PureWindowsPath(folder).name or None  # noqa: PTH112
+    """Return the folder's project, or its bare name if it is gone or on another computer."""
+    if os.path.isabs(folder):  # noqa: PTH117
+        project = find_project(folder)
+        if project:
+            return without_host(project)
+    if os.path.isdir(folder):  # noqa: PTH112
+        return None
+    return PureWindowsPath(folder).name or None
 
 
-def _signal(members: list[Remark], project_of: Callable[[str], str | None]) -> Signal:
+def _projects(messages: list[Message], project_of: Callable[[str], str | None]) -> list[str]:
+    """Return the projects where these were said. `portal` is dropped beside `acme/portal`."""
+    found = {project_of(message.folder) for message in messages if message.folder}
+    projects = {project for project in found if project}
+    bare_names = {project.rpartition("/")[2] for project in projects if "/" in project}
+    return sorted(projects - bare_names)
+
+
+def _signal(members: list[Occurrence], project_of: Callable[[str], str | None]) -> Signal:
     # One message may say a thing twice.
     messages = list(dict.fromkeys(member.message for member in members))
     wordings = Counter(member.correction for member in members)
@@ -117,8 +131,7 @@ def _signal(members: list[Remark], project_of: Callable[[str], str | None]) -> S
         key=lambda c: (MASK not in c.sentence, c.lasting, stands_alone(c.sentence), wordings[c]),
     )
     agents = [agent for agent, _ in Counter(message.agent for message in messages).most_common()]
-    found = {project for m in messages if m.folder and (project := project_of(m.folder))}
-    projects = sorted(found - {project.rpartition("/")[2] for project in found if "/" in project})
+    projects = _projects(messages, project_of)
     times = [message.time for message in messages if message.time]
     tasks = Counter(member.task for member in members if member.task)
     return Signal(

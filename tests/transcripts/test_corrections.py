@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cyberbrain.transcripts.corrections import find_corrections
-from cyberbrain.transcripts.messages import Moment
+from cyberbrain.transcripts.messages import AgentState
 from scripts import train_corrections
 
 BRIEF = """Build a command that exports invoices.
@@ -15,7 +15,7 @@ BRIEF = """Build a command that exports invoices.
 """
 
 
-def kind(text, moment=Moment.ANSWERED):
+def kind(text, moment=AgentState.ANSWERED):
     found = find_corrections(text, moment)
     return ("lasting" if found[0].lasting else "one-off") if found else None
 
@@ -24,7 +24,7 @@ def sentences(text):
     return [correction.sentence for correction in find_corrections(text)]
 
 
-@pytest.mark.parametrize("moment", [Moment.OPENING, Moment.ANSWERED])
+@pytest.mark.parametrize("moment", [AgentState.OPENING, AgentState.ANSWERED])
 @pytest.mark.parametrize(
     "text, expected",
     [
@@ -96,18 +96,18 @@ def test_a_long_answer_to_the_agents_question_sets_out_a_design():
         "the office as a spreadsheet once a term, and the marks are typed in by each teacher."
     )
 
-    assert kind(text, Moment.ASKED) is None
+    assert kind(text, AgentState.ASKED) is None
 
 
 @pytest.mark.parametrize("text", ["put it under scripts/", "use the staging bucket"])
 def test_a_plain_order_is_a_correction_after_a_refused_tool_call(text):
-    assert kind(text, Moment.ASKED) is None
-    assert kind(text, Moment.REJECTED) is not None
+    assert kind(text, AgentState.ASKED) is None
+    assert kind(text, AgentState.REJECTED) is not None
 
 
 @pytest.mark.parametrize("text", ["continue", "what does this flag do?"])
 def test_a_go_ahead_or_a_question_is_not_one_even_then(text):
-    assert kind(text, Moment.REJECTED) is None
+    assert kind(text, AgentState.REJECTED) is None
 
 
 @pytest.mark.parametrize(

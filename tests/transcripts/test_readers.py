@@ -9,7 +9,7 @@ from cyberbrain.text.markers import WRAPPER
 from cyberbrain.transcripts.formats import transcripts_in
 from cyberbrain.transcripts.json_stream import list_items
 from cyberbrain.transcripts.locations import SCANNED_AGENTS
-from cyberbrain.transcripts.messages import Moment
+from cyberbrain.transcripts.messages import AgentState
 from tests.transcripts import writers
 from tests.transcripts.writers import claude_answer, claude_user, codex_message, codex_record, jsonl
 
@@ -30,7 +30,7 @@ def typed(path):
 
 
 def moments(path):
-    return [(message.text, message.moment) for message in read(path)]
+    return [(message.text, message.state) for message in read(path)]
 
 
 @every_format
@@ -38,7 +38,7 @@ def test_each_format_gives_what_was_typed_with_its_agent_day_and_folder(write, h
     first, second = read(write(home, "s", SAID, tmp_path / "work"))
 
     assert [first.text, second.text] == SAID
-    assert (first.moment, second.moment) == (Moment.OPENING, Moment.ANSWERED)
+    assert (first.state, second.state) == (AgentState.OPENING, AgentState.ANSWERED)
     assert second.agent == writers.AGENT_OF[write]
     assert second.time.astimezone().date().isoformat() in ("2026-08-01", "2026-08-02")
     assert second.folder == (None if second.agent == "chatgpt" else str(tmp_path / "work"))
@@ -106,7 +106,9 @@ def test_claude_feedback_on_a_denied_permission_counts(tmp_path):
     ]
     path = jsonl(tmp_path / "s.jsonl", [claude_user(str(n), [r]) for n, r in enumerate(results)])
 
-    assert [(message.text, message.moment) for message in read(path)] == [(RULE, Moment.REJECTED)]
+    assert [(message.text, message.state) for message in read(path)] == [
+        (RULE, AgentState.REJECTED)
+    ]
 
 
 def test_claude_feedback_interrupts_and_queued_messages_keep_their_moment(tmp_path):
@@ -131,11 +133,11 @@ def test_claude_feedback_interrupts_and_queued_messages_keep_their_moment(tmp_pa
     ]
 
     assert moments(jsonl(tmp_path / "s.jsonl", records)) == [
-        ("one", Moment.REJECTED),
-        ("two", Moment.INTERRUPTED),
-        ("three", Moment.ASKED),
-        ("four", Moment.BUSY),
-        ("five", Moment.BUSY),
+        ("one", AgentState.REJECTED),
+        ("two", AgentState.INTERRUPTED),
+        ("three", AgentState.ASKED),
+        ("four", AgentState.BUSY),
+        ("five", AgentState.BUSY),
     ]
 
 
@@ -156,9 +158,9 @@ def test_codex_without_events_falls_back_on_the_models_copy(tmp_path):
     ]
 
     assert moments(jsonl(tmp_path / "t.jsonl", records)) == [
-        ("one", Moment.OPENING),
-        ("two", Moment.INTERRUPTED),
-        ("three", Moment.REJECTED),
+        ("one", AgentState.OPENING),
+        ("two", AgentState.INTERRUPTED),
+        ("three", AgentState.REJECTED),
     ]
 
 
@@ -188,10 +190,10 @@ def test_gemini_replay_and_generated_text(tmp_path):
     ]
 
     assert moments(jsonl(tmp_path / "s.jsonl", records)) == [
-        ("one", Moment.OPENING),
-        ("two", Moment.REJECTED),
-        ("three", Moment.BUSY),
-        ("four", Moment.INTERRUPTED),
+        ("one", AgentState.OPENING),
+        ("two", AgentState.REJECTED),
+        ("three", AgentState.BUSY),
+        ("four", AgentState.INTERRUPTED),
     ]
 
 
@@ -208,8 +210,8 @@ def test_copilot_feedback_counts_and_generated_messages_do_not(tmp_path):
     ]
 
     assert moments(jsonl(tmp_path / "e.jsonl", events)) == [
-        ("one", Moment.REJECTED),
-        ("two", Moment.INTERRUPTED),
+        ("one", AgentState.REJECTED),
+        ("two", AgentState.INTERRUPTED),
     ]
 
 
@@ -239,7 +241,7 @@ def test_opencode_feedback_is_read_from_rows_still_in_the_write_ahead_log(home):
         )
         running.commit()
 
-        assert moments(path) == [("one", Moment.OPENING), ("two", Moment.REJECTED)]
+        assert moments(path) == [("one", AgentState.OPENING), ("two", AgentState.REJECTED)]
 
 
 def test_chatgpt_follows_only_the_current_branch(tmp_path):

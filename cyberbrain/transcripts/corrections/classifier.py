@@ -1,4 +1,4 @@
-"""Weighs a message's words and its moment, and picks the sentences that hold its lessons."""
+"""Weighs a message's words and the agent's state, and picks the sentences with lessons."""
 
 from __future__ import annotations
 
@@ -13,24 +13,26 @@ from cyberbrain.transcripts.corrections.features import A_RULE, Evidence
 from cyberbrain.transcripts.corrections.prose import own_prose
 from cyberbrain.transcripts.corrections.sentence_groups import Statement, statements
 from cyberbrain.transcripts.corrections.summary import lesson, points_back, stands_alone, tells
-from cyberbrain.transcripts.messages import Moment
+from cyberbrain.transcripts.messages import AgentState
 
 # The log-odds that the words must reach. Half of the examples are corrections, but far fewer real
 # messages are, except after the person has stopped the agent.
 _NEEDED = {
-    Moment.OPENING: 0.8,
-    Moment.ASKED: 1.3,  # "No" may be only the answer.
-    Moment.ANSWERED: 0.6,
-    Moment.BUSY: 0.0,
-    Moment.INTERRUPTED: -0.5,
-    Moment.REJECTED: -2.5,
+    AgentState.OPENING: 0.8,
+    AgentState.ASKED: 1.3,  # "No" may be only the answer.
+    AgentState.ANSWERED: 0.6,
+    AgentState.BUSY: 0.0,
+    AgentState.INTERRUPTED: -0.5,
+    AgentState.REJECTED: -2.5,
 }
-# A long message at these moments sets out a task or a design, with its dos and don'ts.
-_SETTING_OUT = (Moment.OPENING, Moment.ASKED)
-_STOPPED = (Moment.INTERRUPTED, Moment.REJECTED)
+# A long message in these states sets out a task or a design, with its dos and don'ts.
+_SETTING_OUT = (AgentState.OPENING, AgentState.ASKED)
+_STOPPED = (AgentState.INTERRUPTED, AgentState.REJECTED)
 # Real messages stray far from the examples, so words with no cue behind them must say more.
-_A_HINT, _WITHOUT_CUES = 5, 0.8
-_LONG, _VERY_LONG = 40, 120  # Words.
+_WEAKEST_CUE = 5
+_NO_CUE_PENALTY = 0.8
+_LONG_WORDS = 40
+_VERY_LONG_WORDS = 120
 
 
 @dataclass(frozen=True)
@@ -41,20 +43,20 @@ class Correction:
     lasting: bool
 
 
-def find_corrections(text: str, moment: Moment = Moment.ANSWERED) -> list[Correction]:
-    """Those in a message that a human typed: one for each lasting rule, or else the main one."""
+def find_corrections(text: str, state: AgentState = AgentState.ANSWERED) -> list[Correction]:
+    """Return a message's corrections: one for each lasting rule, or else the main one."""
     prose = own_prose(text)
     if not prose.sentences:
         return []
-    size = (prose.length > _LONG) + (prose.length > _VERY_LONG) + prose.is_document
-    is_brief = prose.is_document or (size > 0 and moment in _SETTING_OUT)
+    size = (prose.length > _LONG_WORDS) + (prose.length > _VERY_LONG_WORDS) + prose.is_document
+    is_brief = prose.is_document or (size > 0 and state in _SETTING_OUT)
     whole = Evidence.of(prose.sentences, is_brief=is_brief)
-    needed = _NEEDED[moment] + size / 2
-    if whole.weights.total() < _A_HINT and moment not in _STOPPED:
-        needed += _WITHOUT_CUES
-    is_wordy = (whole.is_framed or size > 0) and moment is not Moment.REJECTED
-    corrects = _odds("correction", whole) >= needed and (not is_wordy or _objects(whole))
-    if not corrects and (is_brief or not _opens_with_one(prose.sentences, needed)):
+    needed = _NEEDED[state] + size / 2
+    if whole.weights.total() < _WEAKEST_CUE and state not in _STOPPED:
+        needed += _NO_CUE_PENALTY
+    is_wordy = (whole.is_framed or size > 0) and state is not AgentState.REJECTED
+    corrects = _odds("correction", whole) >= needed and (not is_wordy or _has_strong_cues(whole))
+    if not corrects and (is_brief or not _opens_with_correction(prose.sentences, needed)):
         return []
     parts = [Evidence.of([s]) for s in prose.sentences] if len(prose.sentences) > 1 else [whole]
     best = parts.index(max(parts, key=_instructiveness))
@@ -75,7 +77,8 @@ def _main(said: list[Statement], sentence: str) -> Statement:
     if len(said) == 1:
         return said[0]
     at = next((n for n, one in enumerate(said) if sentence in (*one.sentences, *one.lead_ins)), 0)
-    if stands_alone(text := lesson(*said[at])):
+    text = lesson(*said[at])
+    if stands_alone(text):
         return said[at]
     follower = next((one for one in said[at + 1 :] if stands_alone(lesson(*one))), None)
     has_antecedent = at > 0 and stands_alone(lesson(*said[at - 1]))
@@ -98,17 +101,17 @@ def _is_rule(statement: Statement, *, is_brief: bool) -> bool:
     return is_firm and lasts and _odds("correction", own) > 0 and stands_alone(lesson(*statement))
 
 
-def _objects(evidence: Evidence) -> bool:
-    """Tasks and long messages have too many words to go by, so they need outright cues."""
+def _has_strong_cues(evidence: Evidence) -> bool:
+    """Whether it has outright cues, which tasks and long messages need."""
     return evidence.weights.total() >= ENOUGH
 
 
-def _opens_with_one(sentences: tuple[str, ...], needed: float) -> bool:
-    """People correct first and then ask for the next thing, whose words would drown it out."""
+def _opens_with_correction(sentences: tuple[str, ...], needed: float) -> bool:
+    """Whether the first sentence alone is a correction, which a following task would hide."""
     if len(sentences) < 2:
         return False
     first = Evidence.of(sentences[:1])
-    return _objects(first) and _odds("correction", first) >= needed
+    return _has_strong_cues(first) and _odds("correction", first) >= needed
 
 
 def _instructiveness(sentence: Evidence) -> tuple[bool, int, float]:

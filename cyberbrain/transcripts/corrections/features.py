@@ -65,7 +65,8 @@ class Evidence:
     @cached_property
     def features(self) -> dict[str, float]:
         """Cues catch set phrases; words and their shapes catch the rest. `#` marks a cue."""
-        total, against = self.weights.total(), self.weights[Role.OTHER]
+        total = self.weights.total()
+        against = self.weights[Role.OTHER]
         is_general = self.is_general
         return self._wording() | {
             "#bias": 1,

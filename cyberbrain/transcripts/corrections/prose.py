@@ -13,7 +13,8 @@ HAN = "\u3400-\u9fff"
 
 # People put their own words before or after a paste, never in the middle of it.
 _EDGE_CHARACTERS = 1200
-_FIRST_SENTENCES, _LAST_SENTENCES = 4, 2
+_FIRST_SENTENCES = 4
+_LAST_SENTENCES = 2
 
 # Not Markdown's fences: in a chat, people open and close them in the middle of a line.
 _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.DOTALL)

@@ -42,7 +42,8 @@ def statements(lines: Sequence[Line]) -> list[Statement]:
 
 
 def _introduces(line: Line, following: Line) -> bool:
-    last, has_bullets = line.sentences[-1], following.depth > line.depth
+    last = line.sentences[-1]
+    has_bullets = following.depth > line.depth
     if last.endswith((":", "：")):
         # After "like this:" came code, which is not among the lines.
         return has_bullets or not (points_back(last) or _NEXT_TASK.match(following.sentences[0]))

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cyberbrain.transcripts.json_values import (
+    Record,
+    string_at,
+    value_at,
+)
 from cyberbrain.transcripts.messages import Conversation, Message
-from cyberbrain.transcripts.record_stream import Record, Transcript, dig, string
+from cyberbrain.transcripts.record_stream import Transcript
 
 AGENT = "chatgpt"
 
@@ -15,39 +20,41 @@ def recognises_text(start: str) -> bool:
 
 
 def read(transcript: Transcript) -> Iterator[Message]:
-    for number, conversation in enumerate(transcript.items()):
-        if isinstance(conversation.get("mapping"), dict):
-            yield from _read(conversation, f"{transcript.name}:{number}")
+    for number, chat in enumerate(transcript.items()):
+        if isinstance(chat.get("mapping"), dict):
+            yield from _read(chat, f"{transcript.name}:{number}")
         else:
             transcript.skipped += 1
 
 
-def _read(conversation: Record, fallback_id: str) -> Iterator[Message]:
-    name = string(conversation, "conversation_id") or string(conversation, "id") or fallback_id
-    talk = Conversation(AGENT, name)
-    for node_id, message in _current_branch(conversation):
-        parts = dig(message, "content", "parts")
-        text = "\n".join(p for p in parts if isinstance(p, str)) if isinstance(parts, list) else ""
-        role = dig(message, "author", "role")
+def _read(chat: Record, fallback_id: str) -> Iterator[Message]:
+    name = string_at(chat, "conversation_id") or string_at(chat, "id") or fallback_id
+    conversation = Conversation(AGENT, name)
+    for node_id, message in _current_branch(chat):
+        parts = value_at(message, "content", "parts")
+        if not isinstance(parts, list):
+            parts = []
+        text = "\n".join(part for part in parts if isinstance(part, str))
+        role = value_at(message, "author", "role")
         if role == "assistant":
-            talk.answered(text)
+            conversation.answered(text)
         elif role == "user" and _is_typed(message):
-            key = dig(message, "id") or node_id
-            time = dig(message, "create_time") or conversation.get("create_time")
-            yield from talk.typed(text, key, time, stamp=key)
+            key = value_at(message, "id") or node_id
+            time = value_at(message, "create_time") or chat.get("create_time")
+            yield from conversation.typed(text, key, time, stamp=key)
 
 
-def _current_branch(conversation: Record) -> list[tuple[str, object]]:
-    """Oldest first. The other branches are edits and retries."""
-    nodes = conversation["mapping"]
+def _current_branch(chat: Record) -> list[tuple[str, object]]:
+    """Return the messages on screen, oldest first. Other branches are edits and retries."""
+    nodes = chat["mapping"]
     branch: dict[str, object] = {}
-    node_id = string(conversation, "current_node") or next(reversed(nodes), "")
+    node_id = string_at(chat, "current_node") or next(reversed(nodes), "")
     while node_id in nodes and node_id not in branch:
-        branch[node_id] = dig(nodes[node_id], "message")
-        node_id = string(nodes[node_id], "parent")
+        branch[node_id] = value_at(nodes[node_id], "message")
+        node_id = string_at(nodes[node_id], "parent")
     return list(reversed(branch.items()))
 
 
 def _is_typed(message: object) -> bool:
-    hidden = dig(message, "metadata", "is_visually_hidden_from_conversation")
-    return not hidden and dig(message, "content", "content_type") != "user_editable_context"
+    hidden = value_at(message, "metadata", "is_visually_hidden_from_conversation")
+    return not hidden and value_at(message, "content", "content_type") != "user_editable_context"

@@ -5,22 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from cyberbrain.transcripts.json_values import (
+    Record,
+    objects_at,
+    string_at,
+    text_of,
+    texts,
+    value_at,
+)
 from cyberbrain.transcripts.messages import (
+    AgentState,
     Conversation,
     Message,
-    Moment,
     inside,
     without_injections,
 )
-from cyberbrain.transcripts.record_stream import (
-    Record,
-    Transcript,
-    dig,
-    objects,
-    string,
-    text_of,
-    texts,
-)
+from cyberbrain.transcripts.record_stream import Transcript
 
 AGENT = "claude-code"
 
@@ -53,87 +53,92 @@ _FEEDBACK = re.compile(r"[Tt]he user said:(.*?)(?:Note: The user's next message|
 
 
 def recognises(record: Record) -> bool:
-    if string(record, "type") in ("user", "assistant"):
-        return dig(record, "message", "content") is not None
-    return "sessionId" in record and string(record, "type") in _BOOKKEEPING
+    if string_at(record, "type") in ("user", "assistant"):
+        return value_at(record, "message", "content") is not None
+    return "sessionId" in record and string_at(record, "type") in _BOOKKEEPING
 
 
 def read(transcript: Transcript) -> Iterator[Message]:
     if transcript.path.parent.name == "subagents":
         return
-    talk = Conversation(AGENT, transcript.name)
+    conversation = Conversation(AGENT, transcript.name)
     queued: list[Record] = []
-    for record in transcript.records(_without_tool_traffic(transcript, talk)):
-        kind = string(record, "type")
+    for record in transcript.records(_without_tool_traffic(transcript, conversation)):
+        kind = string_at(record, "type")
         if record.get("isSidechain"):
             continue
-        talk.folder = string(record, "cwd") or talk.folder
+        conversation.folder = string_at(record, "cwd") or conversation.folder
         if kind == "assistant":
-            talk.answered(text_of(dig(record, "message", "content")))
+            conversation.answered(text_of(value_at(record, "message", "content")))
         elif kind == "user":
-            talk.id = string(record, "sessionId") or talk.id
-            yield from _user(talk, record)
-        elif dig(record, "attachment", "type") == "queued_command":
-            yield from _attached(talk, record)
+            conversation.id = string_at(record, "sessionId") or conversation.id
+            yield from _read_user_record(conversation, record)
+        elif value_at(record, "attachment", "type") == "queued_command":
+            yield from _read_queued_command(conversation, record)
         elif kind == "queue-operation":
             _follow_queue(queued, record)
     # Older versions keep a message typed during a turn in the queue's log and nowhere else.
     for record in queued:
-        if not talk.has_said(_own_text(record.get("content"))):
-            yield from _typed(talk, record, record.get("content"), Moment.BUSY)
+        if not conversation.has_said(_own_text(record.get("content"))):
+            yield from _typed(conversation, record, record.get("content"), AgentState.BUSY)
 
 
-def _without_tool_traffic(transcript: Transcript, talk: Conversation) -> Iterator[str]:
-    """Calls and their output are most of a file, and spotting them is faster than parsing them."""
+def _without_tool_traffic(transcript: Transcript, conversation: Conversation) -> Iterator[str]:
+    """Yield the lines worth parsing. Tool calls and their output are most of a file."""
     for line in transcript.lines():
         if '"tool_result"' in line:
             is_traffic = '"text"' not in line and " this tool use" not in line
         else:
             is_traffic = '"tool_use"' in line
         if is_traffic and line.endswith("}\n"):
-            talk.answered()
+            conversation.answered()
         else:
             yield line
 
 
-def _user(talk: Conversation, record: Record) -> Iterator[Message]:
-    content = dig(record, "message", "content")
-    for block in objects(content):
+def _read_user_record(conversation: Conversation, record: Record) -> Iterator[Message]:
+    content = value_at(record, "message", "content")
+    for block in objects_at(content):
         if block.get("type") == "tool_result":
-            yield from _tool_result(talk, record, block)
-    if not (blocks := texts(content)):
+            yield from _read_tool_result(conversation, record, block)
+    blocks = texts(content)
+    if not blocks:
         return
     if any(text.startswith(_INTERRUPT) for text in blocks):
-        talk.interrupted()
+        conversation.interrupted()
     if _is_human(record):
-        yield from _typed(talk, record, content)
+        yield from _typed(conversation, record, content)
     else:
-        _disown(talk, content)
+        _mark_generated(conversation, content)
 
 
-def _tool_result(talk: Conversation, record: Record, block: Record) -> Iterator[Message]:
+def _read_tool_result(
+    conversation: Conversation, record: Record, block: Record
+) -> Iterator[Message]:
     # A tool's own output can quote these words, but it is then not an error.
     if block.get("is_error") is False or record.get("toolDenialKind") == "permission-rule":
         return
     result = text_of(block.get("content"))
-    feedback = _FEEDBACK.search(result) if result.startswith((_REJECTION, _DENIAL)) else None
+    if not result.startswith((_REJECTION, _DENIAL)):
+        return
+    feedback = _FEEDBACK.search(result)
     if feedback or result.startswith(_REJECTION):
-        talk.rejected()
-        if feedback:
-            yield from _typed(talk, record, feedback[1])
+        conversation.rejected()
+    if feedback:
+        yield from _typed(conversation, record, feedback[1])
 
 
-def _attached(talk: Conversation, record: Record) -> Iterator[Message]:
+def _read_queued_command(conversation: Conversation, record: Record) -> Iterator[Message]:
     command = record["attachment"]
     if command.get("commandMode") == "prompt" and _is_human(record) and _is_human(command):
-        yield from _typed(talk, record, command.get("prompt"), Moment.BUSY)
+        yield from _typed(conversation, record, command.get("prompt"), AgentState.BUSY)
     else:
-        _disown(talk, command.get("prompt"))
+        _mark_generated(conversation, command.get("prompt"))
 
 
-def _disown(talk: Conversation, content: object) -> None:
-    """The queue's log does not say who wrote an entry, so note the ones that no human did."""
-    talk.note(_own_text(content))
+def _mark_generated(conversation: Conversation, content: object) -> None:
+    """Keep this text from being reported later from the queue's log, which names no author."""
+    conversation.mark_said(_own_text(content))
 
 
 def _follow_queue(queued: list[Record], record: Record) -> None:
@@ -145,17 +150,18 @@ def _follow_queue(queued: list[Record], record: Record) -> None:
 
 def _is_human(record: Record) -> bool:
     return (
-        dig(record, "origin", "kind") in (None, "human")
+        value_at(record, "origin", "kind") in (None, "human")
         and record.get("promptSource") != "system"
         and not any(map(record.get, _NOT_TYPED))
     )
 
 
 def _typed(
-    talk: Conversation, record: Record, content: object, moment: Moment | None = None
+    conversation: Conversation, record: Record, content: object, state: AgentState | None = None
 ) -> Iterator[Message]:
-    uuid, time = record.get("uuid"), record.get("timestamp")
-    return talk.typed(_own_text(content), uuid, time, moment=moment, stamp=uuid or time)
+    uuid = record.get("uuid")
+    time = record.get("timestamp")
+    return conversation.typed(_own_text(content), uuid, time, state=state, stamp=uuid or time)
 
 
 def _own_text(content: object) -> str:
@@ -163,4 +169,6 @@ def _own_text(content: object) -> str:
     text = "\n".join(block for block in blocks if not block.startswith(_INTERRUPT)).strip()
     if text.startswith(("<command-name>", "<command-message>")):
         return inside("command-args", text) or ""
-    return "" if text.startswith(_GENERATED) else text
+    if text.startswith(_GENERATED):
+        return ""
+    return text

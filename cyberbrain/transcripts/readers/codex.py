@@ -5,8 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from cyberbrain.transcripts.json_values import (
+    Record,
+    string_at,
+    text_of,
+    texts,
+    value_at,
+)
 from cyberbrain.transcripts.messages import Conversation, Message
-from cyberbrain.transcripts.record_stream import Record, Transcript, dig, string, text_of, texts
+from cyberbrain.transcripts.record_stream import Transcript
 
 AGENT = "codex"
 
@@ -28,83 +35,96 @@ def recognises(record: Record) -> bool:
 def read(transcript: Transcript) -> Iterator[Message]:
     thread = _Thread(transcript.name)
     for record in transcript.records():
-        kind, payload = record.get("type"), record.get("payload")
+        kind = record.get("type")
+        payload = record.get("payload")
         if kind in _BARE:
-            thread.item(record, None)
+            thread.read_item(record, None)
         elif not isinstance(payload, dict):
             continue
         elif kind == "event_msg":
-            yield from thread.event(payload, record.get("timestamp"))
+            yield from thread.read_event(payload, record.get("timestamp"))
         elif kind == "response_item":
-            thread.item(payload, record.get("timestamp"))
+            thread.read_item(payload, record.get("timestamp"))
         elif kind == "turn_context":
-            thread.place(payload)
-        elif kind == "session_meta" and not thread.begin(payload):
+            thread.set_folder(payload)
+        elif kind == "session_meta" and not thread.read_header(payload):
             return
     if not thread.has_events:
         yield from thread.model_copies
 
 
 class _Thread:
-    """Prompts come from events. The model's own copies count only in a file with none."""
+    """A thread's state. Prompts come from events, or with none, from the model's input."""
 
     def __init__(self, name: str) -> None:
         self.has_events = False
         self.model_copies: list[Message] = []
-        self._talk = Conversation(AGENT, name)
-        self._copy = Conversation(AGENT, name)
+        self._from_events = Conversation(AGENT, name)
+        self._from_model_input = Conversation(AGENT, name)
         self._begun = False
 
-    def begin(self, meta: Record) -> bool:
-        """False for a sub-agent's thread. A later header is that of the thread it forked from."""
-        for talk in (self._talk, self._copy):
+    def read_header(self, meta: Record) -> bool:
+        """Read a header; return False for a sub-agent. Any later header is a fork's parent's."""
+        for conversation in (self._from_events, self._from_model_input):
             if not self._begun:
-                talk.id = string(meta, "id") or talk.id
-            talk.parents += filter(None, (string(meta, "id"), string(meta, "forked_from_id")))
+                conversation.id = string_at(meta, "id") or conversation.id
+            conversation.parents += filter(
+                None, (string_at(meta, "id"), string_at(meta, "forked_from_id"))
+            )
         if self._begun:
             return True
         self._begun = True
-        self.place(meta)
+        self.set_folder(meta)
         source = meta.get("source")
         delegated = isinstance(source, dict) and "subagent" in source
         return not delegated and meta.get("thread_source") != "subagent"
 
-    def place(self, context: Record) -> None:
-        self._talk.folder = self._copy.folder = string(context, "cwd") or self._talk.folder
+    def set_folder(self, context: Record) -> None:
+        self._from_events.folder = self._from_model_input.folder = (
+            string_at(context, "cwd") or self._from_events.folder
+        )
 
-    def event(self, event: Record, time: object) -> Iterator[Message]:
-        kind, item = event.get("type"), event.get("item")
+    def read_event(self, event: Record, time: object) -> Iterator[Message]:
+        kind = event.get("type")
+        item = event.get("item")
         if kind == "user_message":
-            yield from self._prompt(string(event, "message"), event.get("id"), None, time)
-        elif kind == "item_completed" and dig(item, "type") == "UserMessage":
-            text = text_of(dig(item, "content"))
-            yield from self._prompt(text, dig(item, "id"), event.get("turn_id"), time)
-        elif kind == "agent_message" or dig(item, "type") == "AgentMessage":
-            self._talk.answered(string(event, "message") or text_of(dig(item, "content")))
+            yield from self._prompt(string_at(event, "message"), event.get("id"), None, time)
+        elif kind == "item_completed" and value_at(item, "type") == "UserMessage":
+            text = text_of(value_at(item, "content"))
+            yield from self._prompt(text, value_at(item, "id"), event.get("turn_id"), time)
+        elif kind == "agent_message" or value_at(item, "type") == "AgentMessage":
+            self._from_events.answered(
+                string_at(event, "message") or text_of(value_at(item, "content"))
+            )
         elif kind == "turn_aborted" and event.get("reason") == "interrupted":
-            self._talk.interrupted()
-            self._copy.interrupted()
+            self._from_events.interrupted()
+            self._from_model_input.interrupted()
 
-    def item(self, item: Record, time: object) -> None:
-        role, output = item.get("role"), item.get("output")
+    def read_item(self, item: Record, time: object) -> None:
+        role = item.get("role")
+        output = item.get("output")
         if role == "user" and not self.has_events:
             blocks = (text for text in texts(item.get("content")) if not _INJECTED.match(text))
-            self.model_copies += self._copy.typed(_request("\n".join(blocks)), item.get("id"), time)
+            self.model_copies += self._from_model_input.typed(
+                _without_ide_context("\n".join(blocks)), item.get("id"), time
+            )
         elif role == "assistant" or output is not None:
-            result = (text_of(output) or string(output, "content"))[:120]
-            for talk in (self._talk, self._copy):
-                talk.answered(text_of(item.get("content")))
+            result = (text_of(output) or string_at(output, "content"))[:120]
+            for conversation in (self._from_events, self._from_model_input):
+                conversation.answered(text_of(item.get("content")))
                 if any(rejection in result for rejection in _REJECTIONS):
-                    talk.rejected()
+                    conversation.rejected()
 
     def _prompt(self, text: str, item_id: object, turn: object, time: object) -> Iterator[Message]:
         self.has_events = True
         if not text.startswith(("<environment_context>", "<user_instructions>", "<hook_prompt")):
-            yield from self._talk.typed(_request(text), item_id or turn, time)
+            yield from self._from_events.typed(_without_ide_context(text), item_id or turn, time)
 
 
-def _request(prompt: str) -> str:
+def _without_ide_context(prompt: str) -> str:
     if not prompt.lstrip().startswith(_IDE_CONTEXT):
         return prompt
     _, *requests = _REQUEST.split(prompt)
-    return requests[-1] if requests else ""
+    if not requests:
+        return ""
+    return requests[-1]

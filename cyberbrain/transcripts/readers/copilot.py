@@ -4,43 +4,52 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cyberbrain.transcripts.json_values import (
+    Record,
+    string_at,
+    value_at,
+)
 from cyberbrain.transcripts.messages import Conversation, Message
-from cyberbrain.transcripts.record_stream import Record, Transcript, dig, string
+from cyberbrain.transcripts.record_stream import Transcript
 
 AGENT = "copilot"
 
 
 def recognises(record: Record) -> bool:
-    return "data" in record and string(record, "type").startswith(("session.", "user.message"))
+    return "data" in record and string_at(record, "type").startswith(("session.", "user.message"))
 
 
 def read(transcript: Transcript) -> Iterator[Message]:
-    talk = Conversation(AGENT, str(transcript.path))
+    conversation = Conversation(AGENT, str(transcript.path))
     for event in transcript.records():
-        kind, data = string(event, "type"), event.get("data")
+        kind = string_at(event, "type")
+        data = event.get("data")
+        result = value_at(data, "result") or data
         if event.get("agentId"):
             continue
         if kind.startswith("session."):
-            talk.id = string(data, "sessionId") or talk.id
-            talk.folder = string(data, "context", "cwd") or string(data, "cwd") or talk.folder
+            conversation.id = string_at(data, "sessionId") or conversation.id
+            conversation.folder = (
+                string_at(data, "context", "cwd") or string_at(data, "cwd") or conversation.folder
+            )
         elif kind == "assistant.message":
-            talk.answered(string(data, "content"))
-        elif kind == "abort" and string(data, "reason").startswith("user"):
-            talk.interrupted()
+            conversation.answered(string_at(data, "content"))
+        elif kind == "abort" and string_at(data, "reason").startswith("user"):
+            conversation.interrupted()
         elif kind == "user.message" and _is_typed(data):
-            yield from _typed(talk, event, string(data, "content"))
-        elif dig(result := dig(data, "result") or data, "kind") == "denied-interactively-by-user":
-            talk.rejected()
-            yield from _typed(talk, event, string(result, "feedback"))
+            yield from _typed(conversation, event, string_at(data, "content"))
+        elif value_at(result, "kind") == "denied-interactively-by-user":
+            conversation.rejected()
+            yield from _typed(conversation, event, string_at(result, "feedback"))
 
 
 def _is_typed(data: object) -> bool:
     return not (
-        dig(data, "isAutopilotContinuation")
-        or string(data, "source").startswith(("skill", "agent", "system"))
-        or string(data, "content").lstrip().startswith("<skill-context")
+        value_at(data, "isAutopilotContinuation")
+        or string_at(data, "source").startswith(("skill", "agent", "system"))
+        or string_at(data, "content").lstrip().startswith("<skill-context")
     )
 
 
-def _typed(talk: Conversation, event: Record, text: str) -> Iterator[Message]:
-    return talk.typed(text, event.get("id"), event.get("timestamp"), stamp=event.get("id"))
+def _typed(conversation: Conversation, event: Record, text: str) -> Iterator[Message]:
+    return conversation.typed(text, event.get("id"), event.get("timestamp"), stamp=event.get("id"))

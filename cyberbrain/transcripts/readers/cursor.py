@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from cyberbrain.transcripts.messages import Conversation, Message, inside
-from cyberbrain.transcripts.record_stream import (
+from cyberbrain.transcripts.json_values import (
     Record,
-    Transcript,
-    dig,
-    objects,
-    string,
+    objects_at,
+    string_at,
     text_of,
+    value_at,
 )
+from cyberbrain.transcripts.messages import Conversation, Message, inside
+from cyberbrain.transcripts.record_stream import Transcript
 
 AGENT = "cursor"
 
@@ -46,26 +46,28 @@ def read_text(transcript: Transcript) -> Iterator[Message]:
 def _read(transcript: Transcript, records: Iterator[Record]) -> Iterator[Message]:
     if transcript.path.parent.name == "subagents":
         return
-    talk = Conversation(AGENT, transcript.name, _workspace(transcript.path))
+    conversation = Conversation(AGENT, transcript.name, _workspace(transcript.path))
     saved = transcript.path.stat().st_mtime
     for record in records:
-        text = text_of(dig(record, "message", "content"))
+        text = text_of(value_at(record, "message", "content"))
         if record.get("role") == "user":
-            yield from talk.typed(_query(text), record.get("id"), _day(text) or saved)
+            yield from conversation.typed(_query(text), record.get("id"), _day(text) or saved)
         elif record.get("role") == "assistant":
-            talk.answered(text)
+            conversation.answered(text)
         elif record.get("type") == "turn_ended" and "User aborted request" in str(record):
-            talk.interrupted()
+            conversation.interrupted()
 
 
 def _turns(transcript: Transcript) -> Iterator[Record]:
-    """The plain text form, as records of the newer one. An answer's text is not kept."""
-    role, said = "", list[str]()
+    """Yield the plain text form as records of the newer one, without the answers' text."""
+    role = ""
+    said: list[str] = []
     for line in transcript.lines():
         if line.startswith(_TURNS) and line.rstrip() in _TURNS:
             if role:
                 yield {"role": role, "message": {"content": "".join(said)}}
-            role, said = line.rstrip()[:-1], []
+            role = line.rstrip().removesuffix(":")
+            said = []
         elif role == "user":
             said.append(line)
     yield {"role": role, "message": {"content": "".join(said)}}
@@ -76,7 +78,9 @@ def _query(text: str) -> str:
     if query is not None:
         return query
     text = text.rpartition("</timestamp>")[2].strip()
-    return "" if text.startswith("<") else text
+    if text.startswith("<"):
+        return ""
+    return text
 
 
 def _day(text: str) -> str | None:
@@ -90,7 +94,7 @@ def _day(text: str) -> str | None:
 
 
 def _workspace(path: Path) -> str | None:
-    """Records name no folder, and its slug is lossy: look for the folder that has this slug."""
+    """Find the folder whose slug is in the transcript's path. The records name no folder."""
     above = next((p.parent for p in path.absolute().parents if p.name == "agent-transcripts"), None)
     if above is None:
         return None
@@ -111,7 +115,10 @@ def _find_folder(folder: Path, slug: str) -> str | None:
     for child in children:
         name = _slug(child.name)
         fits = name and f"{slug}-".startswith(f"{name}-") and child.is_dir()
-        if fits and (found := _find_folder(child, slug[len(name) + 1 :])):
+        if not fits:
+            continue
+        found = _find_folder(child, slug[len(name) + 1 :])
+        if found:
             return found
     return None
 
@@ -126,25 +133,27 @@ def read_database(transcript: Transcript) -> Iterator[Message]:
             chat = transcript.parse(value)
             if chat.get("subagentInfo"):
                 continue
-            folder = string(chat, "workspaceIdentifier", "uri", "fsPath")
-            talk = Conversation(AGENT, key.partition(":")[2], folder or None)
-            for bubble in _bubbles(transcript, database, talk.id, chat):
-                talk.folder = talk.folder or string(bubble, "workspaceProjectDir") or None
+            folder = string_at(chat, "workspaceIdentifier", "uri", "fsPath")
+            conversation = Conversation(AGENT, key.partition(":")[2], folder or None)
+            for bubble in _bubbles(transcript, database, conversation.id, chat):
+                conversation.folder = (
+                    conversation.folder or string_at(bubble, "workspaceProjectDir") or None
+                )
                 if bubble.get("type") == 1:
                     time = bubble.get("createdAt") or bubble.get("timestamp")
-                    text = string(bubble, "text")
-                    yield from talk.typed(
+                    text = string_at(bubble, "text")
+                    yield from conversation.typed(
                         text, bubble.get("bubbleId"), time or chat.get("createdAt")
                     )
                 elif bubble.get("type") == 2:
-                    talk.answered(string(bubble, "text"))
+                    conversation.answered(string_at(bubble, "text"))
 
 
 def _bubbles(
     transcript: Transcript, database: sqlite3.Connection, chat_id: str, chat: Record
 ) -> Iterator[Record]:
-    yield from objects(chat, "conversation")
-    for header in objects(chat, "fullConversationHeadersOnly"):
+    yield from objects_at(chat, "conversation")
+    for header in objects_at(chat, "fullConversationHeadersOnly"):
         if header.get("type") == 2:  # Answers are most of the database, and need not be read.
             yield header
             continue

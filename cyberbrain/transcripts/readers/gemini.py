@@ -7,17 +7,16 @@ from itertools import chain
 from pathlib import Path
 
 from cyberbrain.transcripts.json_stream import top_level_members
-from cyberbrain.transcripts.messages import Conversation, Message, Moment, inside
-from cyberbrain.transcripts.record_stream import (
+from cyberbrain.transcripts.json_values import (
     Record,
-    Transcript,
-    dig,
-    objects,
+    objects_at,
     parse_object,
-    read_beside,
-    string,
+    string_at,
     text_of,
+    value_at,
 )
+from cyberbrain.transcripts.messages import AgentState, Conversation, Message, inside
+from cyberbrain.transcripts.record_stream import Transcript, read_sidecar
 
 AGENT = "gemini"
 
@@ -42,38 +41,45 @@ def read_document(transcript: Transcript) -> Iterator[Message]:
 def _read(transcript: Transcript, records: Iterable[Record]) -> Iterator[Message]:
     if transcript.path.parent.parent.name == "chats":  # Where sub-agents' sessions are kept.
         return
-    talk = Conversation(AGENT, transcript.name, _project_root(transcript.path.parent.parent))
+    conversation = Conversation(
+        AGENT, transcript.name, _project_root(transcript.path.parent.parent)
+    )
     latest: dict[str, Message] = {}  # A repeated id replaces the earlier record.
     for record in records:
         if record.get("kind") == "subagent":
             return
         if "type" in record:
-            latest.update((message.id, message) for message in _message(talk, record))
+            latest.update((message.id, message) for message in _message(conversation, record))
         elif "sessionId" in record:
-            talk.id = string(record, "sessionId")
+            conversation.id = string_at(record, "sessionId")
         elif "$set" in record:
             # A compacted history repeats earlier messages under new ids.
-            for entry in objects(record, "$set", "messages"):
-                if not talk.has_said(_own_text(entry)):
-                    latest.update((message.id, message) for message in _message(talk, entry))
+            for entry in objects_at(record, "$set", "messages"):
+                if not conversation.has_said(_own_text(entry)):
+                    latest.update(
+                        (message.id, message) for message in _message(conversation, entry)
+                    )
     yield from latest.values()
 
 
-def _message(talk: Conversation, record: Record) -> Iterator[Message]:
-    kind, content = record.get("type"), record.get("content")
+def _message(conversation: Conversation, record: Record) -> Iterator[Message]:
+    kind = record.get("type")
+    content = record.get("content")
     if kind == "gemini":
-        talk.answered(text_of(content))
+        conversation.answered(text_of(content))
     elif kind == "info" and text_of(content).startswith("Request cancelled"):
-        talk.interrupted()
-    results = [part for call in objects(record, "toolCalls") for part in objects(call, "result")]
-    for part in (*objects(content), *results):
-        if "User denied execution" in string(part, "functionResponse", "response", "error"):
-            talk.rejected()
+        conversation.interrupted()
+    results = [
+        part for call in objects_at(record, "toolCalls") for part in objects_at(call, "result")
+    ]
+    for part in (*objects_at(content), *results):
+        if "User denied execution" in string_at(part, "functionResponse", "response", "error"):
+            conversation.rejected()
     if kind == "user":
         steering = "User steering update:" in text_of(content)
-        moment = Moment.BUSY if steering else None
+        state = AgentState.BUSY if steering else None
         key = record.get("id")
-        yield from talk.typed(_own_text(record), key, record.get("timestamp"), moment=moment)
+        yield from conversation.typed(_own_text(record), key, record.get("timestamp"), state=state)
 
 
 def _own_text(record: Record) -> str:
@@ -86,8 +92,10 @@ def _own_text(record: Record) -> str:
 
 
 def _project_root(folder: Path) -> str | None:
-    if root := read_beside(folder / ".project_root"):
+    root = read_sidecar(folder / ".project_root")
+    if root:
         return root
-    known = dig(parse_object(read_beside(folder.parent.parent / "projects.json")), "projects")
-    names = known.items() if isinstance(known, dict) else ()
-    return next((root for root, name in names if name == folder.name), None)
+    known = value_at(parse_object(read_sidecar(folder.parent.parent / "projects.json")), "projects")
+    if not isinstance(known, dict):
+        return None
+    return next((root for root, name in known.items() if name == folder.name), None)

@@ -5,8 +5,14 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator
 
+from cyberbrain.transcripts.json_values import (
+    Record,
+    objects_at,
+    string_at,
+    value_at,
+)
 from cyberbrain.transcripts.messages import Conversation, Message
-from cyberbrain.transcripts.record_stream import Record, Transcript, dig, objects, string, tables
+from cyberbrain.transcripts.record_stream import Transcript, tables
 
 AGENT = "opencode"
 
@@ -35,8 +41,10 @@ def recognises(names: set[str]) -> bool:
 def read(transcript: Transcript) -> Iterator[Message]:
     with transcript.database() as database:
         # After an upgrade the old tables may remain, but they are a frozen copy.
-        generation = _read_v2 if "session_v2" in tables(database) else _read_v1
-        yield from generation(transcript, database)
+        if "session_v2" in tables(database):
+            yield from _read_v2(transcript, database)
+        else:
+            yield from _read_v1(transcript, database)
 
 
 def _read_v1(transcript: Transcript, database: sqlite3.Connection) -> Iterator[Message]:
@@ -44,45 +52,47 @@ def _read_v1(transcript: Transcript, database: sqlite3.Connection) -> Iterator[M
     for key, row, part_id in database.execute(_V1_WANTED_PARTS, (_REJECTION,)):
         wanted.setdefault(key, []).append((str(part_id), row))
     for session, folder in database.execute(_V1_SESSIONS):
-        talk = Conversation(AGENT, session, folder)
+        conversation = Conversation(AGENT, session, folder)
         for key, time, data in database.execute(_V1_MESSAGES, (session,)):
             message = transcript.parse(data)
             rows = (database.execute(_V1_PART, (row,)) for _, row in sorted(wanted.get(key, ())))
             parts = [transcript.parse(part) for row in rows for (part,) in row]
             if message.get("role") == "user":
-                text = "\n".join(string(part, "text") for part in parts if _is_typed(part))
+                text = "\n".join(string_at(part, "text") for part in parts if _is_typed(part))
                 # A fork gives its copies new ids, but keeps their times.
-                yield from talk.typed(text, key, time, stamp=time)
+                yield from conversation.typed(text, key, time, stamp=time)
             elif message:
-                yield from _answer(talk, parts, key, time)
-                if dig(message, "error", "name") == "MessageAbortedError":
-                    talk.interrupted()
+                yield from _answer(conversation, parts, key, time)
+                if value_at(message, "error", "name") == "MessageAbortedError":
+                    conversation.interrupted()
 
 
 def _read_v2(transcript: Transcript, database: sqlite3.Connection) -> Iterator[Message]:
     sessions = database.execute(_V2_SESSIONS).fetchall()
     forked_from = {session: parent for session, _, parent in sessions}
     for session, folder, parent in sessions:
-        talk = Conversation(AGENT, session, folder)
-        while parent and parent not in talk.parents:
-            talk.parents.append(parent)
+        conversation = Conversation(AGENT, session, folder)
+        while parent and parent not in conversation.parents:
+            conversation.parents.append(parent)
             parent = forked_from.get(parent)
         for key, kind, time, data in database.execute(_V2_MESSAGES, (_REJECTION, session)):
             if kind == "user":
-                yield from talk.typed(string(transcript.parse(data), "text"), key, time)
+                yield from conversation.typed(string_at(transcript.parse(data), "text"), key, time)
             elif kind == "assistant":
-                parts = objects(transcript.parse(data), "content") if data else []
-                yield from _answer(talk, parts, key, time)
+                parts = objects_at(transcript.parse(data), "content") if data else []
+                yield from _answer(conversation, parts, key, time)
 
 
 def _is_typed(part: Record) -> bool:
     return part.get("type") == "text" and not (part.get("synthetic") or part.get("ignored"))
 
 
-def _answer(talk: Conversation, parts: list[Record], key: str, time: object) -> Iterator[Message]:
-    talk.answered()
+def _answer(
+    conversation: Conversation, parts: list[Record], key: str, time: object
+) -> Iterator[Message]:
+    conversation.answered()
     for part in parts:
-        error = string(part, "state", "error") or string(part, "state", "error", "message")
+        error = string_at(part, "state", "error") or string_at(part, "state", "error", "message")
         if error.removeprefix("Error: ").startswith(_REJECTION):
-            talk.rejected()
-            yield from talk.typed(error.partition(_FEEDBACK)[2], key, time, stamp=time)
+            conversation.rejected()
+            yield from conversation.typed(error.partition(_FEEDBACK)[2], key, time, stamp=time)
