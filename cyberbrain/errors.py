@@ -34,6 +34,13 @@ def advise(text: str, step: NextStep | None, entrance: Entrance) -> str:
     return f"{text}{separator}{step.worded_for(entrance)}".rstrip()
 
 
+def with_full_stop(text: str) -> str:
+    """End a message as a sentence. Some problems are clauses, so that they can follow a name."""
+    if text.endswith((".", "?", "`", '"')):
+        return text
+    return f"{text}."
+
+
 class CyberBrainError(Exception):
     """The root of all expected failures. `exit_code` is what the command line exits with.
 

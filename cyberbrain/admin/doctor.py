@@ -17,8 +17,8 @@ from cyberbrain.domain.policy import stated_policy
 from cyberbrain.errors import CyberBrainError, Entrance, InputError, RefusedError, StoreError
 from cyberbrain.recall.sources import Mount
 from cyberbrain.repository import Repository
-from cyberbrain.review.commit_builder import Draft
-from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.commit_builder import CommitBuilder
+from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.review.human_gate import Via, check_gate
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.writer import write
@@ -27,8 +27,8 @@ from cyberbrain.text.charset import decode_expecting_utf8
 from cyberbrain.text.display import one_line, plural
 
 _FAILED_CHECKS = {StoreError.exit_code: "access", RefusedError.exit_code: "privacy"}
-_THEN_AGAIN = "Put that right, then run doctor again."
-_PURGE = (
+_FIX_AND_RETRY = "Put that right, then run doctor again."
+_REMOVE_SECRET = (
     "Revoke the secret first. Then take it out of the file in a clone, and push; it stays in "
     "the history until you rewrite that."
 )
@@ -36,6 +36,8 @@ _PURGE = (
 
 @dataclass(frozen=True)
 class Finding:
+    """Something that `doctor` found. `check` names its kind."""
+
     check: str
     message: str
     next_step: str
@@ -44,7 +46,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Health:
-    """`problems` need attention; `notices` do no harm. `commit` is None if the store is shut."""
+    """`problems` need attention; `notices` do no harm. `commit` is None with no access."""
 
     commit: str | None
     problems: list[Finding]
@@ -52,44 +54,53 @@ class Health:
     fixed: bool = False
 
 
-def examine(repository: Repository, mounts: Sequence[Mount], mend_via: Via | None) -> Health:
-    """Reads every memory file, trusting neither the catalog nor the local index."""
+def examine(repository: Repository, mounts: Sequence[Mount], fix_via: Via | None) -> Health:
+    """Check every file, trusting neither the catalog nor the local index."""
     entrance = repository.reporter.entrance
-    fixed = _mend(repository, mend_via) if mend_via else False
+    fixed = fix_via is not None and _fix_catalog(repository, fix_via)
     problems = list(_bad_mounts(mounts, entrance))
     try:
         repository.store.check_private()
         with repository.snapshot() as snapshot, closing(database.connect(None)) as db:
             db.execute("BEGIN")
-            _reparse(repository, snapshot, truth := Index(db))
-            records = Records(snapshot).load(Records(snapshot).starting(""))
-            problems += (*_bad_files(truth), *_other_secrets(snapshot), *_bad_candidates(snapshot))
-            problems += (*_bad_policy(snapshot), *_bad_records(records), *_untrue_catalog(truth))
-            problems += _stranded(truth)
-            notices = list(_unrecorded(records, truth))
-            if rewrite := repository.last_rewrite(snapshot.commit):
+            index = Index(db)
+            _reparse(repository, snapshot, index)
+            lookup = DecisionLookup(snapshot)
+            records = lookup.load(lookup.starting(""))
+            problems += _bad_files(index)
+            problems += _other_secrets(snapshot)
+            problems += _bad_candidates(snapshot)
+            problems += _bad_policy(snapshot)
+            problems += _bad_records(records)
+            problems += _outdated_catalog(index)
+            problems += _stranded(index)
+            notices = list(_unrecorded(records, index))
+            rewrite = repository.last_rewrite(snapshot.commit)
+            if rewrite:
                 notices.insert(0, Finding("history", rewrite, "If it was meant, all is well."))
             return Health(snapshot.commit, problems, notices, fixed)
     except (StoreError, RefusedError, InputError) as error:
         check = _FAILED_CHECKS.get(error.exit_code, "unreadable")
-        return Health(None, [Finding(check, error.explain(entrance), _THEN_AGAIN), *problems], [])
+        return Health(
+            None, [Finding(check, error.explain(entrance), _FIX_AND_RETRY), *problems], []
+        )
 
 
-def _mend(repository: Repository, via: Via) -> bool:
-    """Rewrite the generated files from the memories, in one commit. False if they were true."""
+def _fix_catalog(repository: Repository, via: Via) -> bool:
+    """Rewrite the generated files from the memories, and return whether any had to change."""
 
-    def attempt(draft: Draft) -> bool:
-        snapshot = draft.snapshot
+    def attempt(builder: CommitBuilder) -> bool:
+        snapshot = builder.snapshot
         check_gate(snapshot.policy, via)
         _reparse(repository, snapshot, snapshot.index)
         if not generated.outdated_files(snapshot.index):
             return False
-        draft.subject = "Mend the catalog"
+        builder.subject = "Mend the catalog"
         cid = f"{digest(['mend', snapshot.commit], 20)}-1"
-        draft.put_record(
-            Decision(candidate=cid, decision="approved", via=via, reason=draft.subject)
+        builder.put_record(
+            Decision(candidate=cid, decision="approved", via=via, reason=builder.subject)
         )
-        draft.commit_to_main()
+        builder.commit_to_main()
         return True
 
     return write(repository, attempt)
@@ -120,7 +131,7 @@ def _bad_policy(snapshot: Snapshot) -> Iterator[Finding]:
     try:
         stated_policy(snapshot.read_file(repo_paths.POLICY) or b"")
     except InputError as error:
-        yield Finding("unreadable", str(error), _THEN_AGAIN, repo_paths.POLICY)
+        yield Finding("unreadable", str(error), _FIX_AND_RETRY, repo_paths.POLICY)
 
 
 def _bad_records(records: list[Decision]) -> Iterator[Finding]:
@@ -131,8 +142,8 @@ def _bad_records(records: list[Decision]) -> Iterator[Finding]:
             yield Finding("unreadable", f"The decision record {path} cannot be read.", step, path)
 
 
-def _bad_files(truth: Index) -> Iterator[Finding]:
-    for served_as, row in truth.problem_rows():
+def _bad_files(index: Index) -> Iterator[Finding]:
+    for served_as, row in index.problem_rows():
         path = mask_secrets(one_line(row["path"]))
         if served_as:
             message = f"{path} repeats the id {row['id']}, so it is served as {served_as}."
@@ -140,15 +151,15 @@ def _bad_files(truth: Index) -> Iterator[Finding]:
                 "duplicate-id", message, "Give it an `id` of its own, or delete it.", path
             )
         elif row["problem"].startswith(SECRET_PROBLEM):
-            yield Finding("secret", f"{path} is withheld: {row['problem']}.", _PURGE, path)
+            yield Finding("secret", f"{path} is withheld: {row['problem']}.", _REMOVE_SECRET, path)
         else:
             message = f"{path} is skipped: {one_line(row['problem'])}."
             yield Finding("unreadable", message, "Correct the file in a clone, and push.", path)
 
 
-def _stranded(truth: Index) -> Iterator[Finding]:
-    for memory in truth.memories("consolidated"):
-        if not truth.heir_of(memory):
+def _stranded(index: Index) -> Iterator[Finding]:
+    for memory in index.memories("consolidated"):
+        if not index.heir_of(memory):
             yield Finding(
                 "stranded",
                 f"{memory.id} was fused into a memory that is gone, so nothing serves it.",
@@ -158,7 +169,7 @@ def _stranded(truth: Index) -> Iterator[Finding]:
 
 
 def _other_secrets(snapshot: Snapshot) -> Iterator[Finding]:
-    """In files that are not memories, which an agent with file access may still read."""
+    """Find secrets in files that are not memories, which an agent may still read."""
     texts = (".md", ".markdown", ".txt", ".yaml", ".yml", ".json", ".toml", ".env")
     files = {
         path: blob
@@ -174,7 +185,7 @@ def _other_secrets(snapshot: Snapshot) -> Iterator[Finding]:
         if found:
             shown = mask_secrets(one_line(path))
             message = f"{shown} holds a secret ({found[0].rule}, line {found[0].line})."
-            yield Finding("secret", message, _PURGE, shown)
+            yield Finding("secret", message, _REMOVE_SECRET, shown)
 
 
 def _bad_candidates(snapshot: Snapshot) -> Iterator[Finding]:
@@ -188,8 +199,9 @@ def _bad_candidates(snapshot: Snapshot) -> Iterator[Finding]:
             yield Finding("inbox", f"Candidate {cid} was changed after it was proposed.", step)
 
 
-def _untrue_catalog(truth: Index) -> Iterator[Finding]:
-    if outdated := generated.outdated_files(truth):
+def _outdated_catalog(index: Index) -> Iterator[Finding]:
+    outdated = generated.outdated_files(index)
+    if outdated:
         message = (
             f"The catalog does not match the memories, in {plural(len(outdated), 'file')}. That "
             "is usual after an edit by hand, but an agent that only reads files is misled by it."
@@ -197,14 +209,14 @@ def _untrue_catalog(truth: Index) -> Iterator[Finding]:
         yield Finding("catalog", message, "Run `cyberbrain doctor --fix`.")
 
 
-def _unrecorded(records: list[Decision], truth: Index) -> Iterator[Finding]:
+def _unrecorded(records: list[Decision], index: Index) -> Iterator[Finding]:
     recorded = {
         memory_id
         for record in records
         if record.decision != "rejected"
         for _, memory_id in record.changes
     }
-    for memory in truth.memories():
+    for memory in index.memories():
         if memory.id not in recorded:
             yield Finding(
                 "no-record",

@@ -23,9 +23,11 @@ from cyberbrain.stores.branch_copy import transfer
 
 @dataclass(frozen=True, kw_only=True)
 class Moved:
-    """With `history`, the whole repository was carried. Otherwise the target already held a
-    brain, and `proposed` counts the candidates that were raised there. If it `was_identical`
-    beforehand, it may be the same repository under another name."""
+    """The result of a move. With `history`, the whole repository was carried.
+
+    Otherwise the target already held a brain, and `proposed` counts the candidates raised there.
+    If it `was_identical` beforehand, it may be the same repository under another name.
+    """
 
     location: str
     previous: str
@@ -65,11 +67,12 @@ def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Move
 
 
 def _propose_all(own: Repository, target: Repository) -> list[Proposal]:
+    """Propose every memory and pending candidate to `target`, and warn of what is left behind."""
     reason = "Moved from another brain."
     keys = (*AUTHORED_KEYS, "origin", "origin_hash", "created", "source")
     with own.snapshot() as snapshot:
         memories = snapshot.with_bodies(list(snapshot.index.memories()))
-        amiss = [
+        unreadable = [
             describe_problems(None, row)
             for served, row in snapshot.index.problem_rows()
             if not served
@@ -78,19 +81,26 @@ def _propose_all(own: Repository, target: Repository) -> list[Proposal]:
         waiting = load_pending(own, inbox, list(inbox.pending))
     candidates = [Candidate([copy_of(memory, keys)], "taught", reason) for memory in memories]
     with target.snapshot() as snapshot:
-        strays = [one for one in waiting if not _finds_its_base(snapshot, one)]
-    proposals = submit_many(target, candidates + [one for one in waiting if one not in strays])
+        mismatched = [one for one in waiting if not _has_same_bases(snapshot, one)]
+    proposals = submit_many(target, candidates + [one for one in waiting if one not in mismatched])
     note = "It changes a memory that is not the same there."
-    proposals += (Proposal(id=f"candidate {one.id}", status="skipped", note=note) for one in strays)
-    proposals += (Proposal(id="a file", status="skipped", note=why) for why in amiss)
+    proposals += (
+        Proposal(id=f"candidate {one.id}", status="skipped", note=note) for one in mismatched
+    )
+    proposals += (Proposal(id="a file", status="skipped", note=why) for why in unreadable)
     for proposal in proposals:
         if proposal.status in ("skipped", "rejected"):
-            why = proposal.note if proposal.status == "skipped" else "It was declined there before."
+            why = proposal.note
+            if proposal.status == "rejected":
+                why = "It was declined there before."
             own.reporter.warn(f"Left {proposal.id} behind in {own.store.location}. {why}")
     return proposals
 
 
-def _finds_its_base(snapshot: Snapshot, candidate: Candidate) -> bool:
-    """In another brain, the same id may belong to an unrelated memory."""
+def _has_same_bases(snapshot: Snapshot, candidate: Candidate) -> bool:
+    """Whether the memories that the candidate changes are at its base versions there.
+
+    In another brain, the same id may belong to an unrelated memory.
+    """
     changed = ((c, snapshot.index.get(c.id)) for c in candidate.changes if c.action != "add")
     return all(memory and memory.version == change.base for change, memory in changed)

@@ -12,7 +12,7 @@ import click
 
 from cyberbrain import __version__
 from cyberbrain.cli.output import print_json, warn
-from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreError
+from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreError, with_full_stop
 
 # The commands under each heading of the help. Each is defined in `commands/NAME.py`.
 SECTIONS = {
@@ -58,10 +58,11 @@ class _LazyGroup(click.Group):
         if not ctx.resilient_parsing and args[0] not in [*_COMMANDS, *_ALIASES]:
             from difflib import get_close_matches
 
+            message = f"No such command {args[0]!r}."
             close = get_close_matches(args[0], _COMMANDS, n=1)
-            ctx.fail(
-                f"No such command {args[0]!r}." + (f" Did you mean {close[0]}?" if close else "")
-            )
+            if close:
+                message += f" Did you mean {close[0]}?"
+            ctx.fail(message)
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -94,8 +95,9 @@ def cli(brain: str | None) -> None:
 
 def main() -> NoReturn:
     """Run one command. This is the only place where a failure becomes a message and exit code."""
-    _speak_utf8()
-    arguments, stdout = list(map(_as_typed, sys.argv[1:])), sys.stdout
+    _use_utf8_streams()
+    arguments = list(map(_as_utf8, sys.argv[1:]))
+    stdout = sys.stdout
     try:
         colour = False if os.environ.get("NO_COLOR") else None
         status = cli.main(
@@ -104,7 +106,9 @@ def main() -> NoReturn:
         sys.exit(status if isinstance(status, int) else 0)
     except SystemExit as error:
         # When the reader goes away, as `head` does, click muffles stdout and exits with 1.
-        sys.exit(0 if error.code == 1 and sys.stdout is not stdout else error.code)
+        if error.code == 1 and sys.stdout is not stdout:
+            sys.exit(0)
+        raise
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         sys.exit(0)
@@ -134,10 +138,7 @@ def _usage_error(error: click.ClickException) -> InputError:
 
 
 def _fail(error: CyberBrainError, arguments: list[str]) -> NoReturn:
-    # The checks of a field give a clause, so that it can follow a file's name.
-    message = error.explain("cli")
-    message = message[:1].upper() + message[1:] if message.startswith(("it ", "its ")) else message
-    message += "" if message.endswith((".", "?", "`", '"')) else "."
+    message = with_full_stop(error.explain("cli"))
     if error.kind == StoreError.kind and "MCP" not in message and not sys.stderr.isatty():
         message += " An agent in a sandbox can use the MCP tools instead."
     if "--json" in arguments:
@@ -147,14 +148,14 @@ def _fail(error: CyberBrainError, arguments: list[str]) -> NoReturn:
     sys.exit(error.exit_code)
 
 
-def _speak_utf8() -> None:
+def _use_utf8_streams() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
 
 
-def _as_typed(argument: str) -> str:
-    """Under an ASCII locale, Python hands over UTF-8 arguments as escaped bytes."""
+def _as_utf8(argument: str) -> str:
+    """Decode an argument that Python, under an ASCII locale, hands over as escaped bytes."""
     if argument.isascii() or os.path.lexists(argument):
         return argument
     try:

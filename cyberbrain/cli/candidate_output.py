@@ -14,8 +14,14 @@ if TYPE_CHECKING:
 
 
 _MAX_LISTED = 20
-_PAST = {"add": "Added", "update": "Updated", "retire": "Retired", "consolidate": "Consolidated"}
-_PAST |= {"restore": "Restored", "remove": "Removed"}
+_PAST_TENSE = {
+    "add": "Added",
+    "update": "Updated",
+    "retire": "Retired",
+    "consolidate": "Consolidated",
+    "restore": "Restored",
+    "remove": "Removed",
+}
 
 
 def print_decided(decided: Decided, verb: str, as_json: bool = False) -> None:
@@ -26,19 +32,22 @@ def print_decided(decided: Decided, verb: str, as_json: bool = False) -> None:
         say("Nothing was left to do.")
         return
     for change in decided.changes[:_MAX_LISTED]:
-        say(f"{_PAST[change.action]} {change.id}. Scope: {change.scope}.")
-    if (more := len(decided.changes) - _MAX_LISTED) > 0:
+        say(f"{_PAST_TENSE[change.action]} {change.id}. Scope: {change.scope}.")
+    more = len(decided.changes) - _MAX_LISTED
+    if more > 0:
         say(f"... and {more:,} more.")
-    many = f" {len(decided.candidates):,} candidates" if len(decided.candidates) > 1 else ""
-    say(f"{verb}{many} in commit {decided.commit[:12]}.", fg="green")
+    if len(decided.candidates) > 1:
+        verb += f" {len(decided.candidates):,} candidates"
+    say(f"{verb} in commit {decided.commit[:12]}.", fg="green")
 
 
 def print_candidate(pending: Pending, heading: str = "") -> None:
-    """A candidate in full. It goes to stderr, where the question about it is asked."""
+    """Print a candidate in full, on stderr, where the question about it is asked."""
     who = pending.agent or pending.proposed_by or "someone anonymous"
-    where = f" in {pending.project}" if pending.project else ""
+    if pending.project:
+        who += f" in {pending.project}"
     say(f"\n{heading}{pending.candidate}", bold=True, err=True)
-    say(one_line(f"{pending.source}, by {who}{where}, {pending.proposed_at[:10]}"), err=True)
+    say(one_line(f"{pending.source}, by {who}, {pending.proposed_at[:10]}"), err=True)
     if pending.reason:
         say(one_line(f"Reason: {pending.reason}"), err=True)
     for change in pending.changes:
@@ -53,15 +62,19 @@ def print_candidate(pending: Pending, heading: str = "") -> None:
 
 
 def candidate_line(pending: Pending) -> str:
-    """A candidate in a list, with whatever its summary alone would hide."""
+    """Describe a candidate in one line, with whatever its summary alone would hide."""
     actions = "+".join(dict.fromkeys(change.action for change in pending.changes))
     first = pending.changes[0]
     about = [pending.source, pending.scope]
     if first.action == "update" and first.before and first.after:
-        old, new = vars(first.before), vars(first.after)
-        about.append(f"changes {', '.join(key for key in AUTHORED_KEYS if old[key] != new[key])}")
+        changed = [k for k in AUTHORED_KEYS if getattr(first.before, k) != getattr(first.after, k)]
+        about.append(f"changes {', '.join(changed)}")
     elif first.action == "add" and first.after:
-        about += ["always on"] * first.after.always + ["has a body"] * bool(first.after.body)
+        if first.after.always:
+            about.append("always on")
+        if first.after.body:
+            about.append("has a body")
     about += (f"{s.relation}: {s.id}" for s in pending.similar if s.relation != "related")
-    about += ["cannot land as it is"] * any(change.conflict for change in pending.changes)
+    if any(change.conflict for change in pending.changes):
+        about.append("cannot land as it is")
     return f"{pending.candidate}  " + one_line(f"{actions}: {pending.summary} ({'; '.join(about)})")

@@ -37,7 +37,10 @@ def confirm_decision(verb: str, chosen: list[str], yes: bool) -> Via:
 def choose_candidates(
     brain: Brain, named: tuple[str, ...], everything: bool, yes: bool
 ) -> list[str]:
-    """For a person, `--all` means those that are shown, and never one that arrives meanwhile."""
+    """Return the candidates to decide, and show them if the person will be asked.
+
+    For a person, `--all` means those that are shown, and never one that arrives meanwhile.
+    """
     if bool(named) == everything:
         raise InputError("Name the candidates, or give --all. `cyberbrain review` lists them.")
     if not will_ask(yes):

@@ -24,11 +24,12 @@ _MAX_LISTED = 10
 
 
 def welcome(brain: Brain) -> None:
-    """Each step is offered only if there is something for it, and one that fails stops no other."""
+    """Offer each first step that has something to work on. One that fails stops no other."""
     # Looked for first, as wiring makes instruction files of its own.
     folders = dict.fromkeys(filter(None, [Path.home(), find_root()]))
     files = [file for folder in folders for file in find_agent_files(folder)]
-    if hosts := installed_hosts():
+    hosts = installed_hosts()
+    if hosts:
         _offer(f"Found {', '.join(hosts)}. Wire them up to this brain?", lambda: run_setup(hosts))
     if files:
         say(f"\nFound {plural(len(files), 'file')} of rules that you gave your agents:")
@@ -38,7 +39,8 @@ def welcome(brain: Brain) -> None:
     if hosts:
         question = "Look for your corrections in their transcripts? Only what you pick is kept."
         _offer(question, lambda: offer_signals(brain, brain.scan()))
-    if candidates := brain.review().candidates:
+    candidates = brain.review().candidates
+    if candidates:
         question = f"Review {plural(len(candidates), 'candidate')} now?"
         _offer(question, lambda: go_through(brain, candidates))
     _show_a_recall(brain)
@@ -53,7 +55,8 @@ def _offer(question: str, step: Callable[[], object]) -> None:
 
 
 def _show_a_recall(brain: Brain) -> None:
-    if not (memories := brain.list(limit=50).items):
+    memories = brain.list(limit=50).items
+    if not memories:
         return
     # One that applies everywhere, so that the command shown works as it stands.
     memory = min(memories, key=lambda m: (m.is_scoped, m.always, len(m.summary)))

@@ -58,9 +58,10 @@ proposal_options = combine(
 
 
 def memory_arguments(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that were given, over the fields of any file."""
+    """Return the options that were given, on top of the fields of any `--file`."""
     given = {key: value for key, value in options.items() if value not in (None, ())}
-    if (path := given.pop("file", None)) is None:
+    path = given.pop("file", None)
+    if path is None:
         return given
     from cyberbrain.domain.codec import authored_fields, unused_keys
 
@@ -70,8 +71,10 @@ def memory_arguments(options: dict[str, Any]) -> dict[str, Any]:
         fields = authored_fields(text, derive_summary=is_new)
     except InputError as error:
         raise InputError(f"Cannot use {path}: {error.problem}.", error.next_step) from error
-    if unused := [key for key in unused_keys(text) if key not in _SET_FOR_YOU]:
+    unused = [key for key in unused_keys(text) if key not in _SET_FOR_YOU]
+    if unused:
         warn(one_line(f"Left out of the frontmatter: {', '.join(unused)}."))
-    if "update" in given and (pin := re.match(_PIN, text)):
+    pin = re.match(_PIN, text)
+    if pin and "update" in given:
         fields["base"] = pin[1]
     return fields | given

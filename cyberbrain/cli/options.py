@@ -12,7 +12,7 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 
 
 def combine(*decorators: Callable[[Any], Any]) -> Callable[[_F], _F]:
-    """Several options as one decorator."""
+    """Combine several options into one decorator."""
 
     def decorate(function: _F) -> _F:
         for decorator in reversed(decorators):

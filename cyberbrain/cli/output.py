@@ -21,13 +21,14 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def print_json(result: object, **more: object) -> None:
-    """One object on one line: a dataclass or dictionary, with any further keys."""
-    keys = (result if isinstance(result, dict) else _plain(result)) | more
-    click.echo(json.dumps(keys, ensure_ascii=False, default=_plain))
+    """Print a dataclass or dictionary, with any further keys, as one line of JSON."""
+    if not isinstance(result, dict):
+        result = dict(_as_json(result))
+    click.echo(json.dumps(result | more, ensure_ascii=False, default=_as_json))
 
 
 def say(text: str = "", **style: Any) -> None:
-    """Print text that may hold a user's own, with any escapes in it shown rather than obeyed."""
+    """Print text that may hold a user's own. Escape codes are shown rather than obeyed."""
     click.secho(visible(text), **style)
 
 
@@ -70,7 +71,9 @@ class TerminalReporter(Reporter):
         return track(items, label, total, console=Console(stderr=True), transient=True)
 
 
-def _plain(value: object) -> Any:
+def _as_json(value: object) -> Any:
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
-    return sorted(value) if isinstance(value, set | frozenset) else str(value)
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return str(value)

@@ -25,7 +25,7 @@ def will_ask(yes: bool) -> bool:
 
 
 def confirm(question: str, yes: bool, *, default: bool = True) -> Via:
-    """The human gate: how the person agreed. Raises `RefusedError` if nobody did."""
+    """Ask the person, and return how they agreed. Raises `RefusedError` if nobody did."""
     if yes:
         return "flag"
     if not at_terminal():

@@ -29,9 +29,16 @@ def print_proposal(proposal: Proposal, as_json: bool, *, brain: str | None = Non
         note(f"{until} until a person approves it with `{command_line('review', brain)}`.")
     if proposal.note:
         say(proposal.note)
-    for other in proposal.similar if proposal.status in ("approved", "pending") else ():
-        is_close = other.relation != "related"
+    if proposal.status in ("approved", "pending"):
+        _print_similar(proposal)
+
+
+def _print_similar(proposal: Proposal) -> None:
+    for other in proposal.similar:
         line = one_line(f"{other.relation.capitalize()}: {other.summary} ({other.id})")
-        say(line, fg="yellow" if is_close else None, dim=not is_close)
-        if is_close and proposal.status == "approved":
+        if other.relation == "related":
+            say(line, dim=True)
+            continue
+        say(line, fg="yellow")
+        if proposal.status == "approved":
             note(f"Both are served now. To keep only the new one: cyberbrain retire {other.id}")

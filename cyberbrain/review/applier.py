@@ -1,4 +1,4 @@
-"""Applies candidates to a draft, with the checks that keep a write from overwriting anything."""
+"""Applies candidates to a commit, with the checks that keep a write from overwriting anything."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.identity import alternative_ids, content_hash
 from cyberbrain.domain.memory import MAX_HEADER_BYTES, MAX_MEMORY_BYTES, Fields, Memory
 from cyberbrain.errors import ConflictError, InputError, NextStep
-from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.commit_builder import CommitBuilder
 from cyberbrain.secrets import refuse_secrets
 from cyberbrain.stores.base import blob_sha
 from cyberbrain.text.display import one_line, shorten, visible
@@ -25,14 +25,14 @@ _ROUTING_KEYS = ("kind", "tags", "triggers", "paths", "always", "expires", "cost
 
 
 class Applier:
-    """Sees the snapshot together with what it has staged, so one commit can hold many changes."""
+    """Stages changes on a snapshot. Each sees the earlier ones, so a commit can hold many."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self._snapshot = draft.snapshot
+    def __init__(self, builder: CommitBuilder) -> None:
+        self._builder = builder
+        self._snapshot = builder.snapshot
         self._paths: dict[str, str] = {}
         self._digests: dict[str, str] = {}
-        self._crowding = Counter[str]()
+        self._folder_sizes = Counter[str]()
         self._today = stamps.today()
 
     def read_ahead(self, candidates: Iterable[Candidate]) -> None:
@@ -42,22 +42,26 @@ class Applier:
         self._snapshot.read(memory.version for memory in memories if memory)
 
     def current(self, memory_id: str) -> Memory | None:
-        """The whole memory, as this commit would have it."""
-        if path := self._paths.get(memory_id):
+        """Return the whole memory, as this commit would have it."""
+        path = self._paths.get(memory_id)
+        if path:
             data = self._file(path)
             return parse_memory(data, path, blob_sha(data))
         memory = self._snapshot.index.get(memory_id)
-        return self._snapshot.with_bodies([memory])[0] if memory else None
+        if memory is None:
+            return None
+        return self._snapshot.with_bodies([memory])[0]
 
     def duplicate_of(self, memory: Memory) -> Memory | None:
-        """An exact duplicate of any status; an active one if there is one."""
-        if staged := self._digests.get(digest := content_hash(memory)):
-            return self.current(staged)
+        """Return an exact duplicate of any status, preferring an active one."""
+        digest = content_hash(memory)
+        if digest in self._digests:
+            return self.current(self._digests[digest])
         stored = (m for m in self._snapshot.index.with_digest(digest) if m.id not in self._paths)
         return next(stored, None)
 
     def free_id(self, change: Change) -> str:
-        """The id that a new memory will get. Raises `ConflictError` if a chosen one is taken."""
+        """Return the id that a new memory will get. Raises `IdTakenError` for a chosen one."""
         if not self._is_taken(change.id):
             return change.id
         if change.generated:
@@ -68,95 +72,105 @@ class Applier:
     def apply(self, candidate: Candidate) -> list[tuple[str, str]]:
         """Stage all of the candidate or none, and return each action with its memory's id."""
         results = [self._result(change, candidate) for change in candidate.changes]
-        done = [
-            (
-                "update" if change.action == "add" and self._is_taken(memory.id) else change.action,
-                memory.id,
-            )
-            for change, (memory, _) in zip(candidate.changes, results, strict=True)
-        ]
+        done: list[tuple[str, str]] = []
+        for change, (memory, _) in zip(candidate.changes, results, strict=True):
+            if change.action == "add" and self._is_taken(memory.id):
+                done.append(("update", memory.id))  # It was merged into its duplicate.
+            else:
+                done.append((change.action, memory.id))
         if len(results) > 1:
             for _, data in results:
                 refuse_secrets((data or b"").decode(errors="replace"), "the memory")
         for memory, data in results:
             if data is not None:
-                self._draft.put_memory(memory, data)
+                self._builder.put_memory(memory, data)
                 self._paths[memory.id] = memory.path
                 if memory.status == "active":
                     self._digests[content_hash(memory)] = memory.id
         return done
 
     def _result(self, change: Change, candidate: Candidate) -> tuple[Memory, bytes | None]:
-        """The memory after the change, and its file unless nothing needs writing."""
+        """Return the memory after the change, and its file unless nothing needs writing."""
         if change.action == "add":
-            return self._added(change, candidate)
+            return self._add(change, candidate)
         before = self.current(change.id)
         if before and says_the_same(before, change.applied_to(before)):
             return before, None
         if not before or not before.version.startswith(change.base or "-"):
-            raise _stale_base(change, before, candidate)
-        return self._rewritten(change.applied_to(before))
+            raise _stale_base_error(change, before, candidate)
+        return self._rewrite(change.applied_to(before))
 
-    def _rewritten(self, memory: Memory) -> tuple[Memory, bytes]:
+    def _rewrite(self, memory: Memory) -> tuple[Memory, bytes]:
         data = rewrite_memory(self._file(memory.path), replace(memory, updated=self._today))
-        return parse_memory(data, memory.path, blob_sha(data)), data
+        try:
+            return parse_memory(data, memory.path, blob_sha(data)), data
+        except InputError as error:
+            raise InputError(f"Cannot save {memory.id}: {error.problem}.") from error
 
-    def _added(self, change: Change, candidate: Candidate) -> tuple[Memory, bytes | None]:
+    def _add(self, change: Change, candidate: Candidate) -> tuple[Memory, bytes | None]:
         memory = change.applied_to(None)
-        twin = self.duplicate_of(memory) if len(candidate.changes) == 1 else None
-        if twin and twin.status == "active" == memory.status:
+        duplicate = None
+        if len(candidate.changes) == 1 and memory.status == "active":
+            duplicate = self.duplicate_of(memory)
+        if duplicate and duplicate.status == "active":
             # It landed while this one waited. What else was approved here is added to it.
-            whole = self.current(twin.id) or twin
-            merged = _merged(whole, change)
-            return (whole, None) if merged == whole else self._rewritten(merged)
+            whole = self.current(duplicate.id) or duplicate
+            merged = _merge_routing(whole, change)
+            if merged == whole:
+                return (whole, None)
+            return self._rewrite(merged)
         memory_id = self.free_id(change)
-        values: Fields = vars(memory) | {"id": memory_id}
-        values["path"] = self._free_path(memory.kind, memory_id)
-        values["source"] = change.fields.get("source", candidate.source)
-        values["created"] = memory.created or self._today
-        values["updated"] = memory.updated or self._today
-        values["body_tokens"] = estimate_tokens(memory.body)
-        data = checked_size(Memory(**values))
-        values["version"] = blob_sha(data)
-        return Memory(**values), data
+        memory = replace(
+            memory,
+            id=memory_id,
+            path=self._free_path(memory.kind, memory_id),
+            source=change.fields.get("source", candidate.source),
+            created=memory.created or self._today,
+            updated=memory.updated or self._today,
+            body_tokens=estimate_tokens(memory.body),
+        )
+        data = render_within_limits(memory)
+        return replace(memory, version=blob_sha(data)), data
 
     def _is_taken(self, memory_id: str) -> bool:
         return memory_id in self._paths or self._snapshot.index.get(memory_id) is not None
 
     def _free_path(self, kind: str, memory_id: str) -> str:
         index = self._snapshot.index
-        if kind not in self._crowding:
-            if in_the_way := index.blobs([repo_paths.MEMORIES[:-1], repo_paths.MEMORIES + kind]):
+        if kind not in self._folder_sizes:
+            in_the_way = index.blobs([repo_paths.MEMORIES[:-1], repo_paths.MEMORIES + kind])
+            if in_the_way:
                 raise ConflictError(
                     f"The file {min(in_the_way)} is where a folder must go. Rename it."
                 )
             files = index.files(f"{repo_paths.MEMORIES}{kind}/", limit=repo_paths.MAX_FOLDER_FILES)
-            self._crowding[kind] = len(files)
-        self._crowding[kind] += 1
-        crowded = self._crowding[kind] > repo_paths.MAX_FOLDER_FILES
+            self._folder_sizes[kind] = len(files)
+        self._folder_sizes[kind] += 1
+        crowded = self._folder_sizes[kind] > repo_paths.MAX_FOLDER_FILES
         # A file of that name may hold another id, or be unreadable. It is never written over.
         names = chain([memory_id], alternative_ids(memory_id, "file"))
         paths = (repo_paths.memory_path(kind, name, crowded=crowded) for name in names)
-        return next(p for p in paths if p not in self._draft.files and not index.blob(p))
+        return next(p for p in paths if p not in self._builder.files and not index.blob(p))
 
     def _file(self, path: str) -> bytes:
-        return self._draft.files.get(path) or self._snapshot.read_file(path) or b""
+        return self._builder.files.get(path) or self._snapshot.read_file(path) or b""
 
 
-def _merged(twin: Memory, change: Change) -> Memory:
+def _merge_routing(duplicate: Memory, change: Change) -> Memory:
+    """Return the duplicate with the change's routing fields. Lists are joined."""
     values: Fields = {key: change.fields[key] for key in _ROUTING_KEYS if key in change.fields}
     for key, value in values.items():
         if isinstance(value, list):
-            values[key] = clean_field(key, [*getattr(twin, key), *value])
-    return replace(twin, **values)
+            values[key] = clean_field(key, [*getattr(duplicate, key), *value])
+    return replace(duplicate, **values)
 
 
 def says_the_same(a: Memory, b: Memory) -> bool:
     return (a.header(), a.body) == (b.header(), b.body)
 
 
-def checked_size(memory: Memory) -> bytes:
-    """The memory as a new file. Raises `InputError` if that could not be read back."""
+def render_within_limits(memory: Memory) -> bytes:
+    """Render the memory as a new file. Raises `InputError` if it is too large to be read back."""
     data = render_memory(memory).encode()
     if len(data) > MAX_MEMORY_BYTES:
         raise InputError("The memory is over the limit of 1 MB. Split it up.")
@@ -165,20 +179,27 @@ def checked_size(memory: Memory) -> bytes:
     return data
 
 
-def _stale_base(change: Change, current: Memory | None, candidate: Candidate) -> ConflictError:
+def _stale_base_error(
+    change: Change, current: Memory | None, candidate: Candidate
+) -> ConflictError:
     if not current:
         return ConflictError(
             f"The memory {change.id} was deleted or cannot be read, so nothing was written.",
             NextStep("drop_candidate", candidate=candidate.id),
         )
     proposed = change.applied_to(current)
-    has_status = change.action != "update" or current.status != "active"
-    keys = dict.fromkeys(["summary", *change.fields, *(["status"] * has_status)])
+    keys = ["summary", *change.fields]
+    if change.action != "update" or current.status != "active":
+        keys.append("status")
 
     def shown(memory: Memory) -> str:
-        values = ((key, getattr(memory, key)) for key in keys)
-        lines = (f"{key}: {', '.join(v) if isinstance(v, list) else v}" for key, v in values)
-        return "\n".join(f"  {shorten(visible(line), _SHOWN_CHARACTERS)}" for line in lines)
+        lines = []
+        for key in dict.fromkeys(keys):
+            value = getattr(memory, key)
+            if isinstance(value, list):
+                value = ", ".join(value)
+            lines.append("  " + shorten(visible(f"{key}: {value}"), _SHOWN_CHARACTERS))
+        return "\n".join(lines)
 
     return StaleBaseError(
         f"The memory {one_line(change.id)} has changed since this was proposed, so nothing was "

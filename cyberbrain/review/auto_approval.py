@@ -11,33 +11,47 @@ from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.identity import content_hash
 from cyberbrain.domain.memory import Memory
 from cyberbrain.recall.similar import Similar
-from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.review.history import decisions_of
 
 
 class Verdict(NamedTuple):
-    """`policy` names the rule that lets it in. With no policy at all, both are empty."""
+    """`policy` names the rule that approves it, and `held` says why none does.
+
+    With no policy at all, both are empty.
+    """
 
     policy: str = ""
     held: str = ""
 
 
 def judge(snapshot: Snapshot, candidate: Candidate, similar: Sequence[Similar]) -> Verdict:
-    if not (allowed := snapshot.policy.auto_approve):
+    """Decide whether the policy approves the candidate. `similar` is what it resembles."""
+    allowed = snapshot.policy.auto_approve
+    if not allowed:
         return Verdict()
-    if not (rule := _rule_for(candidate)):
+    rule = _rule_for(candidate)
+    if not rule:
         return Verdict(held="no policy covers this kind of change")
     if rule not in allowed:
         return Verdict(held=f"the policy does not include `{rule}`")
-    if rivals := [other.id for other in similar if other.relation == "conflict"]:
-        return Verdict(held=f"it conflicts with {', '.join(rivals)}")
+    conflicts = [other.id for other in similar if other.relation == "conflict"]
+    if conflicts:
+        return Verdict(held=f"it conflicts with {', '.join(conflicts)}")
     if _was_turned_down(snapshot, candidate):
         return Verdict(held="it was turned down before, so raising it again needs a person")
     for change in candidate.changes:
-        before = None if change.action == "add" else snapshot.index.get(change.id)
-        if objection := _objection(snapshot, rule, before, change.applied_to(before)):
+        before = _memory_before(snapshot, change)
+        objection = _reason_to_hold(snapshot, rule, before, change.applied_to(before))
+        if objection:
             return Verdict(held=objection)
     return Verdict(policy=rule)
+
+
+def _memory_before(snapshot: Snapshot, change: Change) -> Memory | None:
+    if change.action == "add":
+        return None
+    return snapshot.index.get(change.id)
 
 
 def _rule_for(candidate: Candidate) -> str | None:
@@ -47,29 +61,36 @@ def _rule_for(candidate: Candidate) -> str | None:
     if candidate.source == "learned" and actions in (["update"], ["retire"]):
         return "corrections"
     is_fusion = actions[0] == "add" and set(actions[1:]) == {"consolidate"}
-    return "dream" if candidate.source == "dream" and is_fusion else None
+    if candidate.source == "dream" and is_fusion:
+        return "dream"
+    return None
 
 
 def _was_turned_down(snapshot: Snapshot, candidate: Candidate) -> bool:
-    """Any agent can add `--again`, narrow the scope, or put the sentence in another memory."""
-    records, change = Records(snapshot), candidate.changes[0]
+    """Whether a person rejected or retired this statement, in this or a wider scope.
+
+    Any agent can propose it again, narrow the scope, or put the sentence in another memory.
+    """
+    records = DecisionLookup(snapshot)
+    change = candidate.changes[0]
     if records.declined(candidate):
         return True
     if len(candidate.changes) > 1 or change.action == "retire":
         return False
-    memory = change.applied_to(None if change.action == "add" else snapshot.index.get(change.id))
+    memory = change.applied_to(_memory_before(snapshot, change))
     for agents, projects in product({tuple(memory.agents), ()}, {tuple(memory.projects), ()}):
-        said = Change.add({"summary": memory.summary, "agents": agents, "projects": projects})
-        twins = snapshot.index.with_digest(content_hash(said.applied_to(None)))
-        if records.declined(Candidate([said], candidate.source)) or any(
-            twin.status != "active" and not _is_untouched_by_people(snapshot, twin)
-            for twin in twins
-        ):
+        addition = Change.add({"summary": memory.summary, "agents": agents, "projects": projects})
+        duplicates = snapshot.index.with_digest(content_hash(addition.applied_to(None)))
+        if records.declined(Candidate([addition], candidate.source)):
             return True
+        for duplicate in duplicates:
+            if duplicate.status != "active" and not _is_untouched_by_people(snapshot, duplicate):
+                return True
     return False
 
 
-def _objection(snapshot: Snapshot, rule: str, before: Memory | None, after: Memory) -> str:
+def _reason_to_hold(snapshot: Snapshot, rule: str, before: Memory | None, after: Memory) -> str:
+    """Say why this change needs a person although the rule covers it, or return ""."""
     if after.always or (before and before.always):
         return "an always-on memory needs a person"
     # A fusion may list its originals in its body, and a later one may take it in.

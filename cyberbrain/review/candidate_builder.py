@@ -29,11 +29,12 @@ def build_candidate(
     retire: str | None,
     base: str | None,
 ) -> Candidate:
-    """`fields` come from `named_fields`."""
+    """Build a candidate that adds, updates or retires a memory, from `named_fields`."""
     if any(name is not None and not name.strip() for name in (update, retire, base)):
         raise InputError("The memory's id or base is empty.", NextStep("read_version"))
-    update, retire, base = (name and one_line(name) for name in (update, retire, base))
-    base = base and base.lower()
+    update = update and one_line(update)
+    retire = retire and one_line(retire)
+    base = base and one_line(base).lower()
     if retire and (update or fields):
         raise InputError("Retiring a memory takes no other change.", NextStep("give_reason"))
     if update and not fields:
@@ -45,8 +46,10 @@ def build_candidate(
         )
     if retire:
         change = Change.retire(retire, base)
+    elif update:
+        change = Change.update(update, fields, base)
     else:
-        change = Change.update(update, fields, base) if update else Change.add(fields)
+        change = Change.add(fields)
     project = canonical_project(from_project) if from_project else find_project()
     return Candidate(
         [change],
@@ -58,7 +61,7 @@ def build_candidate(
 
 
 def named_fields(summary: str | None, fields: Mapping[str, Any]) -> Fields:
-    """The fields that the caller gave, with agents and projects under their stored names."""
+    """Return the fields that the caller gave, with each project under its stored name."""
     unknown = sorted(fields.keys() - set(AUTHORED_KEYS))
     if unknown:
         raise UnknownFieldError(
@@ -78,4 +81,6 @@ def _stored_name(project: str) -> str:
     if project == "." and not find_project():
         raise InputError("This folder is not in a Git repository, so name the project instead.")
     name = canonical_project(project)
-    return name if name == project else without_host(name)
+    if name == project:
+        return name
+    return without_host(name)

@@ -1,8 +1,7 @@
-"""A commit in the making. Every file enters it through the secret gate."""
+"""Builds a commit. Every file is scanned for secrets as it is staged."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from cyberbrain.catalog import generated, updater
@@ -22,8 +21,8 @@ RECORD_TRAILER = "Decision: "
 _MAX_TRAILERS = 20
 
 
-class Draft:
-    """Changes to one branch, on top of `snapshot`. Nothing is stored until `commit`."""
+class CommitBuilder:
+    """Changes to one branch, on top of `snapshot`. Nothing is stored until it is committed."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
@@ -48,23 +47,24 @@ class Draft:
         # Its lists can be huge, and hold only hashes and the ids of memories that have passed.
         header = render_decision(replace(decision, changes=[], fingerprints=[]))
         refuse_secrets(header, "the decision record")
-        self.files[repo_paths.decision_path(decision.candidate)] = render_decision(
-            decision
-        ).encode()
+        path = repo_paths.decision_path(decision.candidate)
+        self.files[path] = render_decision(decision).encode()
         self._records.append(decision.candidate)
 
     def commit_to_inbox(self, head: str | None) -> None:
         self.snapshot.store.commit(repo_paths.INBOX_BRANCH, head, self.files, self._message())
 
     def commit_to_main(self) -> str:
-        """Land the files with a catalog that is true for them, and take the index along."""
-        index, message = self.snapshot.index, self._message()
-        updater.apply_changes(index, dict(_blobs(self.files)), map(parse_line, self._rows.values()))
-        self._rows.clear()  # A large import needs the room.
+        """Commit the files with an updated catalog, and bring the index to that commit."""
+        index = self.snapshot.index
+        message = self._message()
+        updater.apply_changes(index, _blobs(self.files), map(parse_line, self._rows.values()))
+        self._rows.clear()  # Frees memory during a large import.
         catalog = generated.outdated_files(index)
-        updater.apply_changes(index, dict(_blobs(catalog)), ())
+        updater.apply_changes(index, _blobs(catalog), ())
         index.db.execute("DELETE FROM touched_shards")
-        if policy := self.files.get(repo_paths.POLICY):
+        policy = self.files.get(repo_paths.POLICY)
+        if policy:
             updater.set_policy(index, policy)
         commit = self.snapshot.commit
         if self.files or catalog:
@@ -73,13 +73,14 @@ class Draft:
         return commit
 
     def _message(self) -> str:
+        lines = [shorten(one_line(self.subject), 100), ""]
         # `log` finds the records by these lines, which saves it comparing two trees.
-        trailers = self._records if len(self._records) <= _MAX_TRAILERS else []
-        lines = [shorten(one_line(self.subject), 100), "", *(RECORD_TRAILER + t for t in trailers)]
+        if len(self._records) <= _MAX_TRAILERS:
+            lines += [RECORD_TRAILER + candidate for candidate in self._records]
         message = "\n".join(lines).strip()
         refuse_secrets(message, "the commit message")
         return message
 
 
-def _blobs(files: dict[str, bytes | None]) -> Iterator[tuple[str, str | None]]:
-    return ((path, None if data is None else blob_sha(data)) for path, data in files.items())
+def _blobs(files: dict[str, bytes | None]) -> dict[str, str | None]:
+    return {path: None if data is None else blob_sha(data) for path, data in files.items()}

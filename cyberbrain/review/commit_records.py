@@ -10,15 +10,16 @@ from cyberbrain.domain.decision import Decision
 from cyberbrain.domain.identity import digest
 from cyberbrain.recall.usage import Usage
 from cyberbrain.repository import Repository
-from cyberbrain.review.commit_builder import Draft
-from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.commit_builder import CommitBuilder
+from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.text.display import plural
 
+# Each action that was applied, with the id of its memory.
 _Done = list[tuple[str, str]]
 
 
 def record_of(candidate: Candidate, decision: str, via: str, reason: str = "") -> Decision:
-    """A record that says who proposed the candidate, and holds none of its text."""
+    """Make a record that says who proposed the candidate, and holds none of its text."""
     return Decision(
         candidate=candidate.id,
         decision=decision,
@@ -32,12 +33,17 @@ def record_of(candidate: Candidate, decision: str, via: str, reason: str = "") -
     )
 
 
-class Approval:
-    """Candidates that never went through the inbox share one record, if they came together."""
+class ApprovalRecorder:
+    """Collects the approvals of one commit, and writes their records.
 
-    def __init__(self, draft: Draft, records: Records, repository: Repository) -> None:
+    Candidates that came together and never went through the inbox share one record.
+    """
+
+    def __init__(
+        self, builder: CommitBuilder, records: DecisionLookup, repository: Repository
+    ) -> None:
         self._usage = Usage(repository.local_folder)
-        self._draft = draft
+        self._builder = builder
         self._records = records
         self._batches = defaultdict[tuple[str, ...], list[tuple[Candidate, _Done]]](list)
         self.done: _Done = []
@@ -56,13 +62,13 @@ class Approval:
         in_batch: bool = False,
     ) -> None:
         self.done += done
-        alone = "" if in_batch and len(done) == 1 else candidate.id
-        self._batches[via, policy, candidate.source, candidate.reason, alone].append(
-            (candidate, done)
-        )
+        shares_record = in_batch and len(done) == 1
+        own_record = "" if shares_record else candidate.id
+        key = (via, policy, candidate.source, candidate.reason, own_record)
+        self._batches[key].append((candidate, done))
 
     def commit(self) -> tuple[str, dict[str, str]]:
-        """The commit, and for each memory in a batch the id of the record that covers it."""
+        """Commit. Returns its SHA, and for each memory in a batch the id of the shared record."""
         covered: dict[str, str] = {}
         for (via, policy, _, reason, _), batch in self._batches.items():
             record = replace(
@@ -76,17 +82,20 @@ class Approval:
                 cid = f"{batch_hash}-{self._records.next_attempt(batch_hash)}"
                 covered.update((done[0][1], cid) for _, done in batch)
                 record = replace(record, candidate=cid)
-            self._draft.put_record(record)
-        self._draft.subject = describe(self.done)
-        commit = self._draft.commit_to_main()
-        for _, done in (approved for batch in self._batches.values() for approved in batch):
-            if originals := [memory_id for action, memory_id in done if action == "consolidate"]:
-                self._usage.inherit(done[0][1], originals)
+            self._builder.put_record(record)
+        self._builder.subject = commit_subject(self.done)
+        commit = self._builder.commit_to_main()
+        for batch in self._batches.values():
+            for _, done in batch:
+                originals = [memory_id for action, memory_id in done if action == "consolidate"]
+                if originals:
+                    fusion_id = done[0][1]
+                    self._usage.inherit(fusion_id, originals)
         return commit, covered
 
 
-def describe(done: _Done) -> str:
-    """A commit's subject. It names ids only, so no memory's text can break out of it."""
+def commit_subject(done: _Done) -> str:
+    """Describe the changes by ids only, so that no memory's text enters a commit message."""
     if len(done) <= 2:
         text = ", ".join(f"{action} {memory_id}" for action, memory_id in done)
     else:

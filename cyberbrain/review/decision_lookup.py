@@ -12,38 +12,39 @@ from cyberbrain.domain.decision import REVERT_SUFFIX, Decision, parse_decision
 from cyberbrain.errors import InputError
 
 
-class Records:
+class DecisionLookup:
     """The decisions at one commit."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
     def starting(self, prefix: str) -> dict[str, str]:
-        """The blob of each record whose candidate id starts with `prefix`, by that id."""
+        """Map each candidate id that starts with `prefix` to the blob of its record."""
         start = f"{prefix[:2]}/{prefix}" if len(prefix) > 1 else prefix
         files = self._snapshot.index.files(repo_paths.DECISIONS + start)
         return {repo_paths.stem(path): blob for path, blob in files.items() if path.endswith(".md")}
 
     def existing(self, cids: Iterable[str]) -> dict[str, str]:
+        """Map those of the candidate ids that have a record to its blob."""
         blobs = self._snapshot.index.blobs(map(repo_paths.decision_path, cids))
         return {repo_paths.stem(path): blob for path, blob in blobs.items()}
 
     def load(self, blobs: Mapping[str, str]) -> list[Decision]:
-        """A damaged record still closes its candidate, with the decision `unreadable`."""
+        """Parse records. A damaged one still closes its candidate, as `unreadable`."""
         contents = self._snapshot.read(blobs.values())
         return [_parse(contents[blob], cid) for cid, blob in blobs.items()]
 
     def read_ahead(self, candidates: Iterable[Candidate]) -> None:
         """Fetch in one go what `declined` will ask for."""
         if self._snapshot.store.remote:
-            related = [blob for c in candidates for blob in self._related(c).values()]
+            related = [b for c in candidates for b in self._with_fingerprint(c).values()]
             self._snapshot.read([*related, *self._reverts.values()])
 
     def declined(self, candidate: Candidate) -> Decision | None:
-        """The rejection or revert that is remembered against this candidate, if there is one."""
+        """Return the rejection or revert that is remembered against this candidate, if any."""
         rejections = (
             record
-            for record in self.load(self._related(candidate))
+            for record in self.load(self._with_fingerprint(candidate))
             if candidate.fingerprint in record.declined
         )
         return next(rejections, None) or self._reverted.get(candidate.fingerprint)
@@ -52,7 +53,7 @@ class Records:
         attempts = (cid.rpartition("-")[2] for cid in self.starting(f"{candidate_hash}-"))
         return 1 + max((int(attempt) for attempt in attempts if attempt.isdecimal()), default=0)
 
-    def _related(self, candidate: Candidate) -> dict[str, str]:
+    def _with_fingerprint(self, candidate: Candidate) -> dict[str, str]:
         return self.starting(candidate.fingerprint[:FINGERPRINT_PREFIX])
 
     @cached_property

@@ -12,13 +12,12 @@ from cyberbrain.domain.decision import Decision
 from cyberbrain.errors import ConflictError, InputError, NextStep, RefusedError
 from cyberbrain.repository import Repository
 from cyberbrain.review.applier import Applier, IdTakenError, StaleBaseError
-from cyberbrain.review.commit_builder import Draft
-from cyberbrain.review.commit_records import Approval, record_of
+from cyberbrain.review.commit_builder import CommitBuilder
+from cyberbrain.review.commit_records import ApprovalRecorder, record_of
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
-from cyberbrain.review.inbox import Inbox
+from cyberbrain.review.inbox import Inbox, name_candidates
 from cyberbrain.review.proposals import check_text
 from cyberbrain.review.writer import write
-from cyberbrain.text.display import plural
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Applied:
 
 @dataclass(frozen=True)
 class Decided:
-    """`candidates` are those that this call decided: none, if it only repeated a decision."""
+    """The result of a decision. `candidates` is empty if it only repeated an earlier one."""
 
     commit: str
     candidates: list[str]
@@ -40,19 +39,22 @@ class Decided:
 
 
 def approve(repository: Repository, prefixes: Sequence[str] | None, via: Via) -> Decided:
-    """None means all that are pending. If one no longer applies, none lands: `ConflictError`."""
+    """Approve the candidates, or with None all that are pending.
 
-    def attempt(draft: Draft) -> Decided:
-        inbox = _open(draft, via)
-        cids = _undecided(inbox, prefixes, "approved")
+    If one no longer applies, none lands, and `ConflictError` is raised.
+    """
+
+    def attempt(builder: CommitBuilder) -> Decided:
+        inbox = _gated_inbox(builder, via)
+        cids = _still_pending(inbox, prefixes, "approved")
         candidates = sorted(map(inbox.load, cids), key=lambda c: (c.proposed_at, c.id))
         tracked = repository.reporter.track(candidates, "Approving", len(candidates))
-        applier = Applier(draft)
+        applier = Applier(builder)
         applier.read_ahead(candidates)
-        approval = Approval(draft, inbox.records, repository)
+        approval = ApprovalRecorder(builder, inbox.records, repository)
         for candidate in tracked:
             approval.approve(candidate, _apply(applier, candidate, candidate.id), via)
-        return _landed(draft, approval, cids)
+        return _commit(builder, approval, cids)
 
     return write(repository, attempt)
 
@@ -60,12 +62,12 @@ def approve(repository: Repository, prefixes: Sequence[str] | None, via: Via) ->
 def reject(
     repository: Repository, prefixes: Sequence[str] | None, via: Via, *, reason: str, for_now: bool
 ) -> Decided:
-    """Unless `for_now`, the same thing is not raised again."""
+    """Reject the candidates. Unless `for_now`, the same thing is not raised again."""
     check_reason(reason)
 
-    def attempt(draft: Draft) -> Decided:
-        inbox = _open(draft, via)
-        cids = _undecided(inbox, prefixes, "rejected")
+    def attempt(builder: CommitBuilder) -> Decided:
+        inbox = _gated_inbox(builder, via)
+        cids = _still_pending(inbox, prefixes, "rejected")
         for cid in cids:
             record = Decision(candidate=cid, decision="rejected", via=via, reason=reason)
             with suppress(RefusedError):  # A damaged candidate can still be rejected.
@@ -76,11 +78,11 @@ def reject(
                     changes=[(c.action, c.id) for c in candidate.changes if c.action != "add"],
                     fingerprints=[] if for_now else [candidate.fingerprint],
                 )
-            draft.put_record(record)
+            builder.put_record(record)
         if not cids:
-            return Decided(draft.snapshot.commit, [], [])
-        draft.subject = f"Reject {cids[0] if len(cids) == 1 else plural(len(cids), 'candidate')}"
-        return Decided(draft.commit_to_main(), cids, [])
+            return Decided(builder.snapshot.commit, [], [])
+        builder.subject = f"Reject {name_candidates(cids)}"
+        return Decided(builder.commit_to_main(), cids, [])
 
     return write(repository, attempt)
 
@@ -100,39 +102,44 @@ def revise(
     in `replacing` are retired in the same commit; `ID@VERSION` insists on a version.
     """
 
-    def attempt(draft: Draft) -> Decided:
-        inbox = _open(draft, via)
-        if not inbox.holds(cid := inbox.resolve(prefix)):
-            _undecided(inbox, [cid], agreeing=None)
+    def attempt(builder: CommitBuilder) -> Decided:
+        inbox = _gated_inbox(builder, via)
+        cid = inbox.resolve(prefix)
+        if not inbox.holds(cid):
+            _still_pending(inbox, [cid], repeating=None)
         original = inbox.load(cid)
-        changes = _edited(original.changes, fields, base) + _retirements(draft, original, replacing)
+        changes = _edited(original.changes, fields, base) + _retirements(
+            builder, original, replacing
+        )
         edited = replace(original, changes=changes)
         check_text(edited)
         if cid not in inbox.pending and _has_landed(inbox, edited):
-            return Decided(draft.snapshot.commit, [], [])
-        _undecided(inbox, [cid], agreeing=None)
+            return Decided(builder.snapshot.commit, [], [])
+        _still_pending(inbox, [cid], repeating=None)
         if edited.hash != original.hash:
             edited = replace(edited, attempt=inbox.records.next_attempt(edited.hash))
             # The wording that the person changed is not raised again.
             reworded = list({original.fingerprint} - {edited.fingerprint})
             record = record_of(original, "superseded", via)
-            draft.put_record(replace(record, superseded_by=edited.id, fingerprints=reworded))
-        approval = Approval(draft, inbox.records, repository)
-        approval.approve(edited, _apply(Applier(draft), edited, original.id), via)
-        return _landed(draft, approval, [edited.id])
+            builder.put_record(replace(record, superseded_by=edited.id, fingerprints=reworded))
+        approval = ApprovalRecorder(builder, inbox.records, repository)
+        approval.approve(edited, _apply(Applier(builder), edited, original.id), via)
+        return _commit(builder, approval, [edited.id])
 
     return write(repository, attempt)
 
 
-def _retirements(draft: Draft, candidate: Candidate, replacing: Sequence[str]) -> list[Change]:
+def _retirements(
+    builder: CommitBuilder, candidate: Candidate, replacing: Sequence[str]
+) -> list[Change]:
     changed = {change.id for change in candidate.changes if change.action != "add"}
-    named = (one.partition("@") for one in replacing)
-    versions = ((draft.snapshot.require(memory_id), version) for memory_id, _, version in named)
-    return [
-        Change.retire(old.id, base or old.version)
-        for old, base in versions
-        if old.id not in changed
-    ]
+    retirements = []
+    for named in replacing:
+        memory_id, _, version = named.partition("@")
+        old = builder.snapshot.require(memory_id)
+        if old.id not in changed:
+            retirements.append(Change.retire(old.id, version or old.version))
+    return retirements
 
 
 def _has_landed(inbox: Inbox, candidate: Candidate) -> bool:
@@ -140,17 +147,25 @@ def _has_landed(inbox: Inbox, candidate: Candidate) -> bool:
     return any(record.decision == "approved" for record in records)
 
 
-def _open(draft: Draft, via: Via) -> Inbox:
-    check_gate(draft.snapshot.policy, via)
-    return Inbox(draft.snapshot)
+def _gated_inbox(builder: CommitBuilder, via: Via) -> Inbox:
+    check_gate(builder.snapshot.policy, via)
+    return Inbox(builder.snapshot)
 
 
-def _undecided(inbox: Inbox, prefixes: Sequence[str] | None, agreeing: str | None) -> list[str]:
-    """The pending ones. Repeating a decision is harmless; contradicting one is a conflict."""
-    cids = list(inbox.pending if prefixes is None else dict.fromkeys(map(inbox.resolve, prefixes)))
+def _still_pending(
+    inbox: Inbox, prefixes: Sequence[str] | None, repeating: str | None
+) -> list[str]:
+    """Return the ids of the named candidates that are pending.
+
+    Raises `ConflictError` if one was decided, unless its decision is the one in `repeating`.
+    """
+    if prefixes is None:
+        cids = list(inbox.pending)
+    else:
+        cids = list(dict.fromkeys(map(inbox.resolve, prefixes)))
     decided = inbox.records.existing(cid for cid in cids if cid not in inbox.pending)
     for record in inbox.records.load(decided):
-        if record.decision != agreeing:
+        if record.decision != repeating:
             step = NextStep("change_landed")
             if record.decision == "rejected":
                 step = NextStep("propose_again")
@@ -167,17 +182,31 @@ def _undecided(inbox: Inbox, prefixes: Sequence[str] | None, agreeing: str | Non
 def _edited(changes: list[Change], fields: Mapping[str, Any], base: str | None) -> list[Change]:
     first, *rest = changes
     if first.action == "add":
-        kept_id = {} if first.generated else {"id": first.id}
-        edited = Change.add({**first.fields, **kept_id, **fields}) if fields else first
-        if rest and edited.generated:
-            edited = replace(edited, id=first.id, generated=False)
-        merged = {"merged_into": edited.id}
-        return [edited, *(replace(c, fields=merged) if c.fields else c for c in rest)]
+        return _edited_addition(first, rest, fields)
     if first.action == "update":
         return [Change.update(first.id, {**first.fields, **fields}, base or first.base), *rest]
     if fields:
         raise InputError("This candidate retires a memory, so it has no text to edit.")
     return [replace(first, base=base or first.base), *rest]
+
+
+def _edited_addition(first: Change, rest: list[Change], fields: Mapping[str, Any]) -> list[Change]:
+    """Edit a new memory. If it is a fusion, its originals go on pointing at it."""
+    edited = first
+    if fields:
+        values = {**first.fields}
+        if not first.generated:
+            values["id"] = first.id
+        edited = Change.add({**values, **fields})
+    if rest and edited.generated:
+        edited = replace(edited, id=first.id, generated=False)
+    changes = [edited]
+    for change in rest:
+        if change.fields:
+            changes.append(replace(change, fields={"merged_into": edited.id}))
+        else:
+            changes.append(change)
+    return changes
 
 
 def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tuple[str, str]]:
@@ -195,11 +224,13 @@ def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tupl
         raise ConflictError(f"{error.problem} {stays}", step) from error
 
 
-def _landed(draft: Draft, approval: Approval, cids: list[str]) -> Decided:
+def _commit(builder: CommitBuilder, approval: ApprovalRecorder, cids: list[str]) -> Decided:
     if not approval.has_changes:
-        return Decided(draft.snapshot.commit, [], [])
+        return Decided(builder.snapshot.commit, [], [])
     commit, _ = approval.commit()
     # The index has moved with the commit, so it shows the memories as they landed.
-    scopes = (draft.snapshot.require(memory_id).scope for _, memory_id in approval.done)
-    changes = [Applied(*done, scope) for done, scope in zip(approval.done, scopes, strict=True)]
+    changes = [
+        Applied(action, memory_id, builder.snapshot.require(memory_id).scope)
+        for action, memory_id in approval.done
+    ]
     return Decided(commit, cids, changes)

@@ -14,7 +14,7 @@ from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError, NextStep, NotFoundError
 from cyberbrain.repository import Repository
 from cyberbrain.review.commit_builder import RECORD_TRAILER
-from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.review.pending import text_diff
 from cyberbrain.secrets import mask_secrets
 from cyberbrain.stores.base import Commit, checked_revision
@@ -34,6 +34,8 @@ class LogEntry:
 
 @dataclass(frozen=True)
 class Log:
+    """Commits, newest first, up to `commit`."""
+
     commit: str
     entries: list[LogEntry]
 
@@ -59,13 +61,14 @@ class Diff:
 
 
 def log(repository: Repository, memory_id: str | None, limit: int, via: str | None) -> Log:
-    """Newest first. With `via`, only the commits that were decided that way."""
+    """List commits, newest first. With `via`, only those that were decided that way."""
     with repository.snapshot() as snapshot:
-        commits = (
-            _commits_of(snapshot, memory_id)
-            if memory_id
-            else snapshot.store.history(snapshot.commit, limit=None if via else limit)
-        )
+        if memory_id:
+            commits = _commits_of(snapshot, memory_id)
+        elif via:
+            commits = snapshot.store.history(snapshot.commit)
+        else:
+            commits = snapshot.store.history(snapshot.commit, limit=limit)
         entries: list[LogEntry] = []
         for start in range(0, len(commits), limit):
             page = commits[start : start + limit]
@@ -80,15 +83,15 @@ def log(repository: Repository, memory_id: str | None, limit: int, via: str | No
 
 
 def decisions_of(snapshot: Snapshot, commits: Sequence[Commit]) -> list[list[Decision]]:
-    """The records that each commit added. They are append-only, so the snapshot has them all."""
-    records = Records(snapshot)
+    """Return the records that each commit added. None is ever removed, so the snapshot has all."""
+    records = DecisionLookup(snapshot)
     blobs = [records.existing(_record_ids(snapshot, commit)) for commit in commits]
     snapshot.read(blob for of_commit in blobs for blob in of_commit.values())
     return [records.load(of_commit) for of_commit in blobs]
 
 
 def versions_of(snapshot: Snapshot, memory: Memory, limit: int) -> list[Memory]:
-    """The latest versions of its file that can be read, newest first."""
+    """Return the latest readable versions of a memory, newest first."""
     versions = []
     for blob, data in snapshot.read(_blobs_of(snapshot, memory.path, limit)).items():
         with suppress(InputError):
@@ -97,35 +100,47 @@ def versions_of(snapshot: Snapshot, memory: Memory, limit: int) -> list[Memory]:
 
 
 def diff(repository: Repository, old: str | None, new: str | None, memory_id: str | None) -> Diff:
-    """Between two commits or two versions. By default: up to now, and the last change."""
+    """Compare two commits or two versions. By default: up to now, and the last change."""
     with repository.snapshot() as snapshot:
         store = snapshot.store
-        memory = snapshot.require(memory_id) if memory_id else None
+        memory = None
+        only_path = None
+        if memory_id:
+            memory = snapshot.require(memory_id)
+            only_path = memory.path
         try:
-            old, new = (store.resolve(sha) if sha else None for sha in (old, new))
+            old_commit = old and store.resolve(old)
+            new_commit = store.resolve(new) if new else snapshot.commit
         except NotFoundError:
-            if not (old and (new := new or (memory.version if memory else None))):
+            # They are not commits, so they may be versions of a memory.
+            if memory and not new:
+                new = memory.version
+            if not (old and new):
                 raise
             return _between_versions(snapshot, old, new, memory)
-        new = new or snapshot.commit
-        if not old:
-            last = store.history(new, memory.path if memory else None, limit=1)[0]
-            old, new = next(iter(last.parents), None), last.sha
+        if not old_commit:
+            last = store.history(new_commit, only_path, limit=1)[0]
+            old_commit = next(iter(last.parents), None)
+            new_commit = last.sha
         changed = [
             (path, _id_at(snapshot, path), before, after)
-            for path, (before, after) in changed_files(snapshot, old, new).items()
-            if not memory or path == memory.path
+            for path, (before, after) in changed_files(snapshot, old_commit, new_commit).items()
+            if only_path in (None, path)
         ]
-        return Diff(old, new, _file_diffs(snapshot, changed))
+        return Diff(old_commit, new_commit, _file_diffs(snapshot, changed))
 
 
 def changed_files(
     snapshot: Snapshot, old: str | None, new: str
 ) -> dict[str, tuple[str | None, str | None]]:
-    """The versions before and after, for what people write: not records or generated files."""
+    """Map each changed memory, policy or protocol file to its versions before and after."""
     store = snapshot.store
-    after = store.diff(old, new) if old else dict(store.tree(new))
-    before = store.diff(new, old) if old else {}
+    if old:
+        before = store.diff(new, old)
+        after = store.diff(old, new)
+    else:
+        before = {}
+        after = dict(store.tree(new))
     return {
         path: (before.get(path), after[path])
         for path in sorted(after)
@@ -134,21 +149,27 @@ def changed_files(
 
 
 def _between_versions(snapshot: Snapshot, old: str, new: str, memory: Memory | None) -> Diff:
-    old, new = checked_revision(old), checked_revision(new)
+    old = checked_revision(old)
+    new = checked_revision(new)
     current = (m for m in snapshot.index.memories(None) if m.version.startswith((old, new)))
     memory = memory or next(current, None)
-    name = (memory.path, memory.id) if memory else ("", "")
-    old, new = (_full_version(snapshot, version, name[0]) for version in (old, new))
-    return Diff(old, new, _file_diffs(snapshot, [(*name, old, new)]))
+    path = memory_id = ""
+    if memory:
+        path = memory.path
+        memory_id = memory.id
+    old = _full_version(snapshot, old, path)
+    new = _full_version(snapshot, new, path)
+    return Diff(old, new, _file_diffs(snapshot, [(path, memory_id, old, new)]))
 
 
 def _full_version(snapshot: Snapshot, start: str, path: str) -> str:
-    """A store reads only whole SHAs, so a short one is looked for in the file's history."""
+    """Expand a short version from the file's history, as a store reads only whole SHAs."""
     if len(start) == 40:
         return start
-    for version in _blobs_of(snapshot, path) if path else ():
-        if version.startswith(start):
-            return version
+    if path:
+        for version in _blobs_of(snapshot, path):
+            if version.startswith(start):
+                return version
     raise NotFoundError(
         f"{start} is no commit, and no version of {path or 'a current memory'}. Name the memory "
         "first, or give the whole version.",
@@ -157,8 +178,9 @@ def _full_version(snapshot: Snapshot, start: str, path: str) -> str:
 
 
 def _blobs_of(snapshot: Snapshot, path: str, limit: int | None = None) -> Iterable[str]:
-    """The versions that a file has had, newest first."""
-    store, folder = snapshot.store, path.rpartition("/")[0]
+    """Yield the versions that a file has had, newest first."""
+    store = snapshot.store
+    folder = path.rpartition("/")[0]
     commits = store.history(snapshot.commit, path, limit=limit)
     return filter(None, (store.tree(commit.sha, folder).get(path) for commit in commits))
 
@@ -188,7 +210,7 @@ def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
 
 
 def _former_path(snapshot: Snapshot, commit: Commit, memory_id: str) -> str | None:
-    """Where the memory was before this commit, if a person moved its file in it."""
+    """Return the memory's path before this commit, if a person moved its file in it."""
     if not commit.parents or RECORD_TRAILER in commit.message:
         return None
     changed = changed_files(snapshot, commit.parents[0], commit.sha)
@@ -223,7 +245,9 @@ def _entry(commit: Commit, decisions: list[Decision], memory_id: str | None) -> 
 
 def _id_at(snapshot: Snapshot, path: str) -> str:
     memory = snapshot.index.at_path(path)
-    return memory.id if memory else repo_paths.stem(path)
+    if memory:
+        return memory.id
+    return repo_paths.stem(path)
 
 
 def _file_diffs(
@@ -233,7 +257,9 @@ def _file_diffs(
 
     def text(blob: str | None) -> str:
         try:
-            return mask_secrets(decode_expecting_utf8(contents[blob])) if blob else ""
+            if blob:
+                return mask_secrets(decode_expecting_utf8(contents[blob]))
+            return ""
         except InputError:
             return "(not text)"
 

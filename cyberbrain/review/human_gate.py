@@ -15,6 +15,7 @@ _MAX_REASON_LENGTH = 2000
 
 
 def check_gate(policy: Policy, via: str) -> None:
+    """Raise `RefusedError` unless the policy accepts a decision made this way."""
     if via not in ("terminal", "flag", "web"):
         raise InputError("`via` must be terminal, flag or web.")
     if via == "flag" and policy.approval == "terminal":
@@ -26,7 +27,7 @@ def check_gate(policy: Policy, via: str) -> None:
 
 
 def check_reason(reason: str) -> None:
-    """A reason goes into a record for good."""
+    """Refuse a reason that is too long or holds a secret, since a record keeps it for good."""
     if len(reason) > _MAX_REASON_LENGTH:
         raise InputError(
             f"A reason can have at most {_MAX_REASON_LENGTH:,} characters. Shorten it."

@@ -11,9 +11,10 @@ from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import repo_paths
 from cyberbrain.domain.candidate import Candidate, parse_candidate, render_candidate
 from cyberbrain.errors import InputError, NextStep, NotFoundError, RefusedError
-from cyberbrain.review.commit_builder import Draft
-from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.commit_builder import CommitBuilder
+from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.stores.base import HeadMovedError
+from cyberbrain.text.display import plural
 
 # Each hundred changes cost a remote store a request, so there a backlog is swept bit by bit.
 _MAX_REMOTE_SWEEP = 90
@@ -24,10 +25,10 @@ class Inbox(Waiting):
 
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot)
-        self.records = Records(snapshot)
+        self.records = DecisionLookup(snapshot)
 
     def resolve(self, prefix: str) -> str:
-        """The id of the one candidate, pending or decided, that starts with `prefix`."""
+        """Return the id of the one candidate, pending or decided, that starts with `prefix`."""
         prefix = prefix.strip().lower()
         if not re.fullmatch(r"[0-9a-f]+(-\d*)?", prefix):
             raise NotFoundError("That is not a candidate's id.", NextStep("list_candidates"))
@@ -35,7 +36,7 @@ class Inbox(Waiting):
             return prefix
         matches = [cid for cid in self.pending if cid.startswith(prefix)]
         matches = matches or list(self.records.starting(prefix))
-        # Attempts at one text are one candidate to a person, and the latest speaks for it.
+        # Several attempts at one text count as one candidate: the latest.
         if len({cid.partition("-")[0] for cid in matches}) > 1:
             shown = ", ".join(sorted(matches)[:5])
             raise InputError(
@@ -48,14 +49,14 @@ class Inbox(Waiting):
         raise NotFoundError(f"There is no candidate {prefix[:40]}.", NextStep("list_candidates"))
 
     def holds(self, cid: str) -> bool:
-        """Whether its file is there, as that of a decided candidate is until it is swept."""
+        """Whether its file is in the inbox. A decided candidate's stays until it is swept."""
         return cid in self._files
 
     def read_ahead(self, cids: Iterable[str]) -> None:
         self._snapshot.read(self.pending[cid] for cid in cids)
 
     def load(self, cid: str) -> Candidate:
-        """Raises `RefusedError` unless the file is exactly what was proposed under this id."""
+        """Parse a candidate. Raises `RefusedError` if its file is not what was proposed."""
         blob = self._files[cid]
         try:
             return parse_candidate(self._snapshot.read([blob])[blob], cid)
@@ -65,15 +66,22 @@ class Inbox(Waiting):
                 NextStep("drop_candidate", candidate=cid),
             ) from None
 
-    def stage(self, draft: Draft, candidate: Candidate) -> None:
+    def stage(self, builder: CommitBuilder, candidate: Candidate) -> None:
         text = render_candidate(candidate).encode()
-        draft.put(repo_paths.candidate_path(candidate.id), text, "the candidate")
+        builder.put(repo_paths.candidate_path(candidate.id), text, "the candidate")
 
-    def commit(self, draft: Draft, candidates: Sequence[str]) -> None:
+    def commit(self, builder: CommitBuilder, candidates: Sequence[str]) -> None:
         """Land the staged candidates, and sweep out decided ones."""
         decided = (cid for cid in self._files if cid not in self.pending)
-        for cid in islice(decided, _MAX_REMOTE_SWEEP if self._snapshot.store.remote else None):
-            draft.put(repo_paths.candidate_path(cid), None, "")
-        several = f"{len(candidates)} candidates"
-        draft.subject = f"Propose {candidates[0] if len(candidates) == 1 else several}"
-        draft.commit_to_inbox(self._head)
+        limit = _MAX_REMOTE_SWEEP if self._snapshot.store.remote else None
+        for cid in islice(decided, limit):
+            builder.put(repo_paths.candidate_path(cid), None, "")
+        builder.subject = f"Propose {name_candidates(candidates)}"
+        builder.commit_to_inbox(self._head)
+
+
+def name_candidates(cids: Sequence[str]) -> str:
+    """Name a single candidate by its id, and several by their number."""
+    if len(cids) == 1:
+        return cids[0]
+    return plural(len(cids), "candidate")

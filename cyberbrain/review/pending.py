@@ -1,11 +1,13 @@
-"""What awaits review, laid out for a person to judge."""
+"""What awaits review, with the diffs and similar memories that a person needs to judge it."""
 
 from __future__ import annotations
 
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
+from cyberbrain import log
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.codec import render_memory
@@ -69,32 +71,33 @@ class Review:
 
 
 def review(repository: Repository, prefixes: Sequence[str] | None = None) -> Review:
-    """All pending candidates, or those of the named ones that are still pending."""
+    """Return all pending candidates, or those of the named ones that are still pending."""
     while True:
         with repository.snapshot() as snapshot:
             inbox = Inbox(snapshot)
-            try:
-                named = inbox.pending if prefixes is None else list(map(inbox.resolve, prefixes))
-            except HeadMovedError:
-                continue
-            candidates = load_pending(
-                repository, inbox, [cid for cid in named if cid in inbox.pending]
-            )
-            changed = (c for one in candidates for c in one.changes if c.action != "add")
-            snapshot.with_bodies([m for c in changed if (m := snapshot.index.get(c.id))])
+            named = list(inbox.pending)
+            if prefixes is not None:
+                try:
+                    named = [inbox.resolve(prefix) for prefix in prefixes]
+                except HeadMovedError:
+                    log.debug(__name__, "the head moved, so the inbox is read again")
+                    continue
+            waiting = [cid for cid in named if cid in inbox.pending]
+            candidates = load_pending(repository, inbox, waiting)
+            _read_ahead(snapshot, candidates)
             compare = len(candidates) <= _MAX_COMPARED
-            return Review(snapshot.commit, [_laid_out(snapshot, c, compare) for c in candidates])
+            return Review(snapshot.commit, [_as_pending(snapshot, c, compare) for c in candidates])
 
 
 def text_diff(before: str, after: str) -> str:
-    """A unified diff without file headers."""
-    # Not `splitlines`, which would hide U+2028 and its like from the reviewer.
-    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (before, after))
-    lines = difflib.unified_diff(old, new, lineterm="", n=20)
-    return "\n".join(line for n, line in enumerate(lines) if n > 2)
+    """Return a unified diff without file headers."""
+    diff = difflib.unified_diff(_lines(before), _lines(after), lineterm="", n=20)
+    # The first three lines name the two files and the first hunk.
+    return "\n".join(islice(diff, 3, None))
 
 
 def load_pending(repository: Repository, inbox: Inbox, cids: list[str]) -> list[Candidate]:
+    """Load candidates, oldest first. A damaged one is left out, with a warning."""
     inbox.read_ahead(cids)
     candidates = []
     for cid in cids:
@@ -105,9 +108,29 @@ def load_pending(repository: Repository, inbox: Inbox, cids: list[str]) -> list[
     return sorted(candidates, key=lambda candidate: (candidate.proposed_at, candidate.id))
 
 
-def _laid_out(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pending:
+def _lines(text: str) -> list[str]:
+    if not text:
+        return []
+    # Not `splitlines`, which would hide U+2028 and its like from the reviewer.
+    return text.removesuffix("\n").split("\n")
+
+
+def _read_ahead(snapshot: Snapshot, candidates: list[Candidate]) -> None:
+    """Fetch in one go the bodies of the memories that these candidates change."""
+    ids = [c.id for candidate in candidates for c in candidate.changes if c.action != "add"]
+    snapshot.with_bodies([memory for memory in map(snapshot.index.get, ids) if memory])
+
+
+def _rendered(memory: Memory | None) -> str:
+    if memory:
+        return render_memory(memory)
+    return ""
+
+
+def _as_pending(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pending:
     changes = [_preview(snapshot, change, candidate.source) for change in candidate.changes]
-    memory, similar = changes[0].after, []
+    memory = changes[0].after
+    similar = []
     if compare and memory and "summary" in candidate.changes[0].fields:
         members = frozenset(change.id for change in changes if change.action != "add")
         similar = find_similar(snapshot.index, memory, members)
@@ -129,7 +152,9 @@ def _laid_out(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pendin
 
 def _preview(snapshot: Snapshot, change: Change, source: str) -> PendingChange:
     found = snapshot.index.get(change.id)
-    before, after, conflict = None, None, ""
+    before = None
+    after = None
+    conflict = ""
     if change.action == "add":
         after = replace(change.applied_to(None), source=change.fields.get("source", source))
         if found and not change.generated:
@@ -147,6 +172,6 @@ def _preview(snapshot: Snapshot, change: Change, source: str) -> PendingChange:
         base=change.base,
         before=before,
         after=after,
-        diff=text_diff(*(render_memory(m) if m else "" for m in (before, after))),
+        diff=text_diff(_rendered(before), _rendered(after)),
         conflict=conflict,
     )

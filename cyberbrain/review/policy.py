@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from cyberbrain.domain import repo_paths
 from cyberbrain.domain.decision import Decision
@@ -11,8 +11,8 @@ from cyberbrain.domain.identity import digest
 from cyberbrain.domain.policy import APPROVALS, AUTO_APPROVALS, Policy, rewrite_policy
 from cyberbrain.errors import InputError
 from cyberbrain.repository import Repository
-from cyberbrain.review.commit_builder import Draft
-from cyberbrain.review.decision_lookup import Records
+from cyberbrain.review.commit_builder import CommitBuilder
+from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.review.human_gate import Via, check_gate
 from cyberbrain.review.writer import write
 
@@ -28,32 +28,37 @@ class PolicyState:
 
 def current_policy(repository: Repository) -> PolicyState:
     with repository.snapshot() as snapshot:
-        return PolicyState(snapshot.commit, **vars(snapshot.policy))
+        return _state(snapshot.commit, snapshot.policy)
 
 
 def set_policy(
     repository: Repository, via: Via, approval: str | None, auto_approve: Sequence[str] | None
 ) -> PolicyState:
-    """None leaves that part as it is. `auto_approve` replaces the whole list."""
+    """Commit a new policy. `auto_approve` replaces the whole list; None changes nothing."""
     if approval not in (None, *APPROVALS):
         raise InputError(f"`approval` must be one of {', '.join(APPROVALS)}.")
     if not set(auto_approve or ()) <= set(AUTO_APPROVALS):
         raise InputError(f"Auto-approval can cover only {', '.join(AUTO_APPROVALS)}.")
 
-    def attempt(draft: Draft) -> PolicyState:
-        snapshot, old = draft.snapshot, draft.snapshot.policy
+    def attempt(builder: CommitBuilder) -> PolicyState:
+        snapshot = builder.snapshot
+        old = builder.snapshot.policy
         check_gate(old, via)
         rules = old.auto_approve if auto_approve is None else auto_approve
         new = Policy(approval or old.approval, [rule for rule in AUTO_APPROVALS if rule in rules])
         if new == old:
-            return PolicyState(snapshot.commit, **vars(old))
+            return _state(snapshot.commit, old)
         text = rewrite_policy(snapshot.read_file(repo_paths.POLICY) or b"", new)
-        draft.put(repo_paths.POLICY, text, repo_paths.POLICY)
+        builder.put(repo_paths.POLICY, text, repo_paths.POLICY)
         said = f"approval {new.approval}, auto-approve {', '.join(new.auto_approve) or 'nothing'}"
-        name = digest(["policy", vars(new)], 20)
-        cid = f"{name}-{Records(snapshot).next_attempt(name)}"
-        draft.put_record(Decision(candidate=cid, decision="approved", via=via, reason=said))
-        draft.subject = f"Set the policy: {said}"
-        return PolicyState(draft.commit_to_main(), **vars(new))
+        name = digest(["policy", asdict(new)], 20)
+        cid = f"{name}-{DecisionLookup(snapshot).next_attempt(name)}"
+        builder.put_record(Decision(candidate=cid, decision="approved", via=via, reason=said))
+        builder.subject = f"Set the policy: {said}"
+        return _state(builder.commit_to_main(), new)
 
     return write(repository, attempt)
+
+
+def _state(commit: str, policy: Policy) -> PolicyState:
+    return PolicyState(commit, policy.approval, policy.auto_approve)

@@ -36,16 +36,19 @@ class Proposal:
     changed: bool = False
 
 
-def as_it_stands(index: Index, twin: Memory) -> Memory | None:
-    """A fused statement shares the fate of its fusion."""
-    heir = index.heir_of(twin)
-    if heir and heir.status == "active" and heir is not twin:
-        return replace(twin, merged_into=heir.id)
+def follow_fusion(index: Index, duplicate: Memory) -> Memory | None:
+    """Return the memory whose status decides for a duplicate: its fusion, if it was fused.
+
+    With an active fusion, that is the duplicate itself, pointing at the fusion.
+    """
+    heir = index.heir_of(duplicate)
+    if heir and heir.status == "active" and heir is not duplicate:
+        return replace(duplicate, merged_into=heir.id)
     return heir
 
 
 def refuse_if_fused(index: Index, before: Memory, change: Change) -> None:
-    """The change would succeed, and agents would go on being served the old words."""
+    """Refuse a change to a fused memory, since agents would still be served the old words."""
     heir = index.heir_of(before)
     if heir and heir is not before and heir.status == "active" and "status" not in change.fields:
         raise ConflictError(
@@ -56,7 +59,7 @@ def refuse_if_fused(index: Index, before: Memory, change: Change) -> None:
 
 
 def caveat(change: Change, memory: Memory, entrance: Entrance) -> str:
-    """A write that succeeds, and yet may not do what was meant, deserves a word."""
+    """Return a note if a write will succeed but may not do what was meant, or else ""."""
     if change.action == "retire":
         return ""
     if memory.status != "active":
@@ -70,20 +73,25 @@ def caveat(change: Change, memory: Memory, entrance: Entrance) -> str:
     return ""
 
 
-def known(twin: Memory, change: Change, entrance: Entrance) -> Proposal:
-    similar = [Similar(twin.id, "duplicate", twin.summary, twin.version)]
-    if twin.status == "retired" != change.fields.get("status"):
-        note = advise(f"{twin.id} said this and was retired.", NextStep("propose_again"), entrance)
-        return Proposal(id=twin.id, status="rejected", similar=similar, note=note)
-    note = f"{twin.id} already says this."
+def duplicate_result(duplicate: Memory, change: Change, entrance: Entrance) -> Proposal:
+    """Return the result for a new memory that duplicates an existing one."""
+    similar = [Similar(duplicate.id, "duplicate", duplicate.summary, duplicate.version)]
+    if duplicate.status == "retired" and change.fields.get("status") != "retired":
+        note = advise(
+            f"{duplicate.id} said this and was retired.", NextStep("propose_again"), entrance
+        )
+        return Proposal(id=duplicate.id, status="rejected", similar=similar, note=note)
+    note = f"{duplicate.id} already says this."
     differing = [
         f"`{key}`"
         for key, value in change.fields.items()
-        if key in AUTHORED_KEYS and key != "body" and value != getattr(twin, key)
+        if key in AUTHORED_KEYS and key != "body" and value != getattr(duplicate, key)
     ]
     if differing:
-        step = NextStep("edit_fields", id=twin.id, fields=", ".join(differing))
+        step = NextStep("edit_fields", id=duplicate.id, fields=", ".join(differing))
         note = advise(note, step, entrance)
-    if not change.generated and change.id != twin.id:
+    if not change.generated and change.id != duplicate.id:
         note += f" No memory {change.id} was made."
-    return Proposal(id=twin.merged_into or twin.id, status="known", similar=similar, note=note)
+    return Proposal(
+        id=duplicate.merged_into or duplicate.id, status="known", similar=similar, note=note
+    )

@@ -17,16 +17,22 @@ from cyberbrain.errors import (
     SecretError,
     advise,
 )
-from cyberbrain.recall.similar import find_similar
+from cyberbrain.recall.similar import Similar, find_similar
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import Repository
 from cyberbrain.review import auto_approval
-from cyberbrain.review.applier import Applier, checked_size, says_the_same
-from cyberbrain.review.commit_builder import Draft
-from cyberbrain.review.commit_records import Approval
+from cyberbrain.review.applier import Applier, render_within_limits, says_the_same
+from cyberbrain.review.commit_builder import CommitBuilder
+from cyberbrain.review.commit_records import ApprovalRecorder
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
-from cyberbrain.review.proposal_result import Proposal, as_it_stands, caveat, known, refuse_if_fused
+from cyberbrain.review.proposal_result import (
+    Proposal,
+    caveat,
+    duplicate_result,
+    follow_fusion,
+    refuse_if_fused,
+)
 from cyberbrain.review.writer import write
 from cyberbrain.secrets import refuse_secrets
 
@@ -77,35 +83,40 @@ class _Submission:
         results: dict[int, Proposal] = {}
         # What policy lets in and what it holds go to two branches, so they can take two writes.
         while waiting := [n for n in range(len(self.candidates)) if n not in results]:
-            results |= write(self.repository, lambda draft: _Round(self, draft).take(waiting))
+            results |= write(self.repository, lambda builder: _Attempt(self, builder).take(waiting))
         return [results[n] for n in range(len(self.candidates))]
 
 
-class _Round:
-    """One attempt, on one head."""
+class _Attempt:
+    """One attempt at a submission, on one head."""
 
-    def __init__(self, submission: _Submission, draft: Draft) -> None:
+    def __init__(self, submission: _Submission, builder: CommitBuilder) -> None:
         self._options = submission
         self._reporter: Reporter = submission.repository.reporter
         self._entrance = self._reporter.entrance
-        self._snapshot = draft.snapshot
-        self._inbox = Inbox(draft.snapshot)
-        self._applier = Applier(draft)
-        self._approval = Approval(draft, self._inbox.records, submission.repository)
-        self._inbox_draft = Draft(draft.snapshot)
+        self._snapshot = builder.snapshot
+        self._inbox = Inbox(builder.snapshot)
+        self._applier = Applier(builder)
+        self._approval = ApprovalRecorder(builder, self._inbox.records, submission.repository)
+        self._inbox_builder = CommitBuilder(builder.snapshot)
         self._staged: dict[str, None] = {}
-        self._has_policy = bool(draft.snapshot.policy.auto_approve) and not submission.via
-        self._let_in: list[Memory] = []
+        self._has_policy = bool(builder.snapshot.policy.auto_approve) and not submission.via
+        self._auto_approved: list[Memory] = []
 
     def take(self, numbers: list[int]) -> dict[int, Proposal]:
-        if via := self._options.via:
+        """Stage and commit the candidates at these positions, and return the results.
+
+        If some land on the main branch, those bound for the inbox are left for the next attempt.
+        """
+        via = self._options.via
+        if via:
             check_gate(self._snapshot.policy, via)
         candidates = [self._options.candidates[n] for n in numbers]
         self._applier.read_ahead(candidates)
         self._inbox.records.read_ahead(candidates)
         tracked = self._reporter.track(candidates, "Checking", len(candidates))
         results = dict(zip(numbers, map(self._take_or_skip, tracked), strict=True))
-        del self._applier  # A large import needs the room.
+        del self._applier  # Frees memory during a large import.
         commit = self._snapshot.commit
         if self._approval.has_changes:
             commit, batch = self._approval.commit()
@@ -114,7 +125,7 @@ class _Round:
                 if result.status == "approved":
                     result.candidate = batch.get(result.id, result.candidate)
         elif self._staged:
-            self._inbox.commit(self._inbox_draft, list(self._staged))
+            self._inbox.commit(self._inbox_builder, list(self._staged))
         for result in results.values():
             result.commit = commit
         return results
@@ -126,34 +137,40 @@ class _Round:
             if self._options.strict:
                 raise
             if isinstance(error, SecretError):
-                return Proposal(id="", status="skipped", note=_named(candidate, error))
+                return Proposal(id="", status="skipped", note=_secret_note(candidate, error))
             note = error.explain(self._entrance)
             return Proposal(id=candidate.changes[0].id, status="skipped", note=note)
 
     def _take(self, candidate: Candidate) -> Proposal:
-        candidate = self._based(candidate)
+        candidate = self._with_bases(candidate)
         first = candidate.changes[0]
-        before = None if first.action == "add" else self._applier.current(first.id)
+        before = None
+        if first.action != "add":
+            before = self._applier.current(first.id)
         memory = first.applied_to(before)
-        if closed := self._already_settled(candidate, before, memory):
-            closed.action, closed.scope = first.action, memory.scope
-            return closed
+        settled = self._already_settled(candidate, before, memory)
+        if settled:
+            settled.action = first.action
+            settled.scope = memory.scope
+            return settled
         if before:
             refuse_if_fused(self._snapshot.index, before, first)
-        if (attempt := self._inbox.records.next_attempt(candidate.hash)) != candidate.attempt:
+        attempt = self._inbox.records.next_attempt(candidate.hash)
+        if attempt != candidate.attempt:
             candidate = replace(candidate, attempt=attempt)
         memory_id = self._applier.free_id(first) if before is None else first.id
         result = Proposal(
-            candidate=candidate.id, id=memory_id, status="pending", scope=memory.scope
+            candidate=candidate.id,
+            id=memory_id,
+            status="pending",
+            action=first.action,
+            scope=memory.scope,
+            note=caveat(first, memory, self._entrance),
         )
-        result.action, result.note = first.action, caveat(first, memory, self._entrance)
         is_waiting = candidate.id in self._inbox.pending or candidate.id in self._staged
-        # A fusion says nothing that the brain did not say already.
-        says_more = "summary" in first.fields and candidate.source != "dream"
-        if says_more and (self._options.compare or self._has_policy):
-            members = frozenset(c.id for c in candidate.changes if c.action != "add")
-            result.similar = find_similar(self._snapshot.index, memory, members, self._let_in)
-        if via := self._options.via:
+        result.similar = self._similar(candidate, memory)
+        via = self._options.via
+        if via:
             return self._land(candidate, result, via, is_waiting=is_waiting)
         if is_waiting:
             return result
@@ -163,45 +180,64 @@ class _Round:
                 f"{before.id} has changed since version {first.base}: approval will conflict."
             )
         elif verdict.policy:
-            self._let_in.append(memory)
+            self._auto_approved.append(memory)
             return self._land(candidate, result, "policy", policy=verdict.policy)
         elif verdict.held:
             result.note = f"Held for review: {verdict.held}."
-        refuse_secrets(checked_size(memory).decode(), "the memory")
-        self._inbox.stage(self._inbox_draft, candidate)
+        refuse_secrets(render_within_limits(memory).decode(), "the memory")
+        self._inbox.stage(self._inbox_builder, candidate)
         self._staged[candidate.id] = None
         result.changed = True
         return result
 
-    def _based(self, candidate: Candidate) -> Candidate:
+    def _similar(self, candidate: Candidate, memory: Memory) -> list[Similar]:
+        """Find what a new statement resembles, if the caller or the policy needs to know."""
+        # A fusion says nothing that the brain did not say already.
+        says_more = "summary" in candidate.changes[0].fields and candidate.source != "dream"
+        if not says_more or not (self._options.compare or self._has_policy):
+            return []
+        members = frozenset(c.id for c in candidate.changes if c.action != "add")
+        return find_similar(self._snapshot.index, memory, members, self._auto_approved)
+
+    def _with_bases(self, candidate: Candidate) -> Candidate:
         if all(change.action == "add" for change in candidate.changes):
             return candidate
         return replace(candidate, changes=[self._with_base(c) for c in candidate.changes])
 
     def _with_base(self, change: Change) -> Change:
+        """Give the change its memory's exact id, and a whole version as its base."""
         if change.action == "add":
             return change
         if change.base and not re.fullmatch(r"[0-9a-f]{4,40}", change.base):
             raise InputError("A base is a memory's `version`.", NextStep("read_version"))
         memory = self._snapshot.require(change.id)
-        base = memory.version if memory.version.startswith(change.base or "") else change.base
+        base = change.base
+        if memory.version.startswith(base or ""):
+            base = memory.version
         return replace(change, id=memory.id, base=base)
 
     def _already_settled(
         self, candidate: Candidate, before: Memory | None, memory: Memory
     ) -> Proposal | None:
-        again, is_single = self._options.again, len(candidate.changes) == 1
+        """Return the result if the brain already says this, or a person has declined it."""
+        again = self._options.again
+        is_single = len(candidate.changes) == 1
         if is_single and before and says_the_same(before, memory):
             change = candidate.changes[0]
             is_status = change.action == "retire" or set(change.fields) == {"status"}
             said = f"is already {before.status}" if is_status else "already says this"
             return Proposal(id=before.id, status="known", note=f"{before.id} {said}.")
-        twin = self._applier.duplicate_of(memory) if is_single and not before else None
-        if twin and twin.status != memory.status:
-            twin = as_it_stands(self._snapshot.index, twin)
-        if twin and (twin.status in ("active", memory.status) or not again):
-            return known(twin, candidate.changes[0], self._entrance)
-        if not again and (record := self._inbox.records.declined(candidate)):
+        duplicate = None
+        if is_single and not before:
+            duplicate = self._applier.duplicate_of(memory)
+        if duplicate and duplicate.status != memory.status:
+            duplicate = follow_fusion(self._snapshot.index, duplicate)
+        if duplicate and (duplicate.status in ("active", memory.status) or not again):
+            return duplicate_result(duplicate, candidate.changes[0], self._entrance)
+        if again:
+            return None
+        record = self._inbox.records.declined(candidate)
+        if record:
             why = f" ({record.reason})" if record.reason else ""
             fate = record.decision.replace("superseded", "approved in another form")
             note = f"This was {fate} on {record.at[:10]}{why}."
@@ -222,12 +258,14 @@ class _Round:
             check_reason(candidate.reason)
         done = self._applier.apply(candidate)
         self._approval.approve(candidate, done, via, policy=policy, in_batch=not is_waiting)
-        result.id, result.status, result.changed = done[0][1], "approved", True
+        result.id = done[0][1]
+        result.status = "approved"
+        result.changed = True
         return result
 
 
-def _named(candidate: Candidate, refusal: CyberBrainError) -> str:
-    """The refusal that names the field, which a person can find, rather than our own file."""
+def _secret_note(candidate: Candidate, refusal: CyberBrainError) -> str:
+    """Say which field holds the secret. A person can find that, unlike a line of our own file."""
     try:
         check_text(candidate)
     except CyberBrainError as error:

@@ -7,26 +7,28 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from cyberbrain import log
 from cyberbrain.errors import StoreError
 from cyberbrain.repository import Repository
-from cyberbrain.review.commit_builder import Draft
+from cyberbrain.review.commit_builder import CommitBuilder
 from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
 
 _T = TypeVar("_T")
+_ATTEMPTS = 40
 # Each lost race costs three of the 80 writes that GitHub allows in a minute.
-_ATTEMPTS, _REMOTE_ATTEMPTS = 40, 24
+_REMOTE_ATTEMPTS = 24
 _NOT_SAVED = "Nothing was saved."
 _LONGEST_PAUSE_SECONDS = 6.0
 
 
-def write(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
-    """Run `attempt` on a draft of the current head, and again whenever another writer got in first.
+def write(repository: Repository, attempt: Callable[[CommitBuilder], _T]) -> _T:
+    """Run `attempt` on the current head, and again whenever another writer got in first.
 
-    `attempt` makes its checks, stages its files and commits the draft, so no check is ever older
+    `attempt` makes its checks, stages its files and commits them, so no check is ever older
     than the head that it commits on.
     """
     try:
-        return _until_it_lands(repository, attempt)
+        return _write_with_retries(repository, attempt)
     except StoreError as error:
         if not isinstance(error, UnconfirmedWriteError) and _NOT_SAVED not in error.problem:
             error.problem += f" {_NOT_SAVED}"
@@ -34,13 +36,15 @@ def write(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
         raise
 
 
-def _until_it_lands(repository: Repository, attempt: Callable[[Draft], _T]) -> _T:
+def _write_with_retries(repository: Repository, attempt: Callable[[CommitBuilder], _T]) -> _T:
     with repository.store.writing():
         repository.store.check_private()
-        for tries in range(_REMOTE_ATTEMPTS if repository.store.remote else _ATTEMPTS):
+        attempts = _REMOTE_ATTEMPTS if repository.store.remote else _ATTEMPTS
+        for tries in range(attempts):
             try:
                 with repository.snapshot_for_writing() as snapshot:
-                    return attempt(Draft(snapshot))
+                    return attempt(CommitBuilder(snapshot))
             except HeadMovedError:
+                log.debug(__name__, "another writer got in first, on attempt %d", tries + 1)
                 time.sleep(random.uniform(0, min(_LONGEST_PAUSE_SECONDS, 0.05 * 2**tries)))
     raise HeadMovedError

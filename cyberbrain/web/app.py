@@ -16,10 +16,10 @@ from starlette.staticfiles import StaticFiles
 from cyberbrain.errors import CyberBrainError, InputError, NotFoundError, StoreError
 from cyberbrain.web import history, inbox, memories, try_task
 from cyberbrain.web.graph import view
-from cyberbrain.web.request import Visit
-from cyberbrain.web.session import Launch
+from cyberbrain.web.request import RequestContext
+from cyberbrain.web.session import Session
 
-_View = Callable[[Visit], Response]
+_View = Callable[[RequestContext], Response]
 
 _READING: dict[str, _View] = {
     "/": inbox.show,
@@ -45,45 +45,48 @@ _DECIDING: dict[str, _View] = {
 _MAX_FORM_BYTES = 16 * 1024 * 1024
 
 
-def application(launch: Launch) -> Starlette:
-    def failure(request: Request, error: Exception) -> Response:
-        visit = Visit(launch, getattr(request.state, "posted", QueryParams()), {})
-        return visit.fragment("error.html", _explained(error))
+def application(session: Session) -> Starlette:
+    def failure(http: Request, error: Exception) -> Response:
+        request = RequestContext(session, getattr(http.state, "posted", QueryParams()), {})
+        return request.fragment("error.html", _as_our_error(error))
 
     routes = [
-        *(_route(launch, "POST", path, view) for path, view in _DECIDING.items()),
-        *(_route(launch, "GET", path, view) for path, view in _READING.items()),
+        *(_route(session, "POST", path, view) for path, view in _DECIDING.items()),
+        *(_route(session, "GET", path, view) for path, view in _READING.items()),
         Mount("/static", StaticFiles(packages=[(__package__, "static")])),
     ]
     handled = (CyberBrainError, HTTPException, OSError, Exception)
     return Starlette(
-        routes=[Mount(launch.root, routes=routes)],
+        routes=[Mount(session.root, routes=routes)],
         exception_handlers=dict.fromkeys(handled, failure),
     )
 
 
-def _route(launch: Launch, method: str, path: str, view: _View) -> Route:
-    async def endpoint(request: Request) -> Response:
-        given = request.query_params
+def _route(session: Session, method: str, path: str, view: _View) -> Route:
+    async def endpoint(http: Request) -> Response:
+        given = http.query_params
         if method == "POST":
-            given = request.state.posted = await _form(request)
-            await run_in_threadpool(launch.check_gate)
-        return await run_in_threadpool(view, Visit(launch, given, request.path_params))
+            given = http.state.posted = await _read_form(http)
+            await run_in_threadpool(session.check_gate)
+        return await run_in_threadpool(view, RequestContext(session, given, http.path_params))
 
     return Route(path, endpoint, methods=[method])
 
 
-async def _form(request: Request) -> QueryParams:
-    """Starlette's own parser stops at 1,000 fields, and one decision may name more candidates."""
+async def _read_form(http: Request) -> QueryParams:
+    """Parse a posted form.
+
+    Starlette's own parser stops at 1,000 fields, and one decision may name more candidates.
+    """
     body = bytearray()
-    async for chunk in request.stream():
+    async for chunk in http.stream():
         body += chunk
         if len(body) > _MAX_FORM_BYTES:
             raise InputError("That is far over the limit of 1 MB for a memory. Split it up.")
     return QueryParams(body.decode(errors="replace"))
 
 
-def _explained(error: Exception) -> CyberBrainError:
+def _as_our_error(error: Exception) -> CyberBrainError:
     if isinstance(error, CyberBrainError):
         return error
     if isinstance(error, HTTPException):

@@ -1,4 +1,4 @@
-"""The order and origins of all that waits, without reading the whole inbox for every page."""
+"""Orders and groups the pending candidates, without reading the whole inbox for every page."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from cyberbrain.brain import Brain
 from cyberbrain.review.pending import Pending
 
 
-class Place(NamedTuple):
-    """Where a candidate stands. `group` is the file it came from, or else who proposed it."""
+class BacklogEntry(NamedTuple):
+    """A candidate in the list. `group` is the file it came from, or else who proposed it."""
 
     candidate: str
     summary: str
@@ -19,25 +19,29 @@ class Place(NamedTuple):
 
 
 class Backlog:
-    """A candidate never changes under its id, so each is read here only once."""
+    """A cache of entries. A candidate never changes under its id, so each is read once."""
 
     def __init__(self, brain: Brain) -> None:
         self._brain = brain
-        self._known: dict[str, Place] = {}
+        self._known: dict[str, BacklogEntry] = {}
 
-    def places(self, waiting: Sequence[str]) -> list[Place]:
-        """Oldest first, but each group together. Candidates that cannot be read are left out."""
-        known = self._known
-        if new := [cid for cid in waiting if cid not in known]:
-            known = known | {p.candidate: _place(p) for p in self._brain.review(new).candidates}
-        still = set(waiting)
-        self._known = known = {cid: place for cid, place in known.items() if cid in still}
-        groups: dict[str, list[Place]] = {}
-        for place in sorted(known.values(), key=lambda place: place.proposed_at):
-            groups.setdefault(place.group, []).append(place)
-        return [place for group in groups.values() for place in group]
+    def entries(self, waiting: Sequence[str]) -> list[BacklogEntry]:
+        """List them oldest first, with each group together. Damaged ones are left out."""
+        # Requests run in threads, so the dictionary is replaced rather than changed.
+        known = dict(self._known)
+        new = [cid for cid in waiting if cid not in known]
+        if new:
+            for pending in self._brain.review(new).candidates:
+                known[pending.candidate] = _entry(pending)
+        still_waiting = set(waiting)
+        known = {cid: entry for cid, entry in known.items() if cid in still_waiting}
+        self._known = known
+        groups: dict[str, list[BacklogEntry]] = {}
+        for entry in sorted(known.values(), key=lambda entry: entry.proposed_at):
+            groups.setdefault(entry.group, []).append(entry)
+        return [entry for group in groups.values() for entry in group]
 
 
-def _place(pending: Pending) -> Place:
+def _entry(pending: Pending) -> BacklogEntry:
     group = pending.file or pending.agent or pending.source
-    return Place(pending.candidate, pending.summary, group, pending.proposed_at)
+    return BacklogEntry(pending.candidate, pending.summary, group, pending.proposed_at)

@@ -15,18 +15,24 @@ _BY_LINE = ("triggers", "paths", "needs", "provides")
 
 
 def as_typed(memory: Memory, name: str) -> str:
+    """Return a memory's field as the text of a form."""
     value = getattr(memory, name)
     if isinstance(value, list):
-        return ("\n" if name in _BY_LINE else ", ").join(value)
-    if isinstance(value, bool):
-        return "yes" if value else ""
-    return "" if value is None else str(value)
+        separator = "\n" if name in _BY_LINE else ", "
+        return separator.join(value)
+    if value is True:
+        return "yes"
+    if value is None or value is False:
+        return ""
+    return str(value)
 
 
 def changed_fields(form: Mapping[str, str]) -> Fields:
-    """What the person changed. The library checks and tidies the values."""
-    return {
-        name: typed.splitlines() if name in _BY_LINE else typed
-        for name in AUTHORED_KEYS
-        if f"was-{name}" in form and (typed := form.get(name, "")) != form[f"was-{name}"]
-    }
+    """Return the fields that the person changed. The library checks and tidies the values."""
+    changed: Fields = {}
+    for name in AUTHORED_KEYS:
+        typed = form.get(name, "")
+        original = form.get(f"was-{name}")
+        if original is not None and typed != original:
+            changed[name] = typed.splitlines() if name in _BY_LINE else typed
+    return changed

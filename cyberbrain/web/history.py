@@ -6,31 +6,34 @@ from starlette.responses import Response
 
 from cyberbrain.errors import ConflictError, CyberBrainError, InputError, RefusedError
 from cyberbrain.web.pagination import PAGE_SIZE, Page
-from cyberbrain.web.request import Visit
+from cyberbrain.web.request import RequestContext
 from cyberbrain.web.session import Notice
 
 
-def show(visit: Visit) -> Response:
-    """The log has no known length, so one entry more than the page holds says if it goes on."""
-    number, memory_id = max(visit.number("page", 1), 1), visit.text("memory")
-    entries = visit.brain.log(memory_id or None, limit=number * PAGE_SIZE + 1).entries
-    return visit.page("history.html", page=Page(entries, number), memory_id=memory_id)
+def show(request: RequestContext) -> Response:
+    """Show a page of the log. Its length is unknown, so one extra entry tells if it goes on."""
+    number = max(request.number("page", 1), 1)
+    memory_id = request.text("memory")
+    entries = request.brain.log(memory_id or None, limit=number * PAGE_SIZE + 1).entries
+    return request.page("history.html", page=Page(entries, number), memory_id=memory_id)
 
 
-def show_commit(visit: Visit, error: CyberBrainError | None = None) -> Response:
-    diff = visit.brain.diff(new=visit.path["commit"])
-    page = Page(diff.changes, visit.number("page", 1))
-    return visit.page("commit.html", error, diff=diff, page=page)
+def show_commit(request: RequestContext, error: CyberBrainError | None = None) -> Response:
+    diff = request.brain.diff(new=request.path["commit"])
+    page = Page(diff.changes, request.number("page", 1))
+    return request.page("commit.html", error, diff=diff, page=page)
 
 
-def undo(visit: Visit) -> Response:
+def undo(request: RequestContext) -> Response:
     try:
-        undone = visit.brain.revert(visit.path["commit"], reason=visit.text("reason"), via="web")
+        undone = request.brain.revert(
+            request.path["commit"], reason=request.text("reason"), via="web"
+        )
     except (ConflictError, InputError, RefusedError) as error:
-        return show_commit(visit, error)
+        return show_commit(request, error)
     if not undone.candidates:
-        return visit.done(Notice("That had already been undone."), "history")
-    notice = Notice(f"Undid commit {visit.path['commit'][:7]}.", undone.commit)
+        return request.done(Notice("That had already been undone."), "history")
+    notice = Notice(f"Undid commit {request.path['commit'][:7]}.", undone.commit)
     if [change.action for change in undone.changes] == ["restore"]:
-        return visit.done(notice, "memories", undone.changes[0].id)
-    return visit.done(notice, "history")
+        return request.done(notice, "memories", undone.changes[0].id)
+    return request.done(notice, "history")

@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, split_id
-from cyberbrain.errors import CyberBrainError
+from cyberbrain.errors import CyberBrainError, with_full_stop
 from cyberbrain.text.display import plural, shorten, visible
 from cyberbrain.web import forms
 
@@ -29,13 +29,13 @@ _SPANS = (
 
 class _Markdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:  # noqa: N802 - markdown-it's name
-        """A relative link would point into this page, so it stays text like any other scheme."""
+        """Allow web and mail links only. A relative one would point into this page."""
         return url.lower().startswith(("https://", "http://", "mailto:"))
 
 
 class _Renderer(RendererHTML):
     def image(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
-        """Fetching an image would tell its host that the memory was read."""
+        """Describe an image. Fetching it would tell its host that the memory was read."""
         token = tokens[idx]
         described = Markup('<span class="unloaded">Image not loaded: {} ({})</span>')
         return str(described.format(token.content, token.attrs["src"]))
@@ -45,7 +45,7 @@ class _Renderer(RendererHTML):
         return str(opening.format(tokens[idx].attrs["href"]))
 
     def th_open(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
-        """A column's alignment comes as an inline style, which the page's policy forbids."""
+        """Give a column's alignment as a class, since the page's policy forbids inline styles."""
         side = str(tokens[idx].attrs.get("style", "")).removeprefix("text-align:")
         return f'<{tokens[idx].tag} class="{side}">'
 
@@ -61,13 +61,10 @@ def markdown(text: str) -> Markup:
 
 
 def message(text: object) -> Markup:
-    """One of the library's messages, with what it quotes set as code."""
+    """Render an error or a note, with what it quotes set as code."""
     if isinstance(text, CyberBrainError):
         text = text.explain("web")
-    sentence = visible(str(text))
-    if sentence.startswith(("it ", "its ")):
-        sentence = "I" + sentence[1:]
-    sentence += "" if sentence.endswith((".", "?", "`", '"')) else "."
+    sentence = with_full_stop(visible(str(text)))
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(sentence))))
 
 
@@ -77,7 +74,7 @@ def mount_of(memory_id: str) -> str:
 
 
 def ago(when: str | float) -> str:
-    """For example `3 days ago`, from an ISO time or seconds since the epoch."""
+    """Describe an ISO time, or seconds since the epoch, as in `3 days ago`."""
     try:
         then = datetime.fromisoformat(when).timestamp() if isinstance(when, str) else when
     except (ValueError, OSError):
@@ -89,15 +86,17 @@ def ago(when: str | float) -> str:
     return "just now"
 
 
-def _shown(value: object) -> object:
-    """Every value in a template passes here. A form keeps one exact by escaping it first."""
-    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+def _make_visible(value: object) -> object:
+    """Show control characters in each value of a template. A form escapes first, to be exact."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return visible(value)
+    return value
 
 
 _templates = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
-    finalize=_shown,
+    finalize=_make_visible,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

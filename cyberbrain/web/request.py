@@ -19,7 +19,7 @@ from cyberbrain.errors import (
 )
 from cyberbrain.recall.status import Status
 from cyberbrain.web.renderer import render
-from cyberbrain.web.session import Launch, Notice
+from cyberbrain.web.session import Notice, Session
 
 _STATUS_CODES = {
     InputError: 400,
@@ -30,12 +30,12 @@ _STATUS_CODES = {
 }
 
 
-class Visit:
-    """`given` holds the fields of a form that was posted, or else the query."""
+class RequestContext:
+    """One request. `given` holds the fields of a posted form, or else the query."""
 
-    def __init__(self, launch: Launch, given: QueryParams, path: Mapping[str, str]) -> None:
-        self.launch = launch
-        self.brain = launch.brain
+    def __init__(self, session: Session, given: QueryParams, path: Mapping[str, str]) -> None:
+        self.session = session
+        self.brain = session.brain
         self.given = given
         self.path = path
 
@@ -47,7 +47,8 @@ class Visit:
         return self.given.get(name, "").strip()
 
     def number(self, name: str, default: int) -> int:
-        if not (text := self.text(name)):
+        text = self.text(name)
+        if not text:
             return default
         if not text.isdecimal() or len(text) > 9:
             raise InputError(f"`{name}` must be a whole number, such as {default}.")
@@ -56,20 +57,31 @@ class Visit:
     def page(
         self, template: str, error: CyberBrainError | None = None, /, **shown: object
     ) -> Response:
-        """A whole page. It explains `error` in place, and takes its status code from it."""
-        notice = self.launch.notices.pop(self.text("notice"), None)
+        """Render a whole page. It explains `error` in place, and takes its status code from it."""
+        notice = self.session.notices.pop(self.text("notice"), None)
         return self.fragment(template, error, status=self.status, notice=notice, **shown)
 
     def fragment(
         self, template: str, error: CyberBrainError | None = None, /, **shown: object
     ) -> Response:
         """As `page`, without asking the brain for anything."""
-        html = render(template, url=self.launch.url, given=self.given, error=error, **shown)
-        codes = (code for kind, code in _STATUS_CODES.items() if isinstance(error, kind))
-        return HTMLResponse(html, next(codes, 500 if error else 200))
+        html = render(template, url=self.session.url, given=self.given, error=error, **shown)
+        return HTMLResponse(html, _status_code(error))
 
     def done(self, notice: Notice, *path: str, **query: object) -> Response:
-        """Go on to a page that says once what was done. No link can put words in its mouth."""
+        """Redirect to a page that shows the notice once.
+
+        The address holds only a random key, so that a link cannot forge a notice.
+        """
         key = secrets.token_hex(4)
-        self.launch.notices[key] = notice
-        return RedirectResponse(self.launch.url(*path, **query, notice=key), 303)
+        self.session.notices[key] = notice
+        return RedirectResponse(self.session.url(*path, **query, notice=key), 303)
+
+
+def _status_code(error: CyberBrainError | None) -> int:
+    if error is None:
+        return 200
+    for kind, code in _STATUS_CODES.items():
+        if isinstance(error, kind):
+            return code
+    return 500

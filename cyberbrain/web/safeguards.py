@@ -42,7 +42,7 @@ class Safeguards:
         self._ticket: str | None = None
 
     def issue_ticket(self) -> str:
-        """A path that leads to the page once."""
+        """Return a path that redirects to the page once."""
         self._ticket = f"/{secrets.token_urlsafe(24)}"
         return self._ticket
 
@@ -52,11 +52,13 @@ class Safeguards:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        await (self._intercept(scope) or self._app)(scope, receive, send_guarded)
+        handler = self._intercept(scope) or self._app
+        await handler(scope, receive, send_guarded)
 
     def _intercept(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
-        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        host = headers.get("host", "").lower()
+        origin = headers.get("origin")
         if host not in self._hosts:
             return _refusal("This page answers only at its own address on this machine.")
         only_reads = scope["method"] in ("GET", "HEAD")

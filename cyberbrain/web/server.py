@@ -14,13 +14,13 @@ from cyberbrain.errors import InputError
 from cyberbrain.review.human_gate import Via
 from cyberbrain.web.app import application
 from cyberbrain.web.safeguards import LOOPBACK, Safeguards
-from cyberbrain.web.session import Launch
+from cyberbrain.web.session import Session
 
 # A task to try travels in the address, and may be a whole prompt.
 _MAX_HEAD_BYTES = 1024 * 1024
 
 
-class Server:
+class WebServer:
     """Listens from the moment it is made, so `url` can be handed out before `run`.
 
     `via` is how the person agreed to start it. Raises `RefusedError` if the policy does not accept
@@ -28,13 +28,13 @@ class Server:
     """
 
     def __init__(self, brain: Brain, via: Via, port: int = 0) -> None:
-        launch = Launch(brain, via)
-        launch.check_gate()
+        session = Session(brain, via)
+        session.check_gate()
         self._socket = _listen(port)
         port = self._socket.getsockname()[1]
         self._origin = f"http://{LOOPBACK}:{port}"
-        self._guarded = Safeguards(application(launch), launch.root, port)
-        self.url = f"{self._origin}{launch.root}/"
+        self._guarded = Safeguards(application(session), session.root, port)
+        self.url = f"{self._origin}{session.root}/"
         config = uvicorn.Config(
             self._guarded,
             http="h11",
@@ -56,12 +56,12 @@ class Server:
         self._socket.close()
 
     def open_browser(self) -> None:
-        """Other users can read a browser's command line, so it gets an address that works once."""
+        """Open the page by an address that works once, as other users can read a command line."""
         address = self._origin + self._guarded.issue_ticket()
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     def run(self) -> None:
-        """Until `stop` or Ctrl-C. A decision under way is finished first."""
+        """Serve until `stop` or Ctrl-C. A decision under way is finished first."""
         self._uvicorn.run([self._socket])
 
     def stop(self) -> None:
@@ -71,7 +71,7 @@ class Server:
 def _listen(port: int) -> socket.socket:
     try:
         return socket.create_server((LOOPBACK, port))
-    except OSError:
+    except OSError as error:
         raise InputError(
             f"Port {port} is in use or not allowed. Choose another, or name none for any free one."
-        ) from None
+        ) from error

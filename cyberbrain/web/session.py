@@ -19,8 +19,8 @@ class Notice(NamedTuple):
     undo: str = ""
 
 
-class Launch:
-    """`via` is how the person agreed to start the page. `root` holds the token."""
+class Session:
+    """One run of the page. `via` is how the person agreed to it, and `root` holds its token."""
 
     def __init__(self, brain: Brain, via: Via) -> None:
         self.brain = brain
@@ -30,10 +30,12 @@ class Launch:
         self._via = via
 
     def url(self, *path: str, **query: object) -> str:
-        """An address on this page. Empty parameters are left out."""
+        """Build an address on this page. Empty parameters are left out."""
         given = urlencode({key: value for key, value in query.items() if value})
         address = f"{self.root}/" + "/".join(quote(part, safe=":") for part in path)
-        return f"{address}?{given}" if given else address
+        if given:
+            return f"{address}?{given}"
+        return address
 
     def check_gate(self) -> None:
         """Raise `RefusedError` unless the policy accepts how the page was started.

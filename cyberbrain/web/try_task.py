@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from cyberbrain.errors import InputError
 from cyberbrain.recall import router
-from cyberbrain.web.request import Visit
+from cyberbrain.web.request import RequestContext
 
 _BUDGETS = {
     "context": router.CONTEXT.budget,
@@ -19,27 +19,29 @@ _BUDGETS = {
 _FLAG = re.compile(r"--(budget|project|agent|any-scope)")
 
 
-def show(visit: Visit) -> Response:
-    verb = visit.text("verb") if visit.text("verb") in _BUDGETS else "context"
+def show(request: RequestContext) -> Response:
+    verb = request.text("verb")
+    if verb not in _BUDGETS:
+        verb = "context"
     form = {"verb": verb, "budgets": _BUDGETS, "limit": router.LIMIT}
-    if not visit.text("task"):
-        return visit.page("trial.html", answer=None, **form)
+    if not request.text("task"):
+        return request.page("trial.html", answer=None, **form)
     try:
-        budget = visit.number("budget", _BUDGETS[verb])
-        answer = getattr(visit.brain, verb)(
-            visit.text("task"),
-            agent=visit.text("agent") or None,
-            project=visit.text("project") or None,
+        budget = request.number("budget", _BUDGETS[verb])
+        answer = getattr(request.brain, verb)(
+            request.text("task"),
+            agent=request.text("agent") or None,
+            project=request.text("project") or None,
             # An empty project means none, rather than that of the folder the page was started in.
             cwd=Path.home().anchor,
-            any_scope="any-scope" in visit.given,
-            paths=[path.strip() for path in visit.text("paths").split(",") if path.strip()],
-            limit=visit.number("limit", router.LIMIT),
+            any_scope="any-scope" in request.given,
+            paths=[path.strip() for path in request.text("paths").split(",") if path.strip()],
+            limit=request.number("limit", router.LIMIT),
             budget=budget,
             track=False,
         )
     except InputError as error:
-        return visit.page("trial.html", error, answer=None, **form)
+        return request.page("trial.html", error, answer=None, **form)
     # The note names the command line's flags, which here are fields of the form.
     note = _FLAG.sub(lambda flag: f"“{flag[1].replace('-', ' ').capitalize()}”", answer.note)
-    return visit.page("trial.html", answer=answer, budget=budget, note=note, **form)
+    return request.page("trial.html", answer=answer, budget=budget, note=note, **form)

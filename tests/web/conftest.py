@@ -7,7 +7,7 @@ import pytest
 import requests
 from playwright.sync_api import sync_playwright
 
-from cyberbrain.web.server import Server
+from cyberbrain.web.server import WebServer
 from tests.support.tools import require
 
 QUIET = [
@@ -39,7 +39,7 @@ def serve(brain):
     with ExitStack() as stack:
 
         def start(via="terminal"):
-            server = stack.enter_context(Server(brain, via))
+            server = stack.enter_context(WebServer(brain, via))
             thread = threading.Thread(target=server.run)
             thread.start()
             stack.callback(thread.join)

@@ -10,7 +10,7 @@ from queue import Queue
 import pytest
 import requests
 
-from cyberbrain.web.server import Server
+from cyberbrain.web.server import WebServer
 from tests.support.cli import COMMAND
 
 
@@ -63,7 +63,7 @@ def test_a_busy_port_is_explained(brain, cli):
 def test_the_browser_gets_an_address_that_works_once(brain, monkeypatch):
     opened = Queue()
     monkeypatch.setattr(webbrowser, "open", opened.put)
-    with Server(brain, "flag") as server:
+    with WebServer(brain, "flag") as server:
         thread = threading.Thread(target=server.run)
         thread.start()
         try:

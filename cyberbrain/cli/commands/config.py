@@ -48,12 +48,16 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
     if key and (values or unset):
         name = key.replace("-", "_")
         with Settings.changing(home) as settings:
-            setattr(settings, name, getattr(Settings(), name) if unset else _parsed(key, values))
+            if unset:
+                setattr(settings, name, getattr(Settings(), name))
+            else:
+                setattr(settings, name, _parse_value(key, values))
         if settings.index == "memory":
             for file in home.cache.glob("*/index-*.sqlite*"):
                 file.unlink(missing_ok=True)
     shown = {name: getattr(settings, name.replace("-", "_")) for name in _CONFIGURABLE}
-    shown = {key: shown[key]} if key else shown
+    if key:
+        shown = {key: shown[key]}
     if as_json:
         print_json({"file": home.settings_file, "settings": shown})
         return
@@ -61,16 +65,19 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
         say(f"{name}: {json.dumps(value, ensure_ascii=False)}")
 
 
-def _parsed(key: str, values: tuple[str, ...]) -> object:
+def _parse_value(key: str, values: tuple[str, ...]) -> object:
     import shlex
     import shutil
 
     from cyberbrain.secrets import refuse_secrets
 
-    refuse_secrets(text := " ".join(values), f"the setting {key}")
+    text = " ".join(values)
+    refuse_secrets(text, f"the setting {key}")
     if key == "model-command":
         is_line = len(values) == 1 and not shutil.which(text)
-        return shlex.split(text) if is_line else list(values)
+        if is_line:
+            return shlex.split(text)
+        return list(values)
     if key == "model-key-variable" and not text.isidentifier():
         raise InputError("Give the name of an environment variable, not the key itself.")
     kinds: dict[str, click.ParamType[Any]] = {

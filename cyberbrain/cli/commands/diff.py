@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import click
 
 from cyberbrain.cli.current_brain import open_brain
@@ -27,8 +29,13 @@ def diff(names: tuple[str, ...], memory_id: str | None, as_json: bool) -> None:
     \b
     Example: cyberbrain diff use-uv 1a2b3c4d
     """
-    shas = [part for name in names for part in (name.split("..") if "/" not in name else [name])]
-    if shas and not memory_id and (len(shas[0]) < 4 or shas[0].lower().strip("0123456789abcdef")):
+    shas = []
+    for name in names:
+        if "/" in name:
+            shas.append(name)  # A memory's path.
+        else:
+            shas += name.split("..")
+    if shas and not memory_id and not re.fullmatch("[0-9a-fA-F]{4,}", shas[0]):
         memory_id = shas.pop(0)
     if len(shas) > 2:
         raise InputError("Give at most two commits or versions.")

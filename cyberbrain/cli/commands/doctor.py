@@ -33,7 +33,7 @@ def doctor(fix: bool, yes: bool, as_json: bool) -> None:
     Example: cyberbrain doctor --fix
     """
     brain = open_brain()
-    via = confirm("Rewrite the catalog where it is untrue?", yes) if fix else "flag"
+    via = confirm("Rewrite the catalog where it is untrue?", yes or not fix)
     health = brain.doctor(fix=fix, via=via)
     wiring = [
         Finding("wiring", problem, "")
@@ -48,9 +48,13 @@ def doctor(fix: bool, yes: bool, as_json: bool) -> None:
             say(f"Mended the catalog in commit {(health.commit or '')[:12]}.", fg="green")
         _print_findings(health.problems, "Problem", "red")
         _print_findings(health.notices[:_MAX_NOTICES], "Notice", "yellow")
-        if (more := len(health.notices) - _MAX_NOTICES) > 0:
+        more = len(health.notices) - _MAX_NOTICES
+        if more > 0:
             say(f"... and {plural(more, 'more notice')}; --json lists them all.")
-        say(f"{plural(len(health.problems), 'problem')}." if health.problems else "All is well.")
+        if health.problems:
+            say(f"{plural(len(health.problems), 'problem')}.")
+        else:
+            say("All is well.")
     if health.problems:
         click.get_current_context().exit(PROBLEMS_FOUND)
 

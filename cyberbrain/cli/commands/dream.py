@@ -44,7 +44,8 @@ def dream(dry_run: bool, as_json: bool) -> None:
 
 def _show_fusions(report: DreamReport) -> None:
     for status, heading in _FUSION_HEADINGS.items():
-        if not (fusions := [fusion for fusion in report.candidates if fusion.status == status]):
+        fusions = [fusion for fusion in report.candidates if fusion.status == status]
+        if not fusions:
             continue
         members = sum(len(fusion.members) for fusion in fusions)
         say(f"{heading} {plural(len(fusions), 'fusion')} of {members:,} memories:", bold=True)
@@ -59,18 +60,21 @@ def _show_fusions(report: DreamReport) -> None:
 
 
 def _show_flags(report: DreamReport) -> None:
-    if faded := report.faded:
+    faded = report.faded
+    if faded:
         verb = "Would fade" if report.dry_run else "Faded"
         say(f"{verb} {plural(len(faded), 'memory')}, long unused on this machine:", bold=True)
         _show_ids(faded)
-    if contradictions := report.contradictions:
+    contradictions = report.contradictions
+    if contradictions:
         say(f"Found {plural(len(contradictions), 'contradiction')}:", bold=True, fg="yellow")
         for pair in contradictions[:_SHOWN]:
             for mark, memory_id, said in zip(("-", " "), pair.ids, pair.statements, strict=True):
                 say(f"  {mark} {shorten(one_line(said), 200)} ({memory_id})")
         _show_rest(contradictions)
         note(f"Both are served until you edit the wrong one, or: {command_line('retire ID')}")
-    if expired := report.expired:
+    expired = report.expired
+    if expired:
         say(f"Found {plural(len(expired), 'expired memory')}, no longer served:", bold=True)
         _show_ids(expired)
         renew = command_line("edit ID --expires DATE")

@@ -37,7 +37,9 @@ def edit(new_summary: str | None, as_json: bool, yes: bool, **options: Any) -> N
     Example: cyberbrain edit use-uv --tag python --tag tooling
     """
     brain = open_brain()
-    arguments = memory_arguments(options | ({"summary": new_summary} if new_summary else {}))
+    if new_summary:
+        options["summary"] = new_summary
+    arguments = memory_arguments(options)
     if arguments.keys() & {"restore", *AUTHORED_KEYS}:
         print_proposal(confirm_and_teach(brain, arguments, yes), as_json)
         return
@@ -55,8 +57,10 @@ def _teach_in_editor(brain: Brain, arguments: Fields, yes: bool) -> Proposal:
     arguments = {"base": memory.version, **arguments}
 
     def save(changed: Fields) -> Proposal | None:
+        if not changed:
+            return None
         try:
-            return confirm_and_teach(brain, arguments | changed, yes) if changed else None
+            return confirm_and_teach(brain, arguments | changed, yes)
         except ConflictError:
             # The person is shown both versions, so saving again goes over the new one.
             arguments["base"] = brain.read(memory.id, track=False).items[0].version

@@ -76,7 +76,8 @@ def export(
 
 def _print_files(exported: Exported) -> None:
     for name, text in exported.files.items():
-        text = f"==> {name} <==\n{text}\n" if exported.is_folder else text
+        if exported.is_folder:
+            text = f"==> {name} <==\n{text}\n"
         if sys.stdout.isatty():
             say(text, nl=False)
         else:

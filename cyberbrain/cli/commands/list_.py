@@ -50,11 +50,15 @@ def list_(as_json: bool, **filters: Any) -> None:
 
 
 def _remarks(memory: Memory) -> list[str]:
-    remarks = {
-        memory.status: memory.status != "active",
-        "always on": memory.always,
-        memory.scope: memory.is_scoped,
-        f"until {memory.expires}": bool(memory.expires),
-        " ".join(f"#{tag}" for tag in memory.tags): bool(memory.tags),
-    }
-    return [remark for remark, applies in remarks.items() if applies]
+    remarks: list[str] = []
+    if memory.status != "active":
+        remarks.append(memory.status)
+    if memory.always:
+        remarks.append("always on")
+    if memory.is_scoped:
+        remarks.append(memory.scope)
+    if memory.expires:
+        remarks.append(f"until {memory.expires}")
+    if memory.tags:
+        remarks.append(" ".join(f"#{tag}" for tag in memory.tags))
+    return remarks

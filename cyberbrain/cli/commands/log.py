@@ -34,16 +34,21 @@ def log(memory_id: str | None, limit: int, via: str | None, as_json: bool) -> No
         click.echo(
             f"{click.style(entry.commit[:12], fg='yellow')} {when}Z {one_line(entry.subject)}"
         )
-        lines = list(dict.fromkeys(map(_told, entry.decisions)))
+        lines = list(dict.fromkeys(map(_describe_decision, entry.decisions)))
         for line in lines[:_MAX_SHOWN] or [f"committed by {entry.author}, with no decision record"]:
             say(f"    {one_line(line)}", dim=True)
 
 
-def _told(record: Decision) -> str:
-    decider = f"the policy `{record.policy}`" if record.policy else f"{record.by} ({record.via})"
-    parts = [f"{record.decision} by {decider}"]
+def _describe_decision(record: Decision) -> str:
+    if record.policy:
+        text = f"{record.decision} by the policy `{record.policy}`"
+    else:
+        text = f"{record.decision} by {record.by} ({record.via})"
     if record.source:
         who = " as ".join(filter(None, [record.proposed_by, record.agent])) or "someone anonymous"
-        where = f" in {record.project}" if record.project else ""
-        parts.append(f"proposed by {who}{where} ({record.source})")
-    return "; ".join(parts) + (f": {record.reason}" if record.reason else "")
+        if record.project:
+            who += f" in {record.project}"
+        text += f"; proposed by {who} ({record.source})"
+    if record.reason:
+        text += f": {record.reason}"
+    return text

@@ -43,7 +43,10 @@ def move(location: str, yes: bool, as_json: bool, **options: Any) -> None:
         )
     if moved.proposed:
         note("Run `cyberbrain review` to approve them.")
-    advice = "You may delete it" if moved.history else "Keep it: only it has its history"
     if moved.was_identical:
         advice = "Do not delete it unless you are sure that the two are different repositories"
+    elif moved.history:
+        advice = "You may delete it"
+    else:
+        advice = "Keep it: only it has its history"
     note(f"The old copy at {moved.previous} is no longer used. {advice}.")

@@ -18,6 +18,16 @@ from cyberbrain.review.decisions import Decided
 from cyberbrain.review.pending import Pending
 from cyberbrain.text.display import one_line, plural, visible
 
+_KEYS_BY_WORD = {
+    "approve": "a",
+    "edit": "e",
+    "narrow": "n",
+    "replace": "x",
+    "reject": "r",
+    "skip": "s",
+    "quit": "q",
+}
+
 
 @click.command()
 @click.option("--list", "only_list", is_flag=True, help="Only list them, even at a terminal.")
@@ -57,61 +67,71 @@ def go_through(brain: Brain, candidates: list[Pending]) -> None:
     queue = deque(candidates)
     while queue:
         # Read afresh, as the decisions so far may have changed what it resembles or conflicts with.
-        if not (fresh := brain.review(queue[0].candidate).candidates):
+        fresh = brain.review(queue[0].candidate).candidates
+        if not fresh:
             queue.popleft()
             continue
         pending = fresh[0]
         print_candidate(pending, f"[{len(candidates) - len(queue) + 1}/{len(candidates)}] ")
         siblings = [other for other in queue if pending.file and _file(other) == _file(pending)]
-        if (key := _ask(pending, siblings)) == "q":
+        key = _ask(pending, siblings)
+        if key == "q":
             break
+        if key == "s":
+            queue.popleft()
+            continue
         try:
-            decided = None if key == "s" else _decide(brain, key, pending, siblings)
+            decided = _decide(brain, key, pending, siblings)
         except (ConflictError, InputError, SecretError) as error:
             warn(error.explain("cli"), label="Not saved", colour="red")
             continue
         if decided:
             print_decided(decided, "Rejected" if key in "rw" else "Approved")
-            queue = deque(one for one in queue if one.candidate not in decided.candidates)
-        if (decided or key == "s") and queue and queue[0].candidate == pending.candidate:
-            queue.popleft()
+            # An edited candidate lands under a new id, so its own is named too.
+            done = {pending.candidate, *decided.candidates}
+            queue = deque(one for one in queue if one.candidate not in done)
 
 
 def _ask(pending: Pending, siblings: list[Pending]) -> str:
-    first = pending.changes[0]
-    has_text = first.after is not None and first.action in ("add", "update")
-    can_narrow = bool(first.action == "add" and first.after and not first.after.projects)
-    rivals = _rivals(pending)
-    choices = {
-        "a": "approve",
-        "e": has_text and "edit",
-        "n": can_narrow and pending.project and f"narrow to {pending.project}",
-        "x": rivals and f"replace {', '.join(rivals)}",
-        "o": first.conflict and first.before and "apply it over the new version",
-        "f": len(siblings) > 1 and f"approve all {len(siblings)} from {_file(pending)}",
-        "r": "reject",
-        "w": "reject for now",
-        "s": "skip",
-        "q": "quit",
-    }
-    offered = {key: label for key, label in choices.items() if label}
-    menu = visible("  ".join(f"[{key}] {label}" for key, label in offered.items()))
-    words = {"approve": "a", "edit": "e", "narrow": "n", "replace": "x", "reject": "r"}
+    """Ask what to do with the candidate, and return the key of the choice."""
+    choices = _choices(pending, siblings)
+    menu = visible("  ".join(f"[{key}] {label}" for key, label in choices.items()))
     while True:
-        answer = click.prompt(menu, "s", show_default=False, prompt_suffix="\n> ", err=True)
+        answer: str = click.prompt(menu, "s", show_default=False, prompt_suffix="\n> ", err=True)
         answer = answer.strip().lower()
-        if (key := (words | {"skip": "s", "quit": "q"}).get(answer, answer)) in offered:
-            return str(key)
+        key = _KEYS_BY_WORD.get(answer, answer)
+        if key in choices:
+            return key
+
+
+def _choices(pending: Pending, siblings: list[Pending]) -> dict[str, str]:
+    """Return the choices that apply to this candidate, by key."""
+    first = pending.changes[0]
+    choices = {"a": "approve"}
+    if first.after and first.action in ("add", "update"):
+        choices["e"] = "edit"
+    if first.after and first.action == "add" and not first.after.projects and pending.project:
+        choices["n"] = f"narrow to {pending.project}"
+    if pending.similar:
+        choices["x"] = f"replace {pending.similar[0].id}"
+    if first.conflict and first.before:
+        choices["o"] = "apply it over the new version"
+    if len(siblings) > 1:
+        choices["f"] = f"approve all {len(siblings)} from {_file(pending)}"
+    return choices | {"r": "reject", "w": "reject for now", "s": "skip", "q": "quit"}
 
 
 def _decide(brain: Brain, key: str, pending: Pending, siblings: list[Pending]) -> Decided | None:
-    cid, first = pending.candidate, pending.changes[0]
+    cid = pending.candidate
+    first = pending.changes[0]
     if key in "rw":
         return brain.reject(cid, for_now=key == "w", via="terminal")
     if key == "n":
         return brain.revise(cid, projects=[pending.project], via="terminal")
     if key == "x":
-        return brain.revise(cid, replacing=list(_rivals(pending).values()), via="terminal")
+        closest = pending.similar[0]
+        # Pinned to the version that was shown.
+        return brain.revise(cid, replacing=f"{closest.id}@{closest.version}", via="terminal")
     base = first.before.version if first.before else None
     if key == "o":
         return brain.revise(cid, base=base, via="terminal")
@@ -126,11 +146,6 @@ def _decide(brain: Brain, key: str, pending: Pending, siblings: list[Pending]) -
             return None
         return brain.approve([sibling.candidate for sibling in siblings], via="terminal")
     return brain.approve(cid, via="terminal")
-
-
-def _rivals(pending: Pending) -> dict[str, str]:
-    """The closest memory that this one could replace, pinned to the version that was shown."""
-    return {other.id: f"{other.id}@{other.version}" for other in pending.similar[:1]}
 
 
 def _file(pending: Pending) -> str:

@@ -23,14 +23,16 @@ if TYPE_CHECKING:
 
 _LISTED = 20
 _SPAN = re.compile(r"(\d{1,4}) ?([dw])(?:ays?|eeks?)?")
+_DAYS_IN = {"d": 1, "w": 7}
 _RANGE = re.compile(r"(\d{1,6})(?:-(\d{1,6}))?")
 
 
 def _parse_since(_: click.Context, __: click.Parameter, text: str | None) -> date | None:
     if text is None:
         return None
-    if span := _SPAN.fullmatch(text.lower()):
-        return date.today() - timedelta(days=int(span[1]) * (7 if span[2] == "w" else 1))
+    span = _SPAN.fullmatch(text.lower())
+    if span:
+        return date.today() - timedelta(days=int(span[1]) * _DAYS_IN[span[2]])
     try:
         return date.fromisoformat(text.partition("T")[0])
     except ValueError:
@@ -70,32 +72,38 @@ def scan(list_all: bool, yes: bool, as_json: bool, **options: Any) -> None:
 
 def offer_signals(brain: Brain, report: ScanReport, *, list_all: bool = False) -> list[Proposal]:
     """List a scan's signals, and let the person at the terminal pick and reword some."""
-    if not (listed := _show(report, list_all=list_all)):
+    listed = _show(report, list_all=list_all)
+    if not listed:
         return []
     try:
         _ = brain.location
     except NoBrainError:
         note("To keep any of these, run `cyberbrain init` and scan again.")
         return []
-    return [proposal for signal in _pick(listed) if (proposal := _offer(brain, signal))]
+    offered = [_offer(brain, signal) for signal in _pick(listed)]
+    return [proposal for proposal in offered if proposal]
 
 
 def _show(report: ScanReport, *, list_all: bool) -> list[Signal]:
-    """Returns the signals that were listed."""
+    """Print the report, and return the signals that were listed."""
     if not report.files:
         say("Found no transcripts. If they are elsewhere, give their file or folder.")
         return []
     say(f"Read {plural(report.messages, 'message')} in {plural(report.files, 'transcript')}.")
     if report.skipped_records:
         note(f"Skipped {plural(report.skipped_records, 'damaged or cut-off record')}.")
-    say("" if report.signals else "Found no corrections.")
+    if not report.signals:
+        say("Found no corrections.")
+        return []
+    say()
     listed = report.signals if list_all else report.signals[:_LISTED]
     for number, signal in enumerate(listed, 1):
         label = f"{number}. "
         say(label + one_line(signal.text), bold=signal.lasting)
         for line in _details(signal):
             say(" " * len(label) + one_line(line), dim=True)
-    if more := len(report.signals) - len(listed):
+    more = len(report.signals) - len(listed)
+    if more:
         note(f"And {more:,} more, which `cyberbrain scan --all` lists.")
     return listed
 
@@ -116,7 +124,8 @@ def _details(signal: Signal) -> list[str]:
 
 def _pick(listed: list[Signal]) -> list[Signal]:
     def chosen(answer: str) -> list[Signal]:
-        if (answer := answer.strip().lower()) in ("a", "all"):
+        answer = answer.strip().lower()
+        if answer in ("a", "all"):
             return [signal for signal in listed if signal.lasting]
         if answer in ("n", "no", "none", "q", "quit"):
             return []
@@ -132,8 +141,10 @@ def _pick(listed: list[Signal]) -> list[Signal]:
 
 
 def _numbers(part: str, highest: int) -> range:
-    if found := _RANGE.fullmatch(part):
-        first, last = int(found[1]), int(found[2] or found[1])
+    found = _RANGE.fullmatch(part)
+    if found:
+        first = int(found[1])
+        last = int(found[2] or found[1])
         if 1 <= first <= last <= highest:
             return range(first, last + 1)
     raise click.UsageError(f"Give numbers from 1 to {highest}.")
@@ -142,7 +153,10 @@ def _numbers(part: str, highest: int) -> range:
 def _offer(brain: Brain, signal: Signal) -> Proposal | None:
     say(f"\n{one_line(signal.text)}", bold=True, err=True)
     question = "Enter keeps it, `-` skips it, or type it in other words"
-    while (text := click.prompt(question, "", show_default=False, err=True).strip()) != "-":
+    while True:
+        text = click.prompt(question, "", show_default=False, err=True).strip()
+        if text == "-":
+            return None
         try:
             proposal = brain.propose_signal(signal, text=text or None)
         except (InputError, SecretError) as error:
@@ -150,7 +164,6 @@ def _offer(brain: Brain, signal: Signal) -> Proposal | None:
         else:
             print_proposal(proposal, as_json=False)
             return proposal
-    return None
 
 
 def _summarise(report: ScanReport) -> None:
@@ -161,9 +174,12 @@ def _summarise(report: ScanReport) -> None:
     for proposal in report.proposed:
         if proposal.note:
             note(proposal.note)
-    if held := sum(signal.lasting and signal.secret for signal in report.signals):
+    held = sum(signal.lasting and signal.secret for signal in report.signals)
+    if held:
         note(f"Held back {held:,} with a secret.")
-    if held := sum(s.lasting and s.incomplete and not s.secret for s in report.signals):
+    held = sum(s.lasting and s.incomplete and not s.secret for s in report.signals)
+    if held:
         note(f"Held back {held:,} to be reworded: run `cyberbrain scan` at a terminal.")
-    if waiting := sum(proposal.status == "pending" for proposal in report.proposed):
+    waiting = sum(proposal.status == "pending" for proposal in report.proposed)
+    if waiting:
         note(f"{plural(waiting, 'candidate')} awaiting review: run `cyberbrain review`.")

@@ -54,7 +54,8 @@ def run_setup(
     Raises `InputError` if a file had to be left alone, after all the others have been changed.
     """
     hosts = _choose_hosts(agents, remove)
-    home, program = Home.find(), Program.find()
+    home = Home.find()
+    program = Program.find()
     plan = Setup(hosts, home, program, remove=remove)
     asks = bool(plan.changes) and not dry_run and will_ask(yes)
     if asks or not as_json:
@@ -88,7 +89,7 @@ def _choose_hosts(agents: Sequence[str], remove: bool) -> list[Host]:
 
 
 def _diff(draft: ConfigFile) -> str:
-    """The change for a person to read. Neighbouring lines may hold tokens, so those are masked."""
+    """Render the change as a diff. Neighbouring lines may hold tokens, so those are masked."""
     sides = (draft.before, draft.after)
     old, new = ((text or "").splitlines() for text in sides)
     old_name, new_name = ("/dev/null" if text is None else str(draft.path) for text in sides)
@@ -99,11 +100,15 @@ def _diff(draft: ConfigFile) -> str:
 def _summary(plan: Setup, hosts: Sequence[Host], *, dry_run: bool, remove: bool) -> str:
     files = plural(len(plan.changes), "file")
     if not plan.changes:
-        settled = "Nothing to remove." if remove else f"Already set up: {_titles(hosts)}."
-        return "Nothing was changed." if plan.problems else settled
+        if plan.problems:
+            return "Nothing was changed."
+        if remove:
+            return "Nothing to remove."
+        return f"Already set up: {_titles(hosts)}."
     if dry_run:
         return f"Would change {files}. Nothing was written."
-    if not (changed := list(filter(plan.changes_fully, hosts))):
+    changed = list(filter(plan.changes_fully, hosts))
+    if not changed:
         return f"Changed {files}."
     if remove:
         return f"Changed {files} to disconnect {_titles(changed)}."

@@ -21,13 +21,14 @@ def status(as_json: bool) -> None:
     Example: cyberbrain status
     """
     brain = open_brain()
-    found, hosts = brain.status(), wiring_status(brain.home)
+    found = brain.status()
+    hosts = wiring_status(brain.home)
     if as_json:
         print_json(found, agents=hosts)
         return
-    waiting = f"{plural(found.pending, 'candidate')}" + "; run `cyberbrain review`" * bool(
-        found.pending
-    )
+    waiting = plural(found.pending, "candidate")
+    if found.pending:
+        waiting += "; run `cyberbrain review`"
     lines = [
         ("Brain", f"{found.location} at {found.commit[:12]}"),
         ("Memories", f"{found.memories:,}"),
@@ -40,12 +41,15 @@ def status(as_json: bool) -> None:
     ]
     for mount in found.mounts:
         state = plural(mount.memories, "memory") if mount.commit else "unavailable"
-        limit = f"; only in {', '.join(mount.projects)}" if mount.projects else ""
-        lines.append(("Mount", f"{mount.name}: {mount.location} ({state}{limit})"))
+        if mount.projects:
+            state += f"; only in {', '.join(mount.projects)}"
+        lines.append(("Mount", f"{mount.name}: {mount.location} ({state})"))
     wired = [host for host in hosts if host.wiring != "not wired"]
     for host in wired:
-        served = f"; last served {', '.join(host.last_served)}" if host.last_served else ""
-        lines.append(("Agent", f"{host.agent}: {host.wiring}{served}"))
+        state = f"{host.agent}: {host.wiring}"
+        if host.last_served:
+            state += f"; last served {', '.join(host.last_served)}"
+        lines.append(("Agent", state))
     if not wired:
         lines.append(("Agents", "none wired; run `cyberbrain setup`"))
     for label, text in lines:

@@ -33,16 +33,20 @@ def teach(as_json: bool, yes: bool, **options: Any) -> None:
 
 
 def confirm_and_teach(brain: Brain, arguments: Fields, yes: bool) -> Proposal:
+    """Ask the person about a new memory or a change, and save it."""
     question = ""
     if will_ask(yes):
-        if target := arguments.get("update") or arguments.get("retire"):
+        target = arguments.get("update") or arguments.get("retire")
+        if target:
             memory = brain.read(target, track=False).items[0]
             # The person agrees to a change of the text that they are shown.
             arguments = {"base": memory.version, **arguments}
             verb = "Retire" if "retire" in arguments else "Change"
             question = f'{verb} {memory.id}, which says "{one_line(memory.summary)}"'
             new = arguments.get("summary")
-            question += f', to "{one_line(new)}"?' if new else "?"
+            if new:
+                question += f', to "{one_line(new)}"'
+            question += "?"
         else:
             scope = describe_scope(arguments.get("agents", ()), arguments.get("projects", ()))
             question = f"Save this memory (scope: {scope})?"

@@ -37,9 +37,9 @@ def ui(port: int, no_browser: bool, yes: bool, as_json: bool) -> None:
     brain = open_brain()
     via = confirm("Open a page on which memories can be approved and changed?", yes)
 
-    from cyberbrain.web.server import Server
+    from cyberbrain.web.server import WebServer
 
-    with Server(brain, via, port) as server, suppress(KeyboardInterrupt):
+    with WebServer(brain, via, port) as server, suppress(KeyboardInterrupt):
         if as_json:
             print_json({"url": server.url})
         else:

@@ -18,7 +18,7 @@ _MARGIN = 24
 
 
 def spread(names: Sequence[str], ties: Sequence[tuple[str, str]], crowd: int) -> dict[str, complex]:
-    """Names push each other away and ties pull. A bigger `crowd` of shapes gets more room."""
+    """Lay out names by force: all repel, and ties pull. A bigger `crowd` gets more room."""
     at = dict(zip(names, _spiral(1), strict=False))
     for step in range(_STEPS):
         force = {name: -_GRAVITY * point for name, point in at.items()}
@@ -43,10 +43,10 @@ class Canvas:
         self._taken: list[tuple[complex, complex]] = []
         self._outskirts: complex | None = None
 
-    def place(self, wish: complex, width: float, height: float) -> complex:
-        """The centre of the free box that is nearest to `wish`."""
+    def place(self, target: complex, width: float, height: float) -> complex:
+        """Take the free box that is nearest to `target`, and return its centre."""
         half = complex(width, height) / 2
-        at = next(wish + step for step in _spiral(6) if self._is_free(wish + step, half))
+        at = next(target + step for step in _spiral(6) if self._is_free(target + step, half))
         self._taken.append((at, half))
         return at
 
@@ -75,12 +75,13 @@ class Canvas:
 
 
 def _spiral(spacing: float) -> Iterator[complex]:
-    """Points that cover the plane evenly, from the middle outwards."""
+    """Yield points that cover the plane evenly, from the middle outwards."""
     return (cmath.rect(spacing * math.sqrt(n), n * _GOLDEN_ANGLE) for n in count())
 
 
 def _stretched(values: list[float], reach: float) -> list[float]:
-    low, high = min(values, default=0), max(values, default=0)
+    low = min(values, default=0)
+    high = max(values, default=0)
     return [reach * (2 * value - low - high) / max(high - low, 1) for value in values]
 
 

@@ -50,31 +50,35 @@ def draw(
     lit: Collection[str],
     chosen_tag: str,
 ) -> Drawing:
-    """Each memory lies among its tags. With no memories, tags that go together are joined.
+    """Place each memory among its tags. With no memories, join the tags that go together.
 
     `tags` have their counts, and `taggings` are the tags of every memory in the brain.
     """
     own = {m.id: [tag for tag in map(fold, m.tags) if tag in tags] for m in memories}
-    ties = _ties(list(own.values()) or taggings, tags)
+    ties = _tag_pairs(list(own.values()) or taggings, tags)
     lit_tags = {chosen_tag, *(tag for memory_id in lit for tag in own[memory_id])}
-    canvas, most = Canvas(), max(tags.values(), default=1)
-    wishes = spread(list(tags), ties, crowd=len(tags) + len(memories))
+    canvas = Canvas()
+    most = max(tags.values(), default=1)
+    targets = spread(list(tags), ties, crowd=len(tags) + len(memories))
     hubs: dict[str, Node] = {}
     for tag, count in tags.items():
-        label, size = _clipped(tag), 12 + 6 * math.sqrt(count / max(most, 6))
+        label = _clipped(tag)
+        size = 12 + 6 * math.sqrt(count / max(most, 6))
         width = (_ems(label) + 1.8) * size
-        at = canvas.place(wishes[tag], width + 10, size * 2 + 10)
+        at = canvas.place(targets[tag], width + 10, size * 2 + 10)
         hubs[tag] = Node(tag, label, at, tag in lit_tags, width, size)
     dots = []
     for memory in sorted(memories, key=lambda m: (m.id not in lit, -len(own[m.id]))):
-        labelled = memory.id in lit or len(memories) <= _MAX_LABELLED
-        label = _clipped(memory.summary) if labelled else ""
+        label = ""
+        drop = 0
+        if memory.id in lit or len(memories) <= _MAX_LABELLED:
+            label = _clipped(memory.summary)
+            # A label hangs below its dot, so the dot is above the middle of their box.
+            drop = _LABEL_SIZE
         around = [hubs[tag].at for tag in own[memory.id]]
-        wish = sum(around) / len(around) if around else canvas.outskirts
+        target = sum(around) / len(around) if around else canvas.outskirts
         width = max(_DOT, _ems(label) * _LABEL_SIZE + 8)
-        # A label hangs below its dot, so the dot is above the middle of their box.
-        drop = _LABEL_SIZE if label else 0
-        at = canvas.place(wish, width, _DOT + 2 * drop) - drop * 1j
+        at = canvas.place(target, width, _DOT + 2 * drop) - drop * 1j
         dots.append(Node(memory.id, label, at, memory.id in lit, memory=memory))
     lines = [(dot, hubs[tag]) for dot in dots for tag in own[dot.key]]
     if not memories:
@@ -82,12 +86,13 @@ def draw(
     return Drawing(list(hubs.values()), dots, lines, canvas.frame)
 
 
-def _ties(taggings: Sequence[Sequence[str]], tags: Collection[str]) -> list[tuple[str, str]]:
-    """Each tag with the few that it most often shares a memory with."""
+def _tag_pairs(taggings: Sequence[Sequence[str]], tags: Collection[str]) -> list[tuple[str, str]]:
+    """Pair each tag with the few that it most often shares a memory with."""
     together = Counter(
         pair for own in taggings for pair in combinations(sorted(t for t in own if t in tags), 2)
     )
-    ties, tied = [], Counter[str]()
+    ties = []
+    tied = Counter[str]()
     for pair, _ in together.most_common():
         if min(tied[tag] for tag in pair) < _TIES_A_TAG:
             ties.append(pair)
@@ -104,5 +109,5 @@ def _clipped(text: str) -> str:
 
 
 def _ems(text: str) -> float:
-    """About how wide text is, as only the browser knows its font."""
+    """Estimate the width of text, as only the browser knows its font."""
     return sum(1 if unicodedata.east_asian_width(char) in "WF" else 0.56 for char in text)
