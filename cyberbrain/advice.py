@@ -33,6 +33,16 @@ ADVICE = {
         library="Pass `switch=True` to use that one instead, or carry the memories over with "
         "`move()`.",
     ),
+    "create_repository": Advice(
+        cli="If it does not exist yet, add --create to make it.",
+        library="If it does not exist yet, pass `create=True` to make it.",
+    ),
+    "assume_private": Advice(
+        cli="Use its HTTPS address, or check on the host that it is private and add "
+        "--assume-private.",
+        library="Use its HTTPS address, or check on the host that it is private and pass "
+        "`assume_private=True`.",
+    ),
     "unmount": Advice(
         cli="Run `cyberbrain unmount {name}` first.",
         library='Call `unmount("{name}")` first.',

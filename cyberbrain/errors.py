@@ -54,7 +54,10 @@ class CyberBrainError(Exception):
     def __init__(self, problem: str = "", next_step: NextStep | None = None) -> None:
         self.problem = problem
         self.next_step = next_step
-        super().__init__(self.explain("library"))
+        super().__init__(advise(problem, next_step, "library"))
+
+    def __str__(self) -> str:
+        return self.explain("library")
 
     def explain(self, entrance: Entrance) -> str:
         """Return the problem and the next step, worded for that entrance."""
@@ -89,10 +92,20 @@ class ConflictError(CyberBrainError):
 
 
 class StoreError(CyberBrainError):
-    """The store cannot be reached, or it denies access."""
+    """The store cannot be reached, or it denies access.
+
+    `nothing_saved` is true if it stopped a write, and that write is known not to have landed.
+    """
 
     exit_code = 5
     kind = "store"
+    nothing_saved = False
+
+    def explain(self, entrance: Entrance) -> str:
+        text = super().explain(entrance)
+        if self.nothing_saved:
+            return f"{text} Nothing was saved."
+        return text
 
 
 class RefusedError(CyberBrainError):

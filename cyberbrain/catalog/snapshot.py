@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.rows import SECRET_PROBLEM, Row
 from cyberbrain.domain import repo_paths
-from cyberbrain.domain.memory import Memory
-from cyberbrain.errors import InputError, NotFoundError, RefusedError
+from cyberbrain.domain.memory import Memory, split_id
+from cyberbrain.errors import InputError, NextStep, NotFoundError, RefusedError
 from cyberbrain.stores.base import Store
 from cyberbrain.text.display import one_line
 
@@ -46,11 +46,11 @@ class Snapshot:
         from cyberbrain.secrets import mask_secrets
 
         shown = mask_secrets(memory_id)[:80]
-        advice = "Find its id with `cyberbrain recall WORDS` or `cyberbrain list`."
-        if ":" in shown:
-            mount, _, bare = shown.partition(":")
-            advice = f"For a mounted memory, leave out `{mount}:` and say `{bare} --brain {mount}`."
-        raise NotFoundError(f"There is no memory {shown!r} at commit {self.commit[:12]}. {advice}")
+        step = NextStep("find_memory")
+        mount, bare_id = split_id(shown)
+        if mount:
+            step = NextStep("use_mount", mount=mount, id=bare_id)
+        raise NotFoundError(f"There is no memory {shown!r} at commit {self.commit[:12]}.", step)
 
     def with_bodies(self, memories: Sequence[Memory]) -> list[Memory]:
         """The same memories, whole. Fragments cost no read."""

@@ -139,7 +139,7 @@ def _usage_error(error: click.ClickException) -> InputError:
 
 def _fail(error: CyberBrainError, arguments: list[str]) -> NoReturn:
     message = with_full_stop(error.explain("cli"))
-    if error.kind == StoreError.kind and "MCP" not in message and not sys.stderr.isatty():
+    if error.kind == StoreError.kind and not sys.stderr.isatty():
         message += " An agent in a sandbox can use the MCP tools instead."
     if "--json" in arguments:
         print_json({"error": {"code": error.exit_code, "kind": error.kind, "message": message}})

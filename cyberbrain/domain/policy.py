@@ -52,7 +52,7 @@ def stated_policy(data: bytes) -> Policy:
     except InputError:
         raise InputError(
             f"{repo_paths.POLICY} is not all `key: value` lines, so nothing is approved by policy "
-            "or with --yes. Correct it in a clone, and push."
+            "or without asking a person. Correct it in a clone, and push."
         ) from None
     is_open = str(fields.get("approval") or "any").lower() == "any"
     return Policy("any" if is_open else "terminal", [n for n in AUTO_APPROVALS if n in wanted])

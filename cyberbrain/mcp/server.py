@@ -148,7 +148,10 @@ class _Server:
                 try:
                     return self._call_tool(params, client)
                 except CyberBrainError as error:
-                    return {"content": [{"type": "text", "text": str(error)}], "isError": True}
+                    return {
+                        "content": [{"type": "text", "text": error.explain("mcp")}],
+                        "isError": True,
+                    }
             case "resources/list":
                 return {"resources": [_RESOURCE]}
             case "resources/templates/list":
@@ -190,7 +193,7 @@ class _Server:
         try:
             text = self._brain.read(PROTOCOL, track=False).items[0].body
         except CyberBrainError as error:
-            raise RpcError(INTERNAL_ERROR, str(error)) from error
+            raise RpcError(INTERNAL_ERROR, error.explain("mcp")) from error
         return {"contents": [{"uri": uri, "mimeType": _RESOURCE["mimeType"], "text": text}]}
 
 

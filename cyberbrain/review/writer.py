@@ -17,7 +17,6 @@ _T = TypeVar("_T")
 _ATTEMPTS = 40
 # Each lost race costs three of the 80 writes that GitHub allows in a minute.
 _REMOTE_ATTEMPTS = 24
-_NOT_SAVED = "Nothing was saved."
 _LONGEST_PAUSE_SECONDS = 6.0
 
 
@@ -30,9 +29,7 @@ def write(repository: Repository, attempt: Callable[[CommitBuilder], _T]) -> _T:
     try:
         return _write_with_retries(repository, attempt)
     except StoreError as error:
-        if not isinstance(error, UnconfirmedWriteError) and _NOT_SAVED not in error.problem:
-            error.problem += f" {_NOT_SAVED}"
-            error.args = (error.explain("library"),)
+        error.nothing_saved = not isinstance(error, UnconfirmedWriteError)
         raise
 
 

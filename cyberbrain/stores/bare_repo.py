@@ -57,10 +57,12 @@ def write_failure(git_dir: Path, error: OSError | GitCommandError) -> StoreError
     else:
         stderr = error.args[2].decode(errors="replace")
         cause = stderr.strip().partition("\n")[0] or "Git was stopped"
-    return StoreError(
-        f"Cannot write to {git_dir} ({cause}). Nothing was saved. Check that the disk has room "
-        "and that the folder is writable. An agent in a sandbox can use the MCP tools instead."
+    failure = StoreError(
+        f"Cannot write to {git_dir} ({cause}). Check that the disk has room and that the folder "
+        "is writable."
     )
+    failure.nothing_saved = True
+    return failure
 
 
 def create_bare(git_dir: Path) -> None:

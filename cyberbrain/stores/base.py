@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple, Protocol
 
-from cyberbrain.errors import ConflictError, InputError, NotFoundError, StoreError
+from cyberbrain.errors import ConflictError, InputError, NextStep, NotFoundError, StoreError
 
 _REVISION = re.compile(r"[0-9a-f]{4,40}")
 
@@ -35,7 +35,7 @@ class NoSuchObjectError(NotFoundError):
 
     def __init__(self, sha: str) -> None:
         super().__init__(
-            f"This brain has no single commit or version {sha}. `cyberbrain log` lists its commits."
+            f"This brain has no single commit or version {sha}.", NextStep("list_commits")
         )
 
 
@@ -135,8 +135,8 @@ def checked_revision(revision: str) -> str:
     """Accept only hex digits, so that a revision can never act as an option or a path."""
     if not _REVISION.fullmatch(sha := revision.strip().lower()):
         raise InputError(
-            f"{revision[:80]!r} is not a commit SHA. Use 4 to 40 hex digits, as `cyberbrain log` "
-            "shows them."
+            f"{revision[:80]!r} is not a commit SHA. Use 4 to 40 hex digits.",
+            NextStep("list_commits"),
         )
     return sha
 

@@ -252,3 +252,22 @@ async def test_a_root_with_an_encoded_drive_gives_the_project(brain, portal):
 
     async with connected(list_roots_callback=roots) as client:
         assert ids(await call(client, "catalog", task=TASK)) == ["roles"]
+
+
+async def test_errors_and_notes_advise_tools_and_never_flags(brain):
+    brain.teach("Use uv.", id="uv")
+    brain.reject(brain.propose("Use pip.").candidate)
+    async with connected() as client:
+        told = [
+            await failure(client, "read", ids=["nothing"]),
+            await failure(client, "read", ids=["uv"], at="not-a-commit"),
+            await failure(client, "propose", summary="Use ruff.", base="abcd"),
+            await failure(client, "propose", summary="Use ruff.", retire="uv"),
+            await failure(client, "propose", summary="Use ruff.", update="team:uv"),
+            (await call(client, "propose", summary="Use pip."))["note"],
+            (await call(client, "propose", summary="Use uv.", tags=["python"]))["note"],
+        ]
+
+    assert [text for text in told if "--" in text or "`cyberbrain " in text] == []
+    assert "`recall_brain`" in told[0]
+    assert "`update` set to uv" in told[-1]

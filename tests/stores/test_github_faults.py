@@ -168,7 +168,7 @@ def test_a_repository_out_of_sight_is_not_taken_for_an_empty_one(github, repo, s
     for ask in (store.head, lambda: open_store().head("side"), lambda: open_store().tree("a" * 40)):
         with pytest.raises(StoreError, match="cannot see it"):
             ask()
-    with pytest.raises(NotFoundError, match="--create"):
+    with pytest.raises(NotFoundError, match="create=True"):
         store.prepare(create=False)
 
 

@@ -103,7 +103,7 @@ class TestPrivacy:
             store.check_private()
 
     def test_ssh_needs_the_users_word(self, open_store, ssh_host):
-        with pytest.raises(RefusedError, match="--assume-private"):
+        with pytest.raises(RefusedError, match="assume_private=True"):
             open_store(ssh_host.url).prepare(create=False)
         open_store(ssh_host.url, assume_private=True).prepare(create=False)
 

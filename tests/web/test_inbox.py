@@ -214,3 +214,24 @@ def test_a_candidate_changed_after_its_proposal_can_only_be_dropped(brain, page)
     click(page, "Reject for now")
 
     assert brain.waiting() == 0
+
+
+def test_a_failure_advises_what_the_page_can_do_and_never_a_flag(brain, site):
+    rejected = brain.propose("Use pip.").candidate
+    rejection = brain.reject(rejected).commit
+    taken = brain.propose("Use ruff.", id="tool").candidate
+    brain.teach("The port is 80.", id="tool")
+    stale = brain.propose("The port is 81.", update="tool").candidate
+    brain.edit("tool", "The port is 82.")
+
+    responses = [
+        site.post("inbox/approve", {"candidate": rejected}),
+        site.post("inbox/approve", {"candidate": taken}),
+        site.post("inbox/approve", {"candidate": stale}),
+        site.post(f"history/{rejection}/undo"),
+        site.get("memories/team:nothing"),
+    ]
+
+    assert [response.status_code for response in responses] == [409, 409, 409, 400, 404]
+    assert [re.findall(r"\s--[a-z]+", response.text) for response in responses] == [[]] * 5
+    assert "Search for it under Memories" in responses[-1].text

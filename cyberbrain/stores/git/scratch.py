@@ -31,7 +31,7 @@ class Scratch:
         except OSError as error:
             raise StoreError(
                 f"Cannot make a temporary folder ({error.strerror}). Point TMPDIR at a writable "
-                "one. An agent in a sandbox can use the MCP tools instead."
+                "one."
             ) from None
         self.remove = weakref.finalize(self, _release, self.path, claim)
 

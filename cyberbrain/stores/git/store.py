@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cyberbrain.errors import RefusedError
+from cyberbrain.errors import NextStep, RefusedError
 from cyberbrain.stores.base import Commit, HeadMovedError, check_paths
 from cyberbrain.stores.git.scratch import sweep
 from cyberbrain.stores.git.transport import Link
@@ -46,8 +46,8 @@ class RemoteStore:
         self.head()
         if not is_verified and not self._assume_private:
             raise RefusedError(
-                f"CyberBrain cannot find out who else can read {self.location}. Use its HTTPS "
-                "address, or check on the host that it is private and add --assume-private."
+                f"CyberBrain cannot find out who else can read {self.location}.",
+                NextStep("assume_private"),
             )
 
     def check_private(self) -> None:

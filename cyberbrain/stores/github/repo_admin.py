@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from cyberbrain.errors import NotFoundError, RefusedError, StoreError
+from cyberbrain.errors import NextStep, NotFoundError, RefusedError, StoreError
 from cyberbrain.settings import read_state, write_state
 from cyberbrain.stores.github.api import Api, attempts
 from cyberbrain.stores.github.failures import DeniedError, RedirectedError, RejectedError
@@ -80,8 +80,8 @@ class RepoAdmin:
         found = self._find(f"/repos/{self._given_name}")
         if not found and not create:
             raise NotFoundError(
-                f"{self._missing()} Check the name and the token's repository access, or "
-                "add --create to make it."
+                f"{self._missing()} Check the name and the token's repository access.",
+                NextStep("create_repository"),
             )
         return self._remember(found or self._create())
 
