@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -124,3 +125,22 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
 def test_a_missing_repository_is_no_brain(path):
     with pytest.raises(NoBrainError):
         EmbeddedStore(path).head()
+
+
+def put_git_wrapper(folder, line):
+    folder.mkdir(exist_ok=True)
+    (folder / "git").write_text(f'#!/bin/sh\n{line}\nexec "{shutil.which("git")}" "$@"\n')
+    (folder / "git").chmod(0o700)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for Git is a script")
+def test_a_git_with_version_3s_defaults_makes_a_usable_brain(path, tmp_path, monkeypatch):
+    put_git_wrapper(
+        tmp_path / "bin",
+        'export GIT_DEFAULT_HASH="${GIT_DEFAULT_HASH:-sha256}" '
+        'GIT_DEFAULT_REF_FORMAT="${GIT_DEFAULT_REF_FORMAT:-reftable}"',
+    )
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    store = EmbeddedStore(path)
+    store.prepare(create=False)
+    assert store.commit(None, None, {"a.md": b"a"}, "First") == store.head()

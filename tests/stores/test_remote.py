@@ -137,6 +137,7 @@ def test_a_default_branch_that_was_never_pushed_is_passed_over(store, http_host)
 def test_repository_variables_hooks_and_push_settings_are_ignored(
     store, home, tmp_path, monkeypatch
 ):
+    git(".", "init", "--quiet")  # Before the hooks: newer Git runs one of them here.
     for hook in ("pre-push", "reference-transaction"):
         (home / hook).write_text("#!/bin/sh\nexit 1\n")
         (home / hook).chmod(0o755)
@@ -151,7 +152,6 @@ def test_repository_variables_hooks_and_push_settings_are_ignored(
     }
     for key, value in settings.items():
         git(home, "config", "--global", key, value)
-    git(".", "init", "--quiet")
     git(".", "config", "url.http://127.0.0.1:9/.insteadOf", "http://")
     elsewhere = tmp_path / "elsewhere"
     for name in ("DIR", "WORK_TREE", "OBJECT_DIRECTORY", "NAMESPACE", "SHALLOW_FILE", "CONFIG"):
