@@ -12,10 +12,10 @@ from typing import Any
 
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import Commit, NoSuchObjectError, check_paths, checked_revision
-from cyberbrain.stores.gitcmd import ISOLATED, GitMissingError, inherited
+from cyberbrain.stores.gitcmd import ISOLATED, GitMissingError, git_program, inherited
 
 try:
-    from git import Git, GitCommandError, GitCommandNotFound
+    from git import Git, GitCommandError
 except ImportError as error:  # GitPython looks for Git as it is imported.
     raise GitMissingError from error
 
@@ -44,10 +44,8 @@ class IsolatedGit(Git):
         self.update_environment(**ISOLATED)
 
     def execute(self, command: Any, *arguments: Any, **options: Any) -> Any:
-        try:
-            return super().execute([*_unsetting_prefix(), *command], *arguments, **options)
-        except GitCommandNotFound as error:
-            raise GitMissingError from error
+        command = [*_unsetting_prefix(), git_program(), *command[1:]]
+        return super().execute(command, *arguments, **options)
 
 
 def write_failure(git_dir: Path, error: OSError | GitCommandError) -> StoreError:

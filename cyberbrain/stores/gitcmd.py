@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 
 from cyberbrain.errors import StoreError
 
@@ -22,6 +24,26 @@ ISOLATED = {
 class GitMissingError(StoreError):
     def __init__(self) -> None:
         super().__init__("Git is not on the PATH. Install it (https://git-scm.com) and try again.")
+
+
+def find_program(name: str) -> str | None:
+    """Find a program in the PATH's absolute folders.
+
+    Given a bare name, Windows first tries the working folder, which may be a stranger's project.
+    """
+    suffix = ".exe" if sys.platform == "win32" else ""
+    for folder in os.get_exec_path():
+        program = Path(folder.strip('"'), name + suffix)
+        if program.is_absolute() and os.access(program, os.X_OK) and program.is_file():
+            return str(program)
+    return None
+
+
+def git_program() -> str:
+    program = find_program("git")
+    if not program:
+        raise GitMissingError
+    return program
 
 
 def environment(variables: Mapping[str, str] = ISOLATED) -> dict[str, str]:

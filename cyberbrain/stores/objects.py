@@ -14,7 +14,7 @@ from pathlib import Path
 
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import NoSuchObjectError, checked_revision
-from cyberbrain.stores.gitcmd import GitMissingError, environment
+from cyberbrain.stores.gitcmd import environment, git_program
 
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 # So many requests always fit in a pipe's buffer, so writing them cannot block.
@@ -119,16 +119,13 @@ class ObjectReader:
         )
 
     def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        try:
-            return subprocess.Popen(
-                ["git", f"--git-dir={self._git_dir}", *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=environment(),
-            )
-        except FileNotFoundError:
-            raise GitMissingError from None
+        return subprocess.Popen(
+            [git_program(), f"--git-dir={self._git_dir}", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment(),
+        )
 
 
 def _regular_file(mode: str, blob: str) -> str | None:

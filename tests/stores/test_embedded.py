@@ -144,3 +144,11 @@ def test_a_git_with_version_3s_defaults_makes_a_usable_brain(path, tmp_path, mon
     store = EmbeddedStore(path)
     store.prepare(create=False)
     assert store.commit(None, None, {"a.md": b"a"}, "First") == store.head()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for Git is a script")
+def test_a_git_in_the_working_folder_is_not_run(open_store, tmp_path, monkeypatch):
+    put_git_wrapper(tmp_path / "work", "exit 1")
+    monkeypatch.setenv("PATH", f".{os.pathsep}{os.environ['PATH']}")  # As Windows searches.
+    store = open_store()
+    assert list(store.tree(store.commit(None, None, {"a.md": b"a"}, "First"))) == ["a.md"]

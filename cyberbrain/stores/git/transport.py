@@ -12,7 +12,7 @@ from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import configured_timeout
 from cyberbrain.stores.git import failures
 from cyberbrain.stores.git.watchdog import Outcome, watch
-from cyberbrain.stores.gitcmd import GitMissingError, environment, inherited
+from cyberbrain.stores.gitcmd import environment, git_program, inherited
 
 # Variables that say how to reach a server. The other `GIT_*` ones may select a repository.
 _PERSONAL = (
@@ -110,17 +110,14 @@ class Link:
 
     def _run(self, git_dir: str, arguments: Sequence[str], stdin: bytes, timeout: float) -> Outcome:
         """Start Git without GitPython, whose time-out cannot tell a slow transfer from silence."""
-        try:
-            process = subprocess.Popen(
-                ["git", f"--git-dir={git_dir}", *config_options(_OVERRIDES), *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=environment({**inherited(self._personal), **_UNATTENDED, **self._variables}),
-                start_new_session=True,  # SSH cannot prompt without a terminal.
-            )
-        except FileNotFoundError as error:
-            raise GitMissingError from error
+        process = subprocess.Popen(
+            [git_program(), f"--git-dir={git_dir}", *config_options(_OVERRIDES), *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=environment({**inherited(self._personal), **_UNATTENDED, **self._variables}),
+            start_new_session=True,  # SSH cannot prompt without a terminal.
+        )
         try:
             return watch(process, stdin, timeout)
         except TimeoutError as error:

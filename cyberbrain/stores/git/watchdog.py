@@ -11,6 +11,7 @@ import threading
 import time
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import IO, NamedTuple
 
 # A shared SSH connection outlives Git and may keep its error pipe open.
@@ -77,7 +78,8 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
         return
     with suppress(OSError):
         if sys.platform == "win32":
-            command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+            taskkill = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", "taskkill.exe")
+            command = [str(taskkill), "/F", "/T", "/PID", str(process.pid)]
             subprocess.run(command, capture_output=True, check=False)
         else:
             os.killpg(process.pid, signal.SIGKILL)

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 from cyberbrain.errors import InputError, StoreError
+from cyberbrain.stores.gitcmd import find_program
 
 _TOKEN_VARIABLES = ("CYBERBRAIN_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
 _LOOPBACK = re.compile(r"localhost|127(\.\d{1,3}){3}|::1")
@@ -127,9 +128,12 @@ def _parse(url: str) -> Server | None:
 def _ask_gh(host: str) -> str:
     import subprocess
 
+    gh = find_program("gh")
+    if not gh:
+        return ""
     try:
         done = subprocess.run(
-            ["gh", "auth", "token", "--hostname", host],
+            [gh, "auth", "token", "--hostname", host],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=10,
