@@ -289,3 +289,10 @@ def test_two_first_writers_of_an_empty_repository_do_not_both_win(github, open_s
     with pytest.raises(HeadMovedError):
         write(open_store("me/empty"), None)
     assert len(empty.ancestry("HEAD")) == 1
+
+
+@pytest.mark.parametrize("status", [403, 502])
+def test_blobs_are_read_by_rest_where_graphql_is_blocked(github, repo, store, status):
+    repo.push({"a.md": "a", "b.md": "b"})
+    github.fail("POST", "/graphql", status, "Use the REST API", times=math.inf)
+    assert list(store.read([blob_sha(b"a"), blob_sha(b"b")]).values()) == [b"a", b"b"]

@@ -14,7 +14,7 @@ from cyberbrain import log
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import NoSuchObjectError, blob_sha, checked_revision
 from cyberbrain.stores.github.commits import Commits
-from cyberbrain.stores.github.failures import RejectedError
+from cyberbrain.stores.github.failures import BriefFailureError, DeniedError, RejectedError
 from cyberbrain.stores.github.repo_admin import RepoAdmin
 
 _FOLDER = "040000"
@@ -123,7 +123,7 @@ class Files:
         try:
             # `graphql_query` would raise for any error, even beside data that can be used.
             _, reply = client.requestJsonAndCheck("POST", client.graphql_url, input=body)
-        except RejectedError as error:
+        except (BriefFailureError, DeniedError, RejectedError) as error:
             log.debug(__name__, "reading blobs one by one, as GraphQL failed: %s", error)
             self._has_graphql = False
             return
