@@ -14,9 +14,10 @@ from cyberbrain.stores.git.transport import Link
 from cyberbrain.stores.objects import ObjectReader
 
 
-def transfer(source: Store, target: Store, branches: Sequence[str]) -> None:
+def transfer(source: Store, target: Store, branches: Sequence[str]) -> str:
     """Copy the default branch, and those of `branches` that exist, to a prepared target.
 
+    Returns the default branch's commit, which the target's API may be slow to report.
     The target must be empty or hold an earlier copy, so an interrupted transfer can be repeated.
     Otherwise this raises `ConflictError` before writing anything. The source is only read.
     """
@@ -26,7 +27,8 @@ def transfer(source: Store, target: Store, branches: Sequence[str]) -> None:
     if not ours.default:
         raise NoBrainError(f"There is no brain at {source.location}, so there is nothing to move.")
     # The default branch goes first: hosts make the first branch that they receive the default.
-    sources = {theirs.default or first_branch(destination): ours.default}
+    default = theirs.default or first_branch(destination)
+    sources = {default: ours.default}
     sources |= {name: name for name in branches if name in ours.heads}
     if not theirs.heads.keys() <= sources.keys():
         raise _not_empty(target)
@@ -53,6 +55,7 @@ def transfer(source: Store, target: Store, branches: Sequence[str]) -> None:
         ) from None
     finally:
         scratch.remove()
+    return tips[default]
 
 
 def _link(store: Store) -> Link:

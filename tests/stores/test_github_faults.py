@@ -296,3 +296,19 @@ def test_blobs_are_read_by_rest_where_graphql_is_blocked(github, repo, store, st
     repo.push({"a.md": "a", "b.md": "b"})
     github.fail("POST", "/graphql", status, "Use the REST API", times=math.inf)
     assert list(store.read([blob_sha(b"a"), blob_sha(b"b")]).values()) == [b"a", b"b"]
+
+
+@pytest.mark.parametrize("statuses", [[404] * 4, [409, 404, 404, 409, 404]])
+def test_a_new_repository_gets_time_to_be_set_up(github, open_store, statuses):
+    store = open_store("me/new")
+    store.prepare(create=True)
+    made = github.find("me/new")
+    made.setting_up = list(statuses)
+    github.before("PUT", "/contents", lambda: github.fail("POST", "/trees", 409, times=4))
+    assert write(store, None) == made.head()
+
+
+def test_a_ruleset_that_forbids_the_first_commit_is_not_taken_for_a_race(github, open_store):
+    github.create("acme/empty").rulesets = True
+    with pytest.raises(StoreError, match=r"rule violations.*bypass"):
+        write(open_store("acme/empty"), None)

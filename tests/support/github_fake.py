@@ -192,6 +192,8 @@ class FakeGitHub:
             if method == request.method and (match := re.fullmatch(pattern, rest)):
                 if method != "GET":
                     _check_writable(repo)
+                    if repo.setting_up:
+                        raise ApiError(repo.setting_up.pop(0), "Not ready")
                 if method != "PUT" and repo.is_empty:
                     raise ApiError(409, "Git Repository is empty.")
                 return endpoint(repo, request, *match.groups())

@@ -145,6 +145,8 @@ def compare(repo, request, base, head):
 
 def put_contents(repo, request, path):
     branch = request.body.get("branch", repo.default_branch)
+    if repo.rulesets:
+        raise ApiError(409, "Repository rule violations found")
     if repo.find(f"refs/heads/{branch}:{path}", "blob")[0]:
         raise ApiError(422, 'Invalid request.\n\n"sha" wasn\'t supplied.')
     files = {path: base64.b64decode(request.body["content"])}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cyberbrain.stores.github import GitHubStore, api, heads
+from cyberbrain.stores.github import GitHubStore, api, heads, upload
 from cyberbrain.stores.location import Location
 from tests.support.github_fake import FakeGitHub
 
@@ -13,6 +13,7 @@ __all__ = ["github", "open_store", "repo", "store"]
 def github(tmp_path, monkeypatch):
     """The server, with this process pointed at it and its pauses cut short."""
     monkeypatch.setattr(api, "_RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(upload, "_SETUP_PAUSES", (0, 0, 0, 0))
     monkeypatch.setattr(heads, "_POLL_SECONDS", 0.01)
     with FakeGitHub(tmp_path / "github") as github:
         github.use(monkeypatch)

@@ -29,6 +29,8 @@ class FakeRepository:
         self.tree_limit = 28_000  # A recursive listing with more entries is truncated.
         self.lag = 0  # After each ref write, so many reads of that ref give its old value.
         self.stale = {}  # By branch: the values that the next reads give.
+        self.rulesets = False  # True: an organisation's rules forbid direct commits.
+        self.setting_up = []  # The statuses that the next writes get, as a new repository's do.
         self._reader = None
         path.mkdir(parents=True)
         self.git("init", "--bare", "--quiet", "--template=", f"--initial-branch={default_branch}")

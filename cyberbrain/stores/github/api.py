@@ -28,10 +28,10 @@ _RETRY_PAUSES = (0.2, 0.8)
 _TIMEOUT_SECONDS = 10
 
 
-def attempts() -> Iterator[None]:
-    """Yield now, and again after each short pause."""
+def attempts(pauses: tuple[float, ...] = ()) -> Iterator[None]:
+    """Yield now, and again after each pause. The default pauses are short."""
     yield
-    for pause in _RETRY_PAUSES:
+    for pause in pauses or _RETRY_PAUSES:
         time.sleep(pause)
         yield
 

@@ -98,6 +98,13 @@ def unconfirmed(sha: str) -> UnconfirmedWriteError:
     )
 
 
+def protected(branch: str, reply: Reply) -> StoreError:
+    return StoreError(
+        f"GitHub will not update the branch {branch} {reply.quoted}. If it is protected, let this "
+        "account bypass the rule in the repository's or the organisation's settings."
+    )
+
+
 def unreachable(host: str, error: OSError) -> StoreError:
     """Explain a network error. It is a `NoAnswerError` if the request may have been sent."""
     advice = "Check the network and any proxy settings, then try again."

@@ -101,7 +101,4 @@ class RefUpdate:
             return HeadMovedError()
         if refusal.status not in (409, 422):
             return refusal
-        return StoreError(
-            f"GitHub will not update the branch {self._branch} {refusal.reply.quoted}. If it "
-            "is protected, let this account bypass the rule in the repository's settings."
-        )
+        return failures.protected(self._branch, refusal.reply)

@@ -33,6 +33,7 @@ class RepoAdmin:
         self._state_file = state_file
         self._state: dict[str, Any] | None = None
         self._seen = float("-inf")
+        self.was_created = False
 
     @property
     def name(self) -> str:
@@ -110,6 +111,7 @@ class RepoAdmin:
         from github.AuthenticatedUser import AuthenticatedUser
         from github.Organization import Organization
 
+        self.was_created = True
         owner, name = self._given_name.split("/")
         client = self.api.client
         try:

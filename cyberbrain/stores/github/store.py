@@ -107,7 +107,7 @@ class GitHubStore:
         limits, and `UnconfirmedWriteError` if GitHub cannot tell whether it landed.
         """
         from cyberbrain.stores.github.refs import RefUpdate
-        from cyberbrain.stores.github.upload import EmptyRepositoryError, Upload, seed
+        from cyberbrain.stores.github.upload import EmptyRepositoryError, Upload
 
         repository = self._repository
         upload = Upload(repository, self._commits, files)
@@ -118,7 +118,7 @@ class GitHubStore:
         except EmptyRepositoryError:
             if expected:
                 raise
-            first = seed(repository)
+            first = upload.seed()
             self._commits.existing.add(first)
             self._heads.supersede(repository.default_branch, None, first)
             expected = first if name == repository.default_branch else None

@@ -18,13 +18,15 @@ from cyberbrain.errors import RefusedError, StoreError
 from cyberbrain.stores.base import HeadMovedError, blob_sha, check_paths
 from cyberbrain.stores.github.api import attempts
 from cyberbrain.stores.github.commits import Commits
-from cyberbrain.stores.github.failures import RejectedError
+from cyberbrain.stores.github.failures import RejectedError, protected
 from cyberbrain.stores.github.files import batches
 from cyberbrain.stores.github.repo_admin import RepoAdmin
 
 # GitHub allows 80 writing requests a minute; the rest is left for a retry and for other machines.
 _MAX_REQUESTS = 60
 _TREE_BYTES = 1_500_000
+# A new repository answers 404 or 409 for some seconds.
+_SETUP_PAUSES = (1, 2, 4, 8)
 _README = b"""# CyberBrain
 
 A memory shared by AI agents. Start with [BRAIN.md](BRAIN.md), and keep this repository private.
@@ -44,6 +46,7 @@ class Upload:
         check_paths(files)
         self._repository = repository
         self._commits = commits
+        self._was_seeded = False
         self._blobs: dict[str, bytes] = {}
         entries = [self._entry(path, data) for path, data in files.items()]
         self._trees = list(batches(entries, lambda entry: len(json.dumps(entry)), _TREE_BYTES))
@@ -75,6 +78,25 @@ class Upload:
         self._commits.remember(sha, parents, str(tree))
         return sha
 
+    def seed(self) -> str:
+        """Commit a README to an empty repository, in the one way that GitHub allows."""
+        self._was_seeded = True
+        github = self._repository.github
+        for _ in attempts(_SETUP_PAUSES):
+            try:
+                commit: Any = github.create_file("README.md", "Add a README", _README)["commit"]
+            except RejectedError as error:
+                if "rule violations" in error.reply.message:
+                    raise protected(self._repository.default_branch, error.reply) from error
+                if error.status == 422:  # The file is there.
+                    raise HeadMovedError from error
+                failure = error
+            else:
+                if commit.parents:
+                    raise HeadMovedError
+                return str(commit.sha)
+        raise failure
+
     def _chain(self, tree: str | None) -> str | None:
         """Apply each batch of entries to the tree that the one before it made."""
         for entries in self._trees:
@@ -100,26 +122,17 @@ class Upload:
         return kind(self._repository.api.client, attributes={"sha": sha}, completed=True)
 
     def _create(self, post: Callable[[], Any]) -> str:
-        for _ in attempts():  # An object that was made a moment ago may not be known everywhere.
+        # An object that was made a moment ago may not be known everywhere.
+        is_new = self._was_seeded or self._repository.was_created
+        for _ in attempts(_SETUP_PAUSES if is_new else ()):
             try:
                 return str(post().sha)
             except RejectedError as error:
-                if error.status == 409:
-                    raise EmptyRepositoryError(
-                        "GitHub is still setting the repository up. Try again in a moment."
-                    ) from error
                 failure = error
+            if failure.status == 409 and not self._was_seeded:
+                break
+        if failure.status == 409:
+            raise EmptyRepositoryError(
+                "GitHub is still setting the repository up. Try again in a moment."
+            ) from failure
         raise failure
-
-
-def seed(repository: RepoAdmin) -> str:
-    """Give an empty repository its first commit, a README, in the only way that GitHub allows."""
-    try:
-        commit: Any = repository.github.create_file("README.md", "Add a README", _README)["commit"]
-    except RejectedError as error:
-        if error.status in (409, 422):
-            raise HeadMovedError from error
-        raise
-    if commit.parents:
-        raise HeadMovedError
-    return str(commit.sha)
