@@ -22,8 +22,8 @@ VARIABLES = ["CYBERBRAIN_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"]
 
 
 def ways_to_ask(store):
-    """One call for each of the two transports."""
-    return store.head, lambda: store.read(["a" * 40])
+    """One call for each of the two HTTP clients."""
+    return lambda: store.head("main"), lambda: store.read(["a" * 40])
 
 
 @pytest.mark.parametrize("winner", range(3))
@@ -143,7 +143,31 @@ def test_https_goes_through_the_proxy_in_a_tunnel(github, open_store, monkeypatc
     assert github.token not in "".join(heard)
 
 
-def test_a_certificate_must_be_trusted(open_store, monkeypatch, tmp_path):
+def test_a_socks_proxy_is_spoken_to_in_socks(github, open_store, monkeypatch):
+    heard = []
+
+    def turn_away(proxy):
+        for _ in range(2):
+            with proxy.accept()[0] as client:
+                heard.append(client.recv(4096)[:1])
+                client.sendall(b"\x05\xff")
+
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        threading.Thread(target=turn_away, args=(proxy,), daemon=True).start()
+        monkeypatch.setattr(Server, "is_loopback", False)
+        monkeypatch.setenv("CYBERBRAIN_GITHUB_API", github.url.replace("http:", "https:"))
+        monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{proxy.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("NO_PROXY", "")
+        for ask in ways_to_ask(open_store()):
+            with pytest.raises(StoreError, match="proxy settings"):
+                ask()
+    assert heard == [b"\x05"] * 2
+
+
+@pytest.fixture
+def tls_server(tmp_path):
+    """Its certificate is cert.pem, in the working folder."""
     options = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
     command = [require(shutil.which("openssl"), "openssl"), *options.split()]
     names = ["-addext", "subjectAltName=IP:127.0.0.1"]
@@ -152,7 +176,25 @@ def test_a_certificate_must_be_trusted(open_store, monkeypatch, tmp_path):
     context.load_cert_chain("cert.pem", "key.pem")
     server = FakeGitHub(tmp_path / "secure")
     server.secure(context)
-    with server:
+    return server
+
+
+def test_both_clients_trust_the_systems_store(tls_server, open_store, monkeypatch, tmp_path):
+    subprocess.run(["openssl", "rehash", "."], check=True, capture_output=True)
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
+        monkeypatch.delenv(name, raising=False)
+    # As on Windows, the system has a store and no file.
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "none"))
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / "work"))
+    with tls_server as server:
+        server.use(monkeypatch)
+        head = server.create("me/brain").push({"a.md": "a"})
+        store = open_store()
+        assert (store.head(), list(store.tree(head))) == (head, ["a.md"])
+
+
+def test_a_certificate_must_be_trusted(tls_server, open_store, monkeypatch):
+    with tls_server as server:
         server.use(monkeypatch)
         head = server.create("me/brain").push({"a.md": "a"})
         for ask in ways_to_ask(open_store()):
@@ -162,3 +204,5 @@ def test_a_certificate_must_be_trusted(open_store, monkeypatch, tmp_path):
         monkeypatch.setenv("REQUESTS_CA_BUNDLE", "cert.pem")
         store = open_store()
         assert (store.head(), list(store.tree(head))) == (head, ["a.md"])
+        url, variables = store.git_access()
+        subprocess.run(["git", "ls-remote", url], env=git_environment(**variables), check=True)

@@ -94,10 +94,13 @@ class Token:
         )
 
 
+def named_ca_bundle() -> str | None:
+    return os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
+
+
 def ca_bundle() -> str | None:
     """Return the file or folder of certificate authorities that the user or the system names."""
-    named = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
-    return named or ssl.get_default_verify_paths().cafile
+    return named_ca_bundle() or ssl.get_default_verify_paths().cafile
 
 
 def tls_context() -> ssl.SSLContext:

@@ -120,6 +120,8 @@ class Api:
         self._client = None
 
     def _get(self, path: str, headers: dict[str, str]) -> Reply:
+        if (self.server.proxy or "").startswith("socks"):  # The standard library speaks none.
+            return self.client.send("GET", path, None, headers, None)
         asked = request.Request(self.server.url + path, headers=headers)
         try:
             with self._opener.open(asked, timeout=self.timeout) as response:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import Commit, checked_revision, diff_trees
+from cyberbrain.stores.github.access import named_ca_bundle
 from cyberbrain.stores.github.api import Api
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.heads import Heads
@@ -162,6 +163,10 @@ class GitHubStore:
         }
         if self._api.server.is_loopback:
             settings[f"http.{url}.proxy"] = ""
+        bundle = named_ca_bundle()
+        if bundle:
+            key = "sslCAPath" if Path(bundle).is_dir() else "sslCAInfo"
+            settings[f"http.{url}.{key}"] = str(Path(bundle).absolute())
         return url, config_variables(settings)
 
     def close(self) -> None:
