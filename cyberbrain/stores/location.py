@@ -13,6 +13,7 @@ from cyberbrain.settings import Home
 from cyberbrain.stores.base import Store
 
 _REPOSITORY = r"([\w.-]+/[\w.-]+?)(?:\.git)?/?"
+_LOCAL_STAND_IN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?/?")
 
 
 class Location(NamedTuple):
@@ -48,15 +49,17 @@ class Location(NamedTuple):
                 "The location holds a credential, which would be saved. Leave it out, and let "
                 "Git's credential helper supply it."
             )
-        api_url = os.environ.get("CYBERBRAIN_GITHUB_API") or api_url
-        if repository := _github_repository(text, api_url):
+        api_url = _api_for(text, api_url)
+        repository = _github_repository(text, api_url)
+        if repository:
             return cls("github", f"github:{repository}", api_url)
         return cls("git", text, assume_private=assume_private)
 
     def is_same(self, other: Location) -> bool:
         if self.kind == other.kind == "embedded":
             return os.path.realpath(self.address) == os.path.realpath(other.address)
-        return self._identity.rstrip("/") == other._identity.rstrip("/")
+        is_same_server = _web_host(self.api_url) == _web_host(other.api_url)
+        return is_same_server and self._identity.rstrip("/") == other._identity.rstrip("/")
 
     @property
     def _identity(self) -> str:
@@ -90,14 +93,33 @@ class Location(NamedTuple):
         return EmbeddedStore(Path(self.address))
 
 
+def _api_for(text: str, saved: str | None) -> str | None:
+    """Choose the API's address. A github.com URL is never paired with an Enterprise server."""
+    forced = os.environ.get("CYBERBRAIN_GITHUB_API")
+    api_url = forced or saved
+    if text.startswith("github:") or not _github_repository(text, None):
+        return api_url
+    if _web_host(api_url) == "github.com" or _LOCAL_STAND_IN.fullmatch(forced or ""):
+        return api_url
+    if forced:
+        raise InputError(
+            f"{text} is on github.com, but CYBERBRAIN_GITHUB_API names another server. Unset it, "
+            "or write github:OWNER/REPO for a repository on that server."
+        )
+    return None
+
+
+def _web_host(api_url: str | None) -> str:
+    match = re.match(r"https?://(?:api\.)?([^/]+)", api_url or "")
+    return match[1].lower() if match else "github.com"
+
+
 def _github_repository(text: str, api_url: str | None) -> str | None:
     if text.startswith("github:"):
         if match := re.fullmatch(_REPOSITORY, text.removeprefix("github:"), re.ASCII):
             return match[1]
         raise InputError(f"{text!r} does not name a repository. Write it as github:OWNER/REPO.")
-    hosts = ["github.com", "www.github.com"]
-    if api_url and (api := re.match(r"https?://(?:api\.)?([^/]+)", api_url)):
-        hosts.append(api[1].lower())
+    hosts = ("github.com", "www.github.com", _web_host(api_url))
     match = re.fullmatch(
         rf"(?:https?://|git@|ssh://git@)([^/:]+(?::\d+)?)[/:]{_REPOSITORY}(?:/tree/.*)?",
         text,

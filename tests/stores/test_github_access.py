@@ -13,6 +13,7 @@ import pytest
 
 from cyberbrain.errors import InputError, StoreError
 from cyberbrain.stores.github.access import Server
+from cyberbrain.stores.location import Location
 from tests.support.github_fake import FakeGitHub
 from tests.support.github_fake_fixtures import *  # noqa: F403
 from tests.support.github_fake_repo import git_environment
@@ -206,3 +207,37 @@ def test_a_certificate_must_be_trusted(tls_server, open_store, monkeypatch):
         assert (store.head(), list(store.tree(head))) == (head, ["a.md"])
         url, variables = store.git_access()
         subprocess.run(["git", "ls-remote", url], env=git_environment(**variables), check=True)
+
+
+def test_an_enterprise_server_gets_only_its_own_token(open_store, tmp_path, monkeypatch):
+    with FakeGitHub(tmp_path / "enterprise", enterprise=True) as server:
+        head = server.create("me/brain").push({"a.md": "a"})
+        monkeypatch.setenv("CYBERBRAIN_GITHUB_API", server.url)
+        monkeypatch.delenv("CYBERBRAIN_GITHUB_TOKEN")
+        monkeypatch.setenv("GITHUB_TOKEN", server.token)
+        with monkeypatch.context() as patch:
+            patch.setenv("PATH", str(tmp_path))
+            with pytest.raises(StoreError, match="no GitHub token"):
+                open_store().head()
+        assert not server.requests
+        monkeypatch.setenv("GITHUB_API_URL", server.url)  # As in Actions on that server.
+        assert open_store().head() == head
+        monkeypatch.setenv("GITHUB_TOKEN", "wrong")
+        monkeypatch.setenv("GH_ENTERPRISE_TOKEN", server.token)
+        assert open_store().head() == head
+
+
+@pytest.mark.parametrize(
+    "text", ["https://github.com/me/a", "git@github.com:me/a", "github.com/me/a"]
+)
+def test_a_github_com_address_is_never_paired_with_an_enterprise_server(monkeypatch, text):
+    enterprise = "https://git.example/api/v3"
+    monkeypatch.delenv("CYBERBRAIN_GITHUB_API")
+    public = Location.parse(text, api_url=enterprise)
+    assert public == Location("github", "github:me/a", None)
+    for namesake in ("github:me/a", "https://git.example/me/a"):
+        assert Location.parse(namesake, api_url=enterprise).api_url == enterprise
+        assert not Location.parse(namesake, api_url=enterprise).is_same(public)
+    monkeypatch.setenv("CYBERBRAIN_GITHUB_API", enterprise)
+    with pytest.raises(InputError, match="another server"):
+        Location.parse(text)

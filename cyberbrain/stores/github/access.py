@@ -12,7 +12,8 @@ from urllib.request import getproxies
 from cyberbrain.errors import InputError, StoreError
 from cyberbrain.stores.gitcmd import find_program
 
-_TOKEN_VARIABLES = ("CYBERBRAIN_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
+_CLOUD_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
+_ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _LOOPBACK = re.compile(r"localhost|127(\.\d{1,3}){3}|::1")
 _PORTS = {"https": 443, "http": 80}
 
@@ -83,15 +84,26 @@ class Token:
 
     @classmethod
     def find(cls, server: Server) -> Token:
-        for name in _TOKEN_VARIABLES:
+        for name in ("CYBERBRAIN_GITHUB_TOKEN", *_token_variables(server)):
             if secret := os.environ.get(name, "").strip():
                 return cls(secret, name)
         if secret := _ask_gh(server.authority.removeprefix("api.")):
             return cls(secret, "`gh auth token`")
         raise StoreError(
-            "There is no GitHub token. Run `gh auth login`, or put a token that can read and "
-            "write the repository's contents in CYBERBRAIN_GITHUB_TOKEN."
+            f"There is no GitHub token for {server.authority}. Run `gh auth login`, or put a token "
+            "that can read and write the repository's contents in CYBERBRAIN_GITHUB_TOKEN."
         )
+
+
+def _token_variables(server: Server) -> tuple[str, ...]:
+    """Name the variables whose token belongs to this server, by the GitHub CLI's rules."""
+    is_cloud = server.host == "api.github.com" or server.host.endswith(".ghe.com")
+    if is_cloud or (server.is_loopback and not server.prefix):
+        return _CLOUD_TOKENS
+    # In Actions on Enterprise Server, GITHUB_TOKEN is that server's.
+    if server.serves(os.environ.get("GITHUB_API_URL", "")):
+        return _ENTERPRISE_TOKENS + _CLOUD_TOKENS
+    return _ENTERPRISE_TOKENS
 
 
 def named_ca_bundle() -> str | None:
