@@ -48,16 +48,17 @@ def move(own: Repository, target: Repository, via: Via, *, create: bool) -> Move
     with own.store.writing():
         was_identical = target.store.head() == own.store.head()
         try:
-            transfer(own.store, target.store, [repo_paths.INBOX_BRANCH])
+            commit = transfer(own.store, target.store, [repo_paths.INBOX_BRANCH])
         except ConflictError:
             if not holds_brain(target.store):
                 raise
             statuses = Counter(proposal.status for proposal in _propose_all(own, target))
+            commit = target.head()
     counts = statuses or Counter()
     return Moved(
         location=target.store.location,
         previous=own.store.location,
-        commit=target.head(),
+        commit=commit,
         history=statuses is None,
         proposed=counts["pending"] + counts["approved"],
         known=counts["known"],

@@ -41,7 +41,7 @@ def transfer(source: Store, target: Store, branches: Sequence[str]) -> str:
         flags = ("--progress", "--no-tags")
         origin.checked(origin.exchange(git_dir, "fetch", *flags, "--", origin.url, *refspecs))
         refs = [f"refs/heads/{name}" for name in sources]
-        listing = bare_repo.IsolatedGit(git_dir).rev_parse(refs)
+        listing: str = bare_repo.IsolatedGit(git_dir).rev_parse(refs)
         tips = dict(zip(sources, listing.split(), strict=True))
         with closing(ObjectReader(git_dir)) as objects:
             if not all(objects.descends(tips[name], sha) for name, sha in theirs.heads.items()):

@@ -181,7 +181,8 @@ def tls_server(tmp_path):
 
 
 def test_both_clients_trust_the_systems_store(tls_server, open_store, monkeypatch, tmp_path):
-    subprocess.run(["openssl", "rehash", "."], check=True, capture_output=True)
+    name = subprocess.check_output(["openssl", "x509", "-hash", "-noout", "-in", "cert.pem"])
+    shutil.copy("cert.pem", f"{name.decode().strip()}.0")
     for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
         monkeypatch.delenv(name, raising=False)
     # As on Windows, the system has a store and no file.

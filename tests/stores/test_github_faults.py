@@ -312,3 +312,10 @@ def test_a_ruleset_that_forbids_the_first_commit_is_not_taken_for_a_race(github,
     github.create("acme/empty").rulesets = True
     with pytest.raises(StoreError, match=r"rule violations.*bypass"):
         write(open_store("acme/empty"), None)
+
+
+def test_a_move_does_not_wait_for_the_api_to_see_the_push(github, brain):
+    lag = ("GET", "/git/ref/", 409, "Git Repository is empty.")
+    github.before("POST", "git-receive-pack", lambda: github.fail(*lag, times=math.inf))
+    moved = brain.move("github:me/new", create=True)
+    assert moved.commit == github.find("me/new").head()
