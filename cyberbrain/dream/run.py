@@ -25,7 +25,7 @@ from cyberbrain.llm import Model
 from cyberbrain.repository import Repository
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.proposals import submit_many
-from cyberbrain.stores.lock import taking_turns
+from cyberbrain.stores.lock import hold_lock
 
 _Planned = list[tuple[Candidate, Fusion]]
 
@@ -39,7 +39,7 @@ def dream(repository: Repository, model: Model | None, *, dry_run: bool) -> Drea
     if dry_run:
         return _Dream(repository, model, dry_run=True).run()
     folder = repository.local_folder
-    with taking_turns(folder / "dream.lock"):
+    with hold_lock(folder / "dream.lock"):
         try:
             report = _Dream(repository, model, dry_run=False).run()
         except Exception as error:

@@ -53,7 +53,7 @@ class Store(Protocol):
     """
 
     location: str
-    remote: bool
+    remote: bool  # Each call costs a round trip, and a head that it gives may lag.
 
     def prepare(self, *, create: bool) -> None:
         """Check that the repository exists and is private, making it first if `create`."""
@@ -65,19 +65,19 @@ class Store(Protocol):
         """Return the URL at which Git can fetch and push, and the variables that it needs."""
 
     def head(self, branch: str | None = None) -> str | None:
-        """The branch's commit now, or None if it has none. Uses the standard library only."""
+        """Return the branch's commit, or None. This is the warm path, so import nothing heavy."""
 
     def resolve(self, revision: str) -> str:
-        """The full SHA of the commit that a SHA, or a prefix of one, names."""
+        """Return the full SHA of the commit that a SHA, or a prefix of one, names."""
 
     def tree(self, commit: str, folder: str = "") -> dict[str, str]:
-        """The blob SHA of each file at or under `folder`, by its full path."""
+        """Return the blob SHA of each file at or under `folder`, by its full path."""
 
     def diff(self, old: str, new: str) -> dict[str, str | None]:
-        """Each path that differs, with its blob SHA at `new`, or None if it is gone."""
+        """Return each path that differs, with its blob SHA at `new`, or None if it is gone."""
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        """The exact bytes of each blob."""
+        """Return the exact bytes of each blob."""
 
     def commit(
         self,
@@ -96,7 +96,7 @@ class Store(Protocol):
     def history(
         self, commit: str, path: str | None = None, limit: int | None = None
     ) -> list[Commit]:
-        """The commit and its ancestors, newest first; with `path`, those that changed it."""
+        """List the commit and its ancestors, newest first; with `path`, those that changed it."""
 
     def descends(self, commit: str, ancestor: str) -> bool:
         """Whether `ancestor` is `commit` or in its history. False if it no longer exists."""
@@ -109,21 +109,21 @@ class Store(Protocol):
 
 
 def blob_sha(data: bytes) -> str:
-    """The name that Git gives these bytes."""
+    """Compute the SHA that Git gives these bytes."""
     import hashlib
 
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def diff_trees(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str | None]:
-    """`Store.diff`, from two listings."""
+    """Compute `Store.diff` from two listings."""
     changed: dict[str, str | None] = dict.fromkeys(old.keys() - new.keys())
     changed.update((path, blob) for path, blob in new.items() if old.get(path) != blob)
     return changed
 
 
 def configured_timeout(variable: str, default: float) -> float:
-    """The seconds that an environment variable gives, or `default` if it is not set."""
+    """Read a number of seconds from an environment variable, or return `default`."""
     with suppress(ValueError):
         seconds = float(os.environ.get(variable) or default)
         if 0 < seconds <= 3600:
@@ -133,7 +133,8 @@ def configured_timeout(variable: str, default: float) -> float:
 
 def checked_revision(revision: str) -> str:
     """Accept only hex digits, so that a revision can never act as an option or a path."""
-    if not _REVISION.fullmatch(sha := revision.strip().lower()):
+    sha = revision.strip().lower()
+    if not _REVISION.fullmatch(sha):
         raise InputError(
             f"{revision[:80]!r} is not a commit SHA. Use 4 to 40 hex digits.",
             NextStep("list_commits"),

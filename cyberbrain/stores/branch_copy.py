@@ -9,8 +9,8 @@ from cyberbrain.errors import ConflictError, NoBrainError
 from cyberbrain.stores import bare_repo
 from cyberbrain.stores.base import HeadMovedError, Store
 from cyberbrain.stores.git.push import first_branch, push
-from cyberbrain.stores.git.scratch import Scratch
-from cyberbrain.stores.git.transport import Link
+from cyberbrain.stores.git.scratch import ScratchFolder
+from cyberbrain.stores.git.transport import Transport
 from cyberbrain.stores.objects import ObjectReader
 
 
@@ -22,8 +22,10 @@ def transfer(source: Store, target: Store, branches: Sequence[str]) -> str:
     Otherwise this raises `ConflictError` before writing anything. The source is only read.
     """
     target.check_private()
-    origin, destination = _link(source), _link(target)
-    ours, theirs = origin.branches(), destination.branches()
+    origin = _transport(source)
+    destination = _transport(target)
+    ours = origin.branches()
+    theirs = destination.branches()
     if not ours.default:
         raise NoBrainError(f"There is no brain at {source.location}, so there is nothing to move.")
     # The default branch goes first: hosts make the first branch that they receive the default.
@@ -33,7 +35,7 @@ def transfer(source: Store, target: Store, branches: Sequence[str]) -> str:
     if not theirs.heads.keys() <= sources.keys():
         raise _not_empty(target)
 
-    scratch = Scratch()
+    scratch = ScratchFolder()
     try:
         git_dir = scratch.path / "transfer.git"
         bare_repo.create_bare(git_dir)
@@ -58,10 +60,10 @@ def transfer(source: Store, target: Store, branches: Sequence[str]) -> str:
     return tips[default]
 
 
-def _link(store: Store) -> Link:
+def _transport(store: Store) -> Transport:
     if store.remote:
-        return Link(*store.git_access())
-    return Link(*store.git_access(), personal=())
+        return Transport(*store.git_access())
+    return Transport(*store.git_access(), personal=())
 
 
 def _not_empty(target: Store) -> ConflictError:

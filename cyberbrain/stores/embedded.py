@@ -9,10 +9,11 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cyberbrain import log
 from cyberbrain.errors import InputError, NoBrainError, StoreError
 from cyberbrain.settings import private_folder
 from cyberbrain.stores.base import Commit, HeadMovedError
-from cyberbrain.stores.lock import taking_turns
+from cyberbrain.stores.lock import hold_lock
 
 if TYPE_CHECKING:
     from cyberbrain.stores.objects import ObjectReader
@@ -67,7 +68,7 @@ class EmbeddedStore:
         except OSError as error:
             raise StoreError(
                 f"Cannot read {self._path}: {error.strerror}. Check its permissions."
-            ) from None
+            ) from error
 
     def resolve(self, revision: str) -> str:
         return self._objects.resolve(revision)
@@ -104,14 +105,14 @@ class EmbeddedStore:
             if self.head(branch) != expected:
                 raise HeadMovedError
             sha = bare_repo.build_commit(self._path, expected, files, message)
-            self._swap(branch, expected, sha)
-            self._tidy()
+            self._move_branch(branch, expected, sha)
+            self._repack_if_due()
         return sha
 
     def writing(self) -> AbstractContextManager[None]:
         if not self._path.is_dir():
             raise self._missing()
-        return taking_turns(self._path / "cyberbrain.lock")
+        return hold_lock(self._path / "cyberbrain.lock")
 
     def close(self) -> None:
         if self._reader:
@@ -144,7 +145,8 @@ class EmbeddedStore:
             )
         # The loose ref comes first: `git gc` packs a ref before it deletes the loose file.
         with suppress(FileNotFoundError, NotADirectoryError):
-            if len(sha := (self._path / ref).read_text("utf-8", "replace").strip()) != 40:
+            sha = (self._path / ref).read_text("utf-8", "replace").strip()
+            if len(sha) != 40:
                 raise StoreError(f"{self._path / ref} is not a SHA-1 ref. Run `git fsck` there.")
             return sha
         with suppress(FileNotFoundError):
@@ -153,19 +155,19 @@ class EmbeddedStore:
                     return line[:40]
         return None
 
-    def _swap(self, branch: str | None, expected: str | None, sha: str) -> None:
+    def _move_branch(self, branch: str | None, expected: str | None, sha: str) -> None:
         from cyberbrain.stores import bare_repo
 
         ref = self._ref(branch)
         self._clear_stale_locks(ref)
         try:
             bare_repo.update_ref(self._path, ref, expected, sha)
-        except StoreError:
+        except StoreError as error:
             now = self.head(branch)
             if now and self.descends(now, sha):
                 return
             if now != expected or (self._path / f"{ref}.lock").exists():
-                raise HeadMovedError from None
+                raise HeadMovedError from error
             raise
 
     def _clear_stale_locks(self, ref: str) -> None:
@@ -178,9 +180,10 @@ class EmbeddedStore:
                 while time.monotonic() < deadline and lock.exists():
                     time.sleep(0.02)
                 if lock.stat().st_mtime_ns == first.st_mtime_ns:
+                    log.debug(__name__, "removing the stale lock %s", lock)
                     lock.unlink()
 
-    def _tidy(self) -> None:
+    def _repack_if_due(self) -> None:
         """Merge the small packs now and then. The write has landed, so no failure matters."""
         from cyberbrain.stores import bare_repo
 

@@ -63,12 +63,12 @@ class Location(NamedTuple):
 
     @property
     def _identity(self) -> str:
-        """GitHub ignores letter case in names."""
+        """The address to compare by. GitHub ignores letter case in names."""
         return self.address.lower() if self.kind == "github" else self.address
 
     @property
     def key(self) -> str:
-        """Names this brain's local files."""
+        """The name of this brain's local folders."""
         identity = os.fsencode(f"{self._identity}\n{self.api_url}")
         return f"{self.kind}-{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]):08x}"
 
@@ -83,9 +83,9 @@ class Location(NamedTuple):
 
             return GitHubStore(self.address, state, api_url=self.api_url, timeout=timeout)
         if self.kind == "git":
-            from cyberbrain.stores.git import RemoteStore
+            from cyberbrain.stores.git import GitStore
 
-            return RemoteStore(
+            return GitStore(
                 self.address, state, assume_private=self.assume_private, timeout=timeout
             )
         from cyberbrain.stores.embedded import EmbeddedStore
@@ -116,7 +116,8 @@ def _web_host(api_url: str | None) -> str:
 
 def _github_repository(text: str, api_url: str | None) -> str | None:
     if text.startswith("github:"):
-        if match := re.fullmatch(_REPOSITORY, text.removeprefix("github:"), re.ASCII):
+        match = re.fullmatch(_REPOSITORY, text.removeprefix("github:"), re.ASCII)
+        if match:
             return match[1]
         raise InputError(f"{text!r} does not name a repository. Write it as github:OWNER/REPO.")
     hosts = ("github.com", "www.github.com", _web_host(api_url))
@@ -125,4 +126,6 @@ def _github_repository(text: str, api_url: str | None) -> str | None:
         text,
         re.ASCII,
     )
-    return match[2] if match and match[1].lower() in hosts else None
+    if match and match[1].lower() in hosts:
+        return match[2]
+    return None

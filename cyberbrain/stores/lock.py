@@ -13,7 +13,7 @@ _TIMEOUT_SECONDS = 600
 
 
 @contextmanager
-def taking_turns(lock_file: Path) -> Iterator[None]:
+def hold_lock(lock_file: Path) -> Iterator[None]:
     """Hold a lock that its thread may take again, and that is released if the process dies.
 
     Without it (a read-only folder, a stuck holder) the writer goes on: the ref's

@@ -6,6 +6,7 @@ longer than all of that work, so this module uses the standard library.
 
 from __future__ import annotations
 
+import re
 import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import NoSuchObjectError, checked_revision
 from cyberbrain.stores.gitcmd import environment, git_program
 
+_PARENT = re.compile(rb"^parent (\w+)$", re.MULTILINE)
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 # So many requests always fit in a pipe's buffer, so writing them cannot block.
 _BATCH = 64
@@ -42,7 +44,7 @@ class ObjectReader:
         return dict(self._objects(map(checked_revision, dict.fromkeys(blobs))))
 
     def missing(self, objects: Iterable[str]) -> list[str]:
-        """Those of the objects that the repository lacks."""
+        """Return those of the objects that the repository lacks."""
         names = list(map(checked_revision, dict.fromkeys(objects)))
         request = "".join(f"{name}\n" for name in names).encode()
         replies, _ = self._start("cat-file", "--batch-check").communicate(request)
@@ -50,18 +52,21 @@ class ObjectReader:
         return [name for name in names if name not in present]
 
     def descends(self, commit: str, ancestor: str) -> bool:
-        queue, seen = [commit], {commit}
+        queue = [commit]
+        seen = {commit}
         for sha in queue:
             if sha == ancestor:
                 return True
-            for line in self._object(checked_revision(sha))[1].partition(b"\n\n")[0].split(b"\n"):
-                if line.startswith(b"parent ") and (parent := line[7:].decode()) not in seen:
-                    seen.add(parent)
-                    queue.append(parent)
+            _, data = self._object(checked_revision(sha))
+            header, _, _ = data.partition(b"\n\n")
+            parents = {parent.decode() for parent in _PARENT.findall(header)} - seen
+            seen |= parents
+            queue += parents
         return False
 
     def close(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process:
             process.kill()
             with suppress(OSError):
@@ -90,7 +95,7 @@ class ObjectReader:
         queue = iter(names)
         try:
             while batch := list(islice(queue, _BATCH)):
-                found += self._ask(batch)
+                found += self._read_batch(batch)
         except OSError as error:
             self.close()
             raise self._unreadable() from error
@@ -99,7 +104,7 @@ class ObjectReader:
             raise
         return found
 
-    def _ask(self, names: list[str]) -> Iterator[tuple[str, bytes]]:
+    def _read_batch(self, names: list[str]) -> Iterator[tuple[str, bytes]]:
         process = self._process = self._process or self._start("cat-file", "--batch")
         assert process.stdin and process.stdout
         process.stdin.write("".join(f"{name}\n" for name in names).encode())
@@ -108,10 +113,13 @@ class ObjectReader:
             header = process.stdout.readline().split()
             if len(header) == 2:
                 raise NoSuchObjectError(name.partition("^")[0])
-            data = process.stdout.read(int(header[2]) + 1) if header else b""
-            if not header or len(data) <= int(header[2]):
+            if not header:
                 raise BrokenPipeError
-            yield header[0].decode(), data[:-1]
+            sha, _, size = header
+            data = process.stdout.read(int(size) + 1)
+            if len(data) <= int(size):
+                raise BrokenPipeError
+            yield sha.decode(), data[:-1]
 
     def _unreadable(self) -> StoreError:
         return StoreError(

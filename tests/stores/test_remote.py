@@ -7,7 +7,7 @@ import pytest
 
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import blob_sha
-from cyberbrain.stores.git import RemoteStore
+from cyberbrain.stores.git import GitStore
 from tests.stores.contract import StoreContract
 from tests.support.tools import git
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("temp_folder")
 class RemoteContract(StoreContract):
     @pytest.fixture
     def open_store(self, host, tmp_path):
-        return lambda: RemoteStore(host.url, tmp_path / "state")
+        return lambda: GitStore(host.url, tmp_path / "state")
 
 
 class TestHttp(RemoteContract):
@@ -35,7 +35,7 @@ class TestSsh(RemoteContract):
 
 @pytest.fixture
 def store(http_host, tmp_path):
-    store = RemoteStore(http_host.url, tmp_path / "state")
+    store = GitStore(http_host.url, tmp_path / "state")
     yield store
     store.close()
 
@@ -169,7 +169,7 @@ def test_repository_variables_hooks_and_push_settings_are_ignored(
 def test_writing_is_re_entrant_and_needs_no_state_folder(http_host, tmp_path):
     (tmp_path / "file").touch()
     for state in (tmp_path / "new" / "state", tmp_path / "file" / "state"):
-        store = RemoteStore(http_host.url, state)
+        store = GitStore(http_host.url, state)
         with store.writing(), store.writing():
             assert store.commit(None, store.head(), {"a.md": bytes(state)}, "Write") == store.head()
         store.close()

@@ -12,7 +12,7 @@ import pytest
 
 from cyberbrain.errors import InputError, RefusedError, StoreError
 from cyberbrain.stores.base import HeadMovedError, UnconfirmedWriteError
-from cyberbrain.stores.git import RemoteStore
+from cyberbrain.stores.git import GitStore
 from tests.support.git_servers import HttpHost, silent_port
 from tests.support.tools import git, require
 
@@ -20,8 +20,8 @@ pytest_plugins = ["tests.support.git_servers"]
 
 OPEN = """
 import sys, pathlib
-from cyberbrain.stores.git import RemoteStore
-store = RemoteStore(sys.argv[1], pathlib.Path("state"))
+from cyberbrain.stores.git import GitStore
+store = GitStore(sys.argv[1], pathlib.Path("state"))
 """
 
 
@@ -30,7 +30,7 @@ def open_store(tmp_path, temp_folder):
     stores = []
 
     def open_store(url, **options):
-        stores.append(RemoteStore(url, tmp_path / "state", **options))
+        stores.append(GitStore(url, tmp_path / "state", **options))
         return stores[-1]
 
     yield open_store

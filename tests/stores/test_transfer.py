@@ -4,7 +4,7 @@ from cyberbrain.errors import ConflictError, NoBrainError, RefusedError, StoreEr
 from cyberbrain.settings import Home
 from cyberbrain.stores.branch_copy import transfer
 from cyberbrain.stores.embedded import EmbeddedStore
-from cyberbrain.stores.git import RemoteStore
+from cyberbrain.stores.git import GitStore
 from cyberbrain.stores.location import Location
 from tests.support.github_fake import FakeGitHub
 from tests.support.tools import git
@@ -20,7 +20,7 @@ def open_store(tmp_path, temp_folder):
 
     def open_store(where):
         if not isinstance(where, str):
-            store = RemoteStore(where.url, tmp_path / "state", assume_private=True)
+            store = GitStore(where.url, tmp_path / "state", assume_private=True)
         elif where.startswith("github:"):
             store = Location.parse(where).open(Home.find())
         else:

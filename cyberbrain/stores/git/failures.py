@@ -15,7 +15,7 @@ class NoAccessError(StoreError):
     """The server cannot be reached or will not let us in, so another request would fail too."""
 
 
-class SilenceError(StoreError):
+class GitTimeoutError(StoreError):
     """Git was stopped while it waited for the server, or for an answer to a prompt."""
 
     def __init__(self, url: str, seconds: float) -> None:
@@ -46,27 +46,27 @@ _NO_ACCESS = {
     ),
 }
 _LABELS = re.compile(r"^((remote|fatal|error):\s*)+")
-_CHATTER = re.compile(
+_PROGRESS_LINES = re.compile(
     r"$|\w+ (objects|deltas):|Total \d|Delta compression|hint:|warning:|(To|From) \S+$"
     r"|failed to push some refs|Please make sure you have|and the repository exists",
     re.IGNORECASE,
 )
 
 
-def explain(url: str, complaint: str) -> StoreError:
-    """The error for a Git command that failed with `complaint`."""
-    cause = f"Git cannot use {url} ({gist(complaint)})."
+def explain(url: str, stderr: str) -> StoreError:
+    """Return the error for a Git command that failed with `stderr`."""
+    cause = f"Git cannot use {url} ({summarise(stderr)})."
     for pattern, advice in _NO_ACCESS.items():
-        if re.search(pattern, complaint.replace(url, ""), re.IGNORECASE):
+        if re.search(pattern, stderr.replace(url, ""), re.IGNORECASE):
             return NoAccessError(f"{cause} {advice.format(url=url)}")
-    if "No space left" in complaint:
+    if "No space left" in stderr:
         return StoreError(f"{cause} Make room on the disk, or point TMPDIR at another one.")
     return StoreError(f"{cause} Try again; `git ls-remote {url}` tests the connection.")
 
 
-def gist(complaint: str) -> str:
-    """Git's words on one line, without progress reports or the credentials in any URL."""
-    lines = (_LABELS.sub("", line.strip()) for line in complaint.splitlines())
-    kept = (line for line in lines if not _CHATTER.match(line))
+def summarise(stderr: str) -> str:
+    """Put Git's words on one line, without progress reports or the credentials in any URL."""
+    lines = (_LABELS.sub("", line.strip()) for line in stderr.splitlines())
+    kept = (line for line in lines if not _PROGRESS_LINES.match(line))
     text = re.sub(r"(?<=://)[^/\s]*@", "", "; ".join(line.rstrip(".") for line in kept))
     return shorten(one_line(text), 300) or "Git was stopped"

@@ -8,25 +8,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from cyberbrain import log
 from cyberbrain.errors import NotFoundError, StoreError
 from cyberbrain.stores import bare_repo
 from cyberbrain.stores.base import checked_revision
-from cyberbrain.stores.git.failures import NoAccessError, SilenceError
-from cyberbrain.stores.git.scratch import Scratch
-from cyberbrain.stores.git.transport import Link
+from cyberbrain.stores.git.failures import GitTimeoutError, NoAccessError
+from cyberbrain.stores.git.scratch import ScratchFolder
+from cyberbrain.stores.git.transport import Transport, config_options
 from cyberbrain.stores.objects import ObjectReader
 
-WHOLE = 2**31 - 1  # Git's own value for a depth without limit.
+FULL_DEPTH = 2**31 - 1  # Git's own value for a depth without limit.
 _RECENT = 64
 _ALL_BRANCHES = "+refs/heads/*:refs/branches/*"
 _REMOTE = "cyberbrain-store"
 
 
 class Mirror:
-    """The `fetch_*` methods leave it to `objects` to report what the server does not have."""
+    """A partial copy. The `fetch_*` methods leave it to `objects` to report what is missing."""
 
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
         self._filtering = True
         self._serves_blobs = True
         self._asked_about: set[str] = set()
@@ -45,10 +46,11 @@ class Mirror:
     def fetch_blobs(self, blobs: Iterable[str], tips: Iterable[str]) -> None:
         """Get the blobs in one request. `tips` are commits that probably hold them."""
         blobs = list(blobs)
-        if not (missing := self.objects.missing(blobs)):
+        missing = self.objects.missing(blobs)
+        if not missing:
             return
         # Naming the commits that we have would tell the server that we have their blobs.
-        if self._serves_blobs and self._try(missing, "-c", "fetch.negotiationAlgorithm=noop"):
+        if self._serves_blobs and self._try_fetch(missing, "-c", "fetch.negotiationAlgorithm=noop"):
             return
         self._serves_blobs = False
         if self._filtering:
@@ -57,20 +59,21 @@ class Mirror:
             if self._depths or self._is_whole:
                 self.close()
                 self._start()
-        if commits := self.objects.missing([*tips, *self._asked_about]):
+        commits = self.objects.missing([*tips, *self._asked_about])
+        if commits:
             self._try_commits(commits, 1)
         if self.objects.missing(blobs):
             self._fetch_branches()
 
     def descends(self, commit: str, ancestor: str) -> bool:
-        """`Store.descends`, looking further back only while the answer is open."""
+        """Implement `Store.descends`, fetching more history only while the answer is open."""
         for depth in (1, _RECENT):
             self.fetch_commit(commit, depth)
             try:
                 return self.objects.descends(commit, ancestor)
             except NotFoundError:
                 continue
-        self.fetch_commit(commit, WHOLE)
+        self.fetch_commit(commit, FULL_DEPTH)
         return self.objects.descends(commit, ancestor)
 
     def close(self) -> None:
@@ -78,7 +81,7 @@ class Mirror:
         self._scratch.remove()
 
     def _start(self) -> None:
-        self._scratch = Scratch()
+        self._scratch = ScratchFolder()
         self._depths: dict[str, int] = {}
         self._is_whole = False
         self.git_dir = self._scratch.path / "mirror.git"
@@ -96,45 +99,44 @@ class Mirror:
         return not is_enough or bool(self.objects.missing([commit]))
 
     def _try_commits(self, commits: list[str], depth: int) -> bool:
-        if not self._try([f"{sha}:refs/commits/{sha}" for sha in commits], depth=depth):
+        if not self._try_fetch([f"{sha}:refs/commits/{sha}" for sha in commits], depth=depth):
             return False
-        if depth < WHOLE:  # The new boundary may cut through a history that was longer.
+        if depth < FULL_DEPTH:  # The new boundary may cut through a history that was longer.
             self._depths = dict.fromkeys(self._depths, 1)
             self._is_whole = False
         self._depths |= dict.fromkeys(commits, depth)
         return True
 
     def _fetch_branches(self) -> None:
-        """The last resort, which every server allows."""
-        if self._link.branches().heads:
-            self._fetch([_ALL_BRANCHES], depth=WHOLE)
+        """Fetch every branch whole. This is the last resort, which every server allows."""
+        if self._transport.branches().heads:
+            self._fetch([_ALL_BRANCHES], depth=FULL_DEPTH)
             self._is_whole = True
 
-    def _try(self, wants: list[str], *options: str, depth: int | None = None) -> bool:
+    def _try_fetch(self, wants: list[str], *options: str, depth: int | None = None) -> bool:
         try:
             self._fetch(wants, *options, depth=depth)
-        except (NoAccessError, SilenceError):
+        except (NoAccessError, GitTimeoutError):
             raise
-        except StoreError:
+        except StoreError as error:
+            log.debug(__name__, "a narrow fetch was turned down: %s", error)
             return False
         return True
 
     def _fetch(self, wants: list[str], *options: str, depth: int | None) -> None:
         # The remote is defined for this command only. Were it saved, any Git command that met a
         # missing object would fetch it, one at a time and with no time-out.
-        settings = [f"url={self._link.url}"]
+        settings = [f"remote.{_REMOTE}.url={self._transport.url}"]
+        flags = ["--progress", "--no-tags", "--no-write-fetch-head", "--stdin"]
+        if depth:
+            flags.append(f"--depth={depth}")
         if self._filtering:
-            settings += ["promisor=true", "partialCloneFilter=blob:none"]
-        outcome = self._link.exchange(
-            self.git_dir,
-            *(word for setting in settings for word in ("-c", f"remote.{_REMOTE}.{setting}")),
-            *options,
-            *("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--stdin"),
-            *([f"--depth={depth}"] if depth else []),
-            *(["--filter=blob:none"] if self._filtering else []),
-            _REMOTE,
-            stdin="".join(f"{want}\n" for want in wants).encode(),
-        )
-        self._link.checked(outcome)
-        if "filtering not recognized" in outcome.complaint:
+            settings.append(f"remote.{_REMOTE}.promisor=true")
+            settings.append(f"remote.{_REMOTE}.partialCloneFilter=blob:none")
+            flags.append("--filter=blob:none")
+        command = [*config_options(settings), *options, "fetch", *flags, _REMOTE]
+        stdin = "".join(f"{want}\n" for want in wants).encode()
+        result = self._transport.exchange(self.git_dir, *command, stdin=stdin)
+        self._transport.checked(result)
+        if "filtering not recognized" in result.stderr:
             self._filtering = False

@@ -20,7 +20,7 @@ _CLAIM = "in-use"
 _UNCLAIMED_SECONDS = 60
 
 
-class Scratch:
+class ScratchFolder:
     """A folder that exists until `remove` is called or the object is dropped."""
 
     def __init__(self) -> None:

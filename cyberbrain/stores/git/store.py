@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from cyberbrain.errors import NextStep, RefusedError
 from cyberbrain.stores.base import Commit, HeadMovedError, check_paths
 from cyberbrain.stores.git.scratch import sweep
-from cyberbrain.stores.git.transport import Link
-from cyberbrain.stores.lock import taking_turns
+from cyberbrain.stores.git.transport import Transport
+from cyberbrain.stores.lock import hold_lock
 
 if TYPE_CHECKING:
     from cyberbrain.stores.git.mirror import Mirror
 
 
-class RemoteStore:
+class GitStore:
     """A `Store` on any Git server. Objects stay in a temporary folder until `close`."""
 
     remote = True
@@ -33,7 +33,7 @@ class RemoteStore:
         self.location = address
         self._assume_private = assume_private
         self._lock_file = state_folder / "write.lock"
-        self._link = Link(address, timeout=timeout)
+        self._transport = Transport(address, timeout=timeout)
         self._open_mirror: Mirror | None = None
         self._default: str | None = None
         self._tips: dict[str | None, str] = {}
@@ -42,7 +42,7 @@ class RemoteStore:
         """Git cannot create a repository on a server, so `create` changes nothing."""
         from cyberbrain.stores.git.privacy import verify_private
 
-        is_verified = verify_private(self._link)
+        is_verified = verify_private(self._transport)
         self.head()
         if not is_verified and not self._assume_private:
             raise RefusedError(
@@ -53,28 +53,30 @@ class RemoteStore:
     def check_private(self) -> None:
         from cyberbrain.stores.git.privacy import verify_private
 
-        verify_private(self._link)
+        verify_private(self._transport)
 
     def git_access(self) -> tuple[str, dict[str, str]]:
         return self.location, {}
 
     def head(self, branch: str | None = None) -> str | None:
-        heads, self._default = self._link.branches()
-        if sha := heads.get(branch or self._default or ""):
+        heads, self._default = self._transport.branches()
+        sha = heads.get(branch or self._default or "")
+        if sha:
             self._tips[branch] = sha
         return sha
 
     def resolve(self, revision: str) -> str:
-        return self._with(revision).objects.resolve(revision)
+        return self._fetched(revision).objects.resolve(revision)
 
     def tree(self, commit: str, folder: str = "") -> dict[str, str]:
-        return self._with(commit).objects.tree(commit, folder)
+        return self._fetched(commit).objects.tree(commit, folder)
 
     def diff(self, old: str, new: str) -> dict[str, str | None]:
-        return self._with(new, old).objects.diff(old, new)
+        return self._fetched(new, old).objects.diff(old, new)
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        if not (blobs := list(blobs)):
+        blobs = list(blobs)
+        if not blobs:
             return {}
         self._mirror.fetch_blobs(blobs, self._tips.values())
         return self._mirror.objects.read(blobs)
@@ -86,10 +88,13 @@ class RemoteStore:
         self, commit: str, path: str | None = None, limit: int | None = None
     ) -> list[Commit]:
         from cyberbrain.stores import bare_repo
-        from cyberbrain.stores.git.mirror import WHOLE
+        from cyberbrain.stores.git.mirror import FULL_DEPTH
 
-        # One more than asked for, because Git shows the oldest fetched commit without parents.
-        self._mirror.fetch_commit(commit, WHOLE if path or limit is None else min(limit + 1, WHOLE))
+        depth = FULL_DEPTH
+        if limit is not None and not path:
+            # One more than asked for, because Git shows the oldest fetched commit without parents.
+            depth = min(limit + 1, FULL_DEPTH)
+        self._mirror.fetch_commit(commit, depth)
         return bare_repo.history(self._mirror.git_dir, commit, path, limit)
 
     def commit(
@@ -110,17 +115,18 @@ class RemoteStore:
         is_doubtful = not (expected and self._default) or self._mirror.objects.missing([expected])
         if is_doubtful and self.head(branch) != expected:
             raise HeadMovedError
-        name = branch or self._default or first_branch(self._link)
+        name = branch or self._default or first_branch(self._transport)
         sha = bare_repo.build_commit(self._mirror.git_dir, expected, files, message)
-        push(self._link, self._mirror.git_dir, name, expected, sha)
+        push(self._transport, self._mirror.git_dir, name, expected, sha)
         self._tips[branch] = sha
         return sha
 
     def writing(self) -> AbstractContextManager[None]:
-        return taking_turns(self._lock_file)
+        return hold_lock(self._lock_file)
 
     def close(self) -> None:
-        mirror, self._open_mirror = self._open_mirror, None
+        mirror = self._open_mirror
+        self._open_mirror = None
         self._tips = {branch: sha for branch, sha in self._tips.items() if branch is None}
         if mirror:
             mirror.close()
@@ -130,10 +136,10 @@ class RemoteStore:
     def _mirror(self) -> Mirror:
         from cyberbrain.stores.git.mirror import Mirror
 
-        self._open_mirror = self._open_mirror or Mirror(self._link)
+        self._open_mirror = self._open_mirror or Mirror(self._transport)
         return self._open_mirror
 
-    def _with(self, *commits: str) -> Mirror:
+    def _fetched(self, *commits: str) -> Mirror:
         for commit in commits:
             self._mirror.fetch_commit(commit)
         return self._mirror

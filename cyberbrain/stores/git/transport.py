@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import configured_timeout
 from cyberbrain.stores.git import failures
-from cyberbrain.stores.git.watchdog import Outcome, watch
+from cyberbrain.stores.git.watchdog import GitResult, watch
 from cyberbrain.stores.gitcmd import environment, git_program, inherited
 
 # Variables that say how to reach a server. The other `GIT_*` ones may select a repository.
@@ -58,8 +58,8 @@ class Branches(NamedTuple):
     default: str | None
 
 
-class Link:
-    """The way to one repository.
+class Transport:
+    """Runs the Git commands that talk to one remote repository.
 
     Git gets `variables`, and those of the user's `GIT_*` ones that start with one of `personal`.
     """
@@ -83,7 +83,8 @@ class Link:
     def branches(self) -> Branches:
         """Ask the server where its branches are now, with the standard library only."""
         listing = self.checked(self.ask("ls-remote", "--symref", "--", self.url))
-        heads, default = {}, None
+        heads = {}
+        default = None
         for line in listing.decode(errors="replace").splitlines():
             value, _, ref = line.partition("\t")
             if ref == "HEAD" and value.startswith("ref: "):
@@ -92,23 +93,27 @@ class Link:
                 heads[ref.removeprefix(_HEADS)] = value
         if any(len(sha) == 64 for sha in heads.values()):
             raise StoreError(f"{self.url} uses SHA-256. Create the repository with SHA-1 instead.")
-        return Branches(heads, default if default in heads else self._likely_default(heads))
+        if default not in heads:
+            default = self._likely_default(heads)
+        return Branches(heads, default)
 
-    def ask(self, *arguments: str) -> Outcome:
+    def ask(self, *arguments: str) -> GitResult:
         """Run a command that needs no repository, ignoring any that the working folder is in."""
         return self._run(os.devnull, arguments, b"", self.timeout)
 
-    def exchange(self, git_dir: Path, *arguments: str, stdin: bytes = b"") -> Outcome:
+    def exchange(self, git_dir: Path, *arguments: str, stdin: bytes = b"") -> GitResult:
         """Run a command that moves objects between the server and `git_dir`."""
         return self._run(str(git_dir), arguments, stdin, self.timeout * _TRANSFER_FACTOR)
 
-    def checked(self, outcome: Outcome) -> bytes:
-        """The output of a command that had to succeed."""
-        if outcome.status:
-            raise failures.explain(self.url, outcome.complaint)
-        return outcome.output
+    def checked(self, result: GitResult) -> bytes:
+        """Return the output of a command that had to succeed."""
+        if result.status:
+            raise failures.explain(self.url, result.stderr)
+        return result.stdout
 
-    def _run(self, git_dir: str, arguments: Sequence[str], stdin: bytes, timeout: float) -> Outcome:
+    def _run(
+        self, git_dir: str, arguments: Sequence[str], stdin: bytes, timeout: float
+    ) -> GitResult:
         """Start Git without GitPython, whose time-out cannot tell a slow transfer from silence."""
         process = subprocess.Popen(
             [git_program(), f"--git-dir={git_dir}", *config_options(_OVERRIDES), *arguments],
@@ -121,10 +126,10 @@ class Link:
         try:
             return watch(process, stdin, timeout)
         except TimeoutError as error:
-            raise failures.SilenceError(self.url, timeout) from error
+            raise failures.GitTimeoutError(self.url, timeout) from error
 
     def _likely_default(self, heads: Mapping[str, str]) -> str | None:
-        """A plain server's HEAD may name a branch that nobody ever pushed."""
+        """Guess the default branch. A plain server's HEAD may name one that was never pushed."""
         names = [name for name in heads if not name.startswith("cyberbrain/")]
         for usual in (NEW_DEFAULT, "master"):
             if usual in names:

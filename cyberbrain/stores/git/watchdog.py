@@ -18,51 +18,53 @@ from typing import IO, NamedTuple
 _LINGER_SECONDS = 0.5
 
 
-class Outcome(NamedTuple):
+class GitResult(NamedTuple):
     status: int
-    output: bytes
-    complaint: str
+    stdout: bytes
+    stderr: str
 
 
-def watch(process: subprocess.Popen[bytes], stdin: bytes, patience: float) -> Outcome:
-    """Finish a detached process. Raises `TimeoutError` after `patience` seconds of silence."""
+def watch(process: subprocess.Popen[bytes], stdin: bytes, timeout: float) -> GitResult:
+    """Finish a detached process. Raises `TimeoutError` after `timeout` seconds of silence."""
     assert process.stdin and process.stdout and process.stderr
     # A caller may give up on the thread that waits here, and exit.
     stop = partial(_stop, process)
     atexit.register(stop)
     try:
-        output, complaint = _Listener(process.stdout), _Listener(process.stderr)
+        stdout = _PipeReader(process.stdout)
+        stderr = _PipeReader(process.stderr)
         waiter = threading.Thread(target=_feed_and_wait, args=(process, stdin), daemon=True)
         waiter.start()
         while waiter.is_alive():
-            if (left := max(output.heard, complaint.heard) + patience - time.monotonic()) <= 0:
+            left = max(stdout.last_read, stderr.last_read) + timeout - time.monotonic()
+            if left <= 0:
                 raise TimeoutError
             waiter.join(left)
     finally:
         atexit.unregister(stop)
         stop()
-    said = complaint.collect(_LINGER_SECONDS).decode(errors="replace").strip()
-    return Outcome(process.returncode, output.collect(patience), said)
+    message = stderr.collect(_LINGER_SECONDS).decode(errors="replace").strip()
+    return GitResult(process.returncode, stdout.collect(timeout), message)
 
 
-class _Listener:
+class _PipeReader:
     """Drains a pipe, noting when it last carried something."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
-        self.heard = time.monotonic()
+        self.last_read = time.monotonic()
         self._chunks: list[bytes] = []
         self._thread = threading.Thread(target=self._drain, args=(pipe,), daemon=True)
         self._thread.start()
 
-    def collect(self, patience: float) -> bytes:
-        self._thread.join(patience)
+    def collect(self, timeout: float) -> bytes:
+        self._thread.join(timeout)
         return b"".join(self._chunks)
 
     def _drain(self, pipe: IO[bytes]) -> None:
         with pipe:
             while chunk := os.read(pipe.fileno(), 65536):
                 self._chunks.append(chunk)
-                self.heard = time.monotonic()
+                self.last_read = time.monotonic()
 
 
 def _feed_and_wait(process: subprocess.Popen[bytes], stdin: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Which server is meant, and the token that may be sent to it and nowhere else."""
+"""The API's address, its token, and the proxy and certificates that lead there."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
+from cyberbrain import log
 from cyberbrain.errors import InputError, StoreError
 from cyberbrain.stores.gitcmd import find_program
 
@@ -47,7 +48,9 @@ class Server(NamedTuple):
 
     @property
     def authority(self) -> str:
-        return self.url_host + ("" if self.port == _PORTS[self.scheme] else f":{self.port}")
+        if self.port == _PORTS[self.scheme]:
+            return self.url_host
+        return f"{self.url_host}:{self.port}"
 
     @property
     def url(self) -> str:
@@ -56,13 +59,15 @@ class Server(NamedTuple):
     @property
     def proxy(self) -> str | None:
         """The proxy that PyGithub would choose, so that both clients take the same route."""
-        proxies = {} if self.is_loopback else getproxies()
+        if self.is_loopback:
+            return None
+        proxies = getproxies()
         return proxies.get("https") or proxies.get("all")
 
     def serves(self, url: str) -> bool:
         """Whether `url` has the API's own scheme, host and port."""
         other = _parse(url)
-        return other is not None and other[:3] == self[:3]
+        return other is not None and other._replace(prefix=self.prefix) == self
 
     def serves_git(self, url: str) -> bool:
         """As `serves`, but api.HOST keeps its repositories on HOST."""
@@ -85,9 +90,11 @@ class Token:
     @classmethod
     def find(cls, server: Server) -> Token:
         for name in ("CYBERBRAIN_GITHUB_TOKEN", *_token_variables(server)):
-            if secret := os.environ.get(name, "").strip():
+            secret = os.environ.get(name, "").strip()
+            if secret:
                 return cls(secret, name)
-        if secret := _ask_gh(server.authority.removeprefix("api.")):
+        secret = _ask_gh(server.authority.removeprefix("api."))
+        if secret:
             return cls(secret, "`gh auth token`")
         raise StoreError(
             f"There is no GitHub token for {server.authority}. Run `gh auth login`, or put a token "
@@ -154,6 +161,7 @@ def _ask_gh(host: str) -> str:
             timeout=10,
             check=True,
         )
-    except (OSError, subprocess.SubprocessError):
+    except (OSError, subprocess.SubprocessError) as error:
+        log.debug(__name__, "gh gave no token: %s", type(error).__name__)
         return ""
     return done.stdout.decode(errors="replace").strip()

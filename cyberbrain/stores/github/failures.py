@@ -15,6 +15,7 @@ from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import UnconfirmedWriteError
 
 _LONGEST_WAIT_SECONDS = 5
+_USUAL_WAIT_SECONDS = 60
 
 
 class Reply:
@@ -79,7 +80,9 @@ class RateLimitError(StoreError):
     """GitHub wants no requests for `seconds`."""
 
     def __init__(self, seconds: float) -> None:
-        wait = f"{math.ceil(seconds)} s" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
+        wait = f"{math.ceil(seconds)} s"
+        if seconds >= 120:
+            wait = f"{math.ceil(seconds / 60)} minutes"
         super().__init__(f"GitHub's rate limit for this account is used up. Try again in {wait}.")
         self.seconds = seconds
 
@@ -154,12 +157,16 @@ def check_rate_limit(reply: Reply) -> None:
         return
     if headers.get("retry-after", "").isdecimal():
         raise RateLimitError(int(headers["retry-after"]))
-    raise RateLimitError(seconds_to_reset(reply) if is_spent else 60)
+    if is_spent:
+        raise RateLimitError(seconds_to_reset(reply))
+    raise RateLimitError(_USUAL_WAIT_SECONDS)
 
 
 def seconds_to_reset(reply: Reply) -> float:
     reset = reply.headers.get("x-ratelimit-reset", "")
-    return max(1, int(reset) - time.time()) if reset.isdecimal() else 60
+    if not reset.isdecimal():
+        return _USUAL_WAIT_SECONDS
+    return max(1, int(reset) - time.time())
 
 
 def _denial(reply: Reply, token_source: str) -> str:

@@ -48,7 +48,7 @@ class Files:
         return dict(self._walk(checked_revision(commit), "", f"{folder}/" if folder else ""))
 
     def likely_root(self, commit: str) -> str | None:
-        """The commit's tree, worked out from its listing at no request's cost.
+        """Return the commit's tree SHA, if it was computed from a listing. This makes no request.
 
         An oddity such as a file name that is not UTF-8 gives a SHA that names nothing.
         """
@@ -72,8 +72,11 @@ class Files:
         return self._sizes.get(blob, 0)
 
     def _walk(self, tree: str, at: str, wanted: str) -> Iterator[tuple[str, str]]:
-        entries = [] if tree in self._truncated else self._list(tree, at, recursive=True)
-        if is_truncated := tree in self._truncated:
+        entries = []
+        if tree not in self._truncated:
+            entries = self._list(tree, at, recursive=True)
+        is_truncated = tree in self._truncated  # The listing above may have found that out.
+        if is_truncated:
             entries = self._list(tree, at, recursive=False)
         for name, mode, sha in entries:
             path = at + name
@@ -108,7 +111,7 @@ class Files:
         return entries
 
     def _query(self, blobs: list[str]) -> Iterator[tuple[str, bytes]]:
-        """Those blobs that GraphQL gives intact: it cuts long text and leaves out other bytes."""
+        """Yield the blobs that GraphQL gives intact. It cuts long text and omits binary data."""
         fields = " ".join(
             f'b{n}: object(oid: "{sha}") {{ ... on Blob {{ text }} }}'
             for n, sha in enumerate(blobs)
@@ -156,7 +159,8 @@ def batches(
         weight = size(item)
         if batch and (len(batch) == _BATCH_ITEMS or total + weight > limit):
             yield batch
-            batch, total = [], 0
+            batch = []
+            total = 0
         batch.append(item)
         total += weight
     if batch:
@@ -167,10 +171,14 @@ def _overlaps(folder: str, other: str) -> bool:
     return folder.startswith(other) or other.startswith(folder)
 
 
+def _git_order(entry: _Entry) -> str:
+    return f"{entry.path}/" if entry.mode == _FOLDER else entry.path
+
+
 def _root_sha(entries: list[_Entry]) -> str:
-    """The name that Git gives the top tree of a listing."""
+    """Compute the SHA that Git gives the top tree of a listing."""
     top = [entry for entry in entries if "/" not in entry.path]
-    top.sort(key=lambda entry: entry.path + "/" * (entry.mode == _FOLDER))
+    top.sort(key=_git_order)
     data = b"".join(
         f"{mode.lstrip('0')} {name}\0".encode(errors="replace") + bytes.fromhex(sha)
         for name, mode, sha in top

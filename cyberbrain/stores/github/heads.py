@@ -1,4 +1,4 @@
-"""Reads a branch's head with one conditional request, and sees through GitHub's lag."""
+"""Reads a branch's head with one conditional request, and corrects for GitHub's lag."""
 
 from __future__ import annotations
 
@@ -18,27 +18,27 @@ _POLL_SECONDS = 0.25
 
 
 class Heads:
-    """A `branch` is a name here, never None. A head of None means that it does not exist."""
+    """The heads of branches by name. A head of None means that the branch does not exist."""
 
     def __init__(self, repository: RepoAdmin, state_folder: Path) -> None:
         self._repository = repository
         # Two files, so that a reader saving its ETag cannot undo what a writer has just noted.
-        self._etags = _Notes(state_folder / "etags.json", (str, str))
-        self._successors = _Notes(state_folder / "superseded.json", (str, float))
+        self._etags = _StateFile(state_folder / "etags.json", (str, str))
+        self._successors = _StateFile(state_folder / "superseded.json", (str, float))
 
     def current(self, branch: str) -> str | None:
-        """What GitHub reports, unless this machine has just seen that commit superseded."""
+        """Return the head that GitHub reports, or its successor if this machine just saw one."""
         return self._newest(branch, self._reported(branch))
 
     def observed(self, branch: str, sha: str) -> str | None:
-        """`current`, for a head that another kind of request reported."""
+        """Do as `current` does, for a head that another kind of request reported."""
         etags = self._etags.load()
         if branch not in etags or etags[branch][0] != sha:
             self._etags.save(etags | {branch: [sha, ""]})
         return self._newest(branch, sha)
 
     def settled(self, branch: str) -> str | None:
-        """What GitHub reports once lag cannot explain it. This is what shows a rewind."""
+        """Poll until lag cannot explain the head, and return it. This is what shows a rewind."""
         pause = _POLL_SECONDS
         while (sha := self._reported(branch)) != self._newest(branch, sha):
             time.sleep(pause)
@@ -57,8 +57,11 @@ class Heads:
 
     def _newest(self, branch: str, sha: str | None) -> str | None:
         notes = self._successors.load()
-        while (note := notes.pop(f"{branch} {sha}", None)) and _is_recent(note[1]):
-            sha = note[0]
+        while f"{branch} {sha}" in notes:
+            successor, moment = notes.pop(f"{branch} {sha}")
+            if not _is_recent(moment):
+                break
+            sha = successor
         return sha
 
     def _reported(self, branch: str) -> str | None:
@@ -90,8 +93,8 @@ class Heads:
             return repository.api.get_conditional(repository.path + ref, etag)
 
 
-class _Notes:
-    """Lists of one shape by key, in a file that processes share, or in memory if it cannot be."""
+class _StateFile:
+    """Records by key, in a file that processes share, or in memory if it cannot be written."""
 
     def __init__(self, file: Path, shape: tuple[type, ...]) -> None:
         self._file = file
@@ -99,7 +102,7 @@ class _Notes:
         self._unsaved: dict[str, Any] | None = None
 
     def load(self) -> dict[str, Any]:
-        notes = read_state(self._file) if self._unsaved is None else self._unsaved
+        notes = self._unsaved or read_state(self._file)
         return {
             key: note
             for key, note in notes.items()

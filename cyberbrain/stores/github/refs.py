@@ -40,7 +40,7 @@ class RefUpdate:
         self._may_have_landed = False
 
     def run(self) -> None:
-        """Raises `UnconfirmedWriteError` if the outcome is unknown; other errors mean no change."""
+        """Move the branch. Any error but `UnconfirmedWriteError` means that nothing changed."""
         try:
             self._advance()
         except (StoreError, NotFoundError) as error:
@@ -69,7 +69,9 @@ class RefUpdate:
                 return
             log.debug(__name__, "the update of %s failed: %s", self._branch, failure)
         if not self._has_landed():
-            raise failures.unconfirmed(self._sha) if self._may_have_landed else failure
+            if self._may_have_landed:
+                raise failures.unconfirmed(self._sha)
+            raise failure
 
     def _send(self) -> None:
         client = self._repository.api.client
@@ -82,7 +84,7 @@ class RefUpdate:
                 self._repository.github.create_git_ref(f"refs/heads/{self._branch}", self._sha)
 
     def _has_landed(self) -> bool:
-        """False while the branch is still at `expected`. Raises if it went another way."""
+        """Tell whether the branch holds the commit. Raises if it left `expected` without it."""
         head = self._heads.settled(self._branch)
         if head in (self._expected, self._sha):
             return head == self._sha

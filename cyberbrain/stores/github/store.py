@@ -15,7 +15,7 @@ from cyberbrain.stores.github.api import Api
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.heads import Heads
 from cyberbrain.stores.github.repo_admin import RepoAdmin, require_private
-from cyberbrain.stores.lock import taking_turns
+from cyberbrain.stores.lock import hold_lock
 
 if TYPE_CHECKING:
     from cyberbrain.stores.github.files import Files
@@ -48,7 +48,7 @@ class GitHubStore:
         self._write_begins = False
 
     def prepare(self, *, create: bool) -> None:
-        """A repository that this makes is left empty, so that a history can be pushed to it."""
+        """Join the repository. A new one is left empty, so that a history can be pushed to it."""
         require_private(self._repository.join(create=create))
 
     def check_private(self) -> None:
@@ -57,18 +57,23 @@ class GitHubStore:
     def head(self, branch: str | None = None) -> str | None:
         repository = self._repository
         name = branch or repository.default_branch
-        path, sha = repository.path, None
+        path = repository.path
+        sha = None
         if self._write_begins and not branch:
             self._write_begins = False
-            sha = (tip := self._commits.tip()) and self._heads.observed(name, tip)
-        if not (sha := sha or self._heads.current(name)):
-            # The repository may be out of sight, or it or its default branch renamed.
+            tip = self._commits.tip()
+            if tip:
+                sha = self._heads.observed(name, tip)
+        sha = sha or self._heads.current(name)
+        if not sha:
+            # The repository may be hidden, or it or its default branch renamed.
             if branch:
                 repository.check_visible()
             else:
                 repository.describe()
-            if (path, name) != (repository.path, branch or repository.default_branch):
-                sha = self._heads.current(branch or repository.default_branch)
+            new_name = branch or repository.default_branch
+            if repository.path != path or new_name != name:
+                sha = self._heads.current(new_name)
         if sha:
             self._commits.existing.add(sha)
         return sha
@@ -91,7 +96,8 @@ class GitHubStore:
         return self._commits.history(commit, path, limit)
 
     def descends(self, commit: str, ancestor: str) -> bool:
-        if found := self._commits.descends(commit, ancestor):
+        found = self._commits.descends(commit, ancestor)
+        if found:
             self._heads.note_descent(commit, ancestor)
         return found
 
@@ -102,7 +108,7 @@ class GitHubStore:
         files: Mapping[str, bytes | None],
         message: str,
     ) -> str:
-        """An empty repository first gets a commit with a README, as GitHub needs one.
+        """Write a commit. An empty repository first gets one with a README, as GitHub needs.
 
         Raises `RefusedError` before sending anything if the change is too big for the rate
         limits, and `UnconfirmedWriteError` if GitHub cannot tell whether it landed.
@@ -129,8 +135,8 @@ class GitHubStore:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """The block's first head comes with its ancestry, which saves a request if it moved."""
-        with taking_turns(self._lock_file):
+        """Take the write lock. The first head then comes with its ancestry, to save a request."""
+        with hold_lock(self._lock_file):
             self._write_begins = True
             try:
                 yield
@@ -138,7 +144,7 @@ class GitHubStore:
                 self._write_begins = False
 
     def git_access(self) -> tuple[str, dict[str, str]]:
-        """The clone URL, and the environment variables with which Git may use it.
+        """Return the clone URL, and the environment variables with which Git may use it.
 
         They keep the token off command lines and disks, and from every other address. Raises
         `RefusedError` unless the repository is private.

@@ -61,7 +61,7 @@ class Upload:
         repository.api.check_quota(requests + 1)
 
     def build(self, parent: str | None, message: str, likely_base: str | None = None) -> str:
-        """The new commit's SHA. `likely_base` saves asking for the parent's tree, if right."""
+        """Upload the commit and return its SHA. `likely_base` is a guess at the parent's tree."""
         github = self._repository.github
         for data in self._blobs.values():
             self._create(partial(github.create_git_blob, base64.b64encode(data).decode(), "base64"))
@@ -69,7 +69,8 @@ class Upload:
         if likely_base and self._trees:
             with suppress(RejectedError):
                 tree = self._chain(likely_base)
-        tree = tree or self._chain(self._commits.tree_of(parent) if parent else None)
+        if not tree:
+            tree = self._chain(parent and self._commits.tree_of(parent))
         parents = (parent,) if parent else ()
         parent_objects = [self._named(GitCommit, sha) for sha in parents]
         sha = self._create(
