@@ -16,11 +16,14 @@ from cyberbrain.transcripts.messages import Message
 from cyberbrain.transcripts.readers import (
     chatgpt,
     claude,
+    codebuddy,
     codex,
     copilot,
     cursor,
     gemini,
+    kimi,
     opencode,
+    qwen,
     vscode,
 )
 from cyberbrain.transcripts.record_stream import Transcript, tables
@@ -37,6 +40,9 @@ class TranscriptFormat:
 
 _JSON_LINES_FORMATS = (
     (claude.recognises, TranscriptFormat(claude.AGENT, claude.read)),
+    (qwen.recognises, TranscriptFormat(qwen.AGENT, qwen.read)),
+    (codebuddy.recognises, TranscriptFormat(codebuddy.AGENT, codebuddy.read)),
+    (kimi.recognises, TranscriptFormat(kimi.AGENT, kimi.read)),
     (codex.recognises, TranscriptFormat(codex.AGENT, codex.read)),
     (copilot.recognises, TranscriptFormat(copilot.AGENT, copilot.read)),
     (gemini.recognises, TranscriptFormat(gemini.AGENT, gemini.read_log)),

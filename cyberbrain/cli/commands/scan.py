@@ -51,8 +51,8 @@ def _parse_since(_: click.Context, __: click.Parameter, text: str | None) -> dat
 def scan(list_all: bool, yes: bool, as_json: bool, **options: Any) -> None:
     """Find where you corrected your agents, in their transcripts.
 
-    It reads Claude Code, Codex, Gemini CLI, Cursor, Copilot and OpenCode in their usual places, or
-    the files and folders given, such as a ChatGPT export. Nothing is written unless you propose it.
+    It reads the transcripts of every agent that `setup` knows, in their usual places, or the
+    files and folders given, such as a ChatGPT export. Nothing is written unless you propose it.
 
     \b
     Example: cyberbrain scan --since 14d
