@@ -51,6 +51,7 @@ class Settings:
     assume_private: bool = False
     index: str = "disk"
     auto_dream: bool = True
+    sub_agents: bool = True
     model_url: str | None = None
     model_name: str | None = None
     model_key_variable: str | None = None

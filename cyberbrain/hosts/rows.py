@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Moment = Literal["start", "prompt", "compact", "stop", "command"]
+Moment = Literal["start", "prompt", "sub-agent", "compact", "stop", "command"]
 
 
 class Imports(NamedTuple):
@@ -40,7 +40,8 @@ class Servers(NamedTuple):
     files: tuple[str, ...]  # The first that exists is used, else the first.
     key: str = "mcpServers"
     style: Literal["json", "toml", "opencode"] = "json"
-    variable: str = "${%s}"  # How an entry refers to a variable of the host's environment.
+    # How an entry refers to a variable of the host's environment. None if the server inherits all.
+    variable: str | None = "${%s}"
     extra: Mapping[str, object] = {}
     optional: bool = False  # Used only if the file's folder exists.
 
@@ -49,10 +50,21 @@ class Hooks(NamedTuple):
     """Where hooks are set, and which of the host's events marks which moment."""
 
     file: str
-    style: Literal["grouped", "flat", "plugin"]
+    style: Literal["grouped", "flat", "toml", "plugin"]
     events: Mapping[str, Moment]
     handler: Mapping[str, object] = {"type": "command", "timeout": 10}
     reply: Literal["nested", "cursor", "copilot", "text"] = "nested"
+    matchers: Mapping[str, str] = {}  # By event, a pattern for the tools that it runs for.
+    retired: tuple[str, ...] = ()  # Events that an earlier release wired. They get no answer.
+    # The moments whose context the host does not save, so that a resumed conversation lacks it.
+    unsaved: tuple[Moment, ...] = ()
+    # Text that each compaction adds to the transcript, in a host that has no event for it.
+    compaction_mark: str | None = None
+    # In a host where no event reaches a sub-agent: the tool that starts one, and the key of the
+    # reply that changes that call's arguments.
+    sub_agent_tool: tuple[str, str] | None = None
+    can_ask: bool = True  # Whether a `command` hook can ask the person. If not, it denies.
+    prompts_after_tools: bool = False  # Whether each tool result fires an empty `prompt` event.
     names_event: bool = True  # Whether the host's input says which event it is.
     failure_blocks: bool = False  # Whether a command that is gone would block the person's work.
     powershell: bool = False  # Whether hooks run in PowerShell on Windows.
@@ -64,6 +76,13 @@ class AskRules(NamedTuple):
 
     file: str | None  # None for the file that lists the servers.
     style: Literal["claude", "codex", "gemini", "opencode"]
+
+
+class AllowRule(NamedTuple):
+    """Where a host that asks before MCP calls is told that CyberBrain's need no question."""
+
+    file: str
+    style: Literal["claude", "gemini", "kimi"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +105,7 @@ class Host(Agent):
     servers: tuple[Servers, ...]
     hooks: Hooks
     ask_rules: AskRules | None
+    allow_rule: AllowRule | None = None
     instructions: tuple[str, ...]  # The first that exists, since a new file would hide the others.
     new_instructions: str | None  # The file to make when none exists.
     loads: tuple[str, ...]  # Rule files that it reads itself. `./` is the project, `|` a fallback.

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from cyberbrain.errors import InputError
-from cyberbrain.hosts.rows import Agent, AskRules, Hooks, Imports, Servers, Transcripts
+from cyberbrain.hosts.rows import Agent, AllowRule, AskRules, Hooks, Imports, Servers, Transcripts
 from cyberbrain.hosts.rows import Host as Host
 from cyberbrain.hosts.rows import Moment as Moment
 
@@ -20,8 +20,10 @@ _CLAUDE_MD = "${CLAUDE_CONFIG_DIR:-~/.claude}/CLAUDE.md"
 _CLAUDE_EVENTS: Mapping[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
+    "SubagentStart": "sub-agent",
     "Stop": "stop",
 }
+_MILLISECOND_HANDLER = {"type": "command", "timeout": 10_000}
 
 _TABLE = (
     Host(
@@ -41,7 +43,7 @@ _TABLE = (
             Servers(
                 ("${CLAUDE_CONFIG_DIR:-~}/.claude.json",),
                 variable="${%s:-}",
-                extra={"type": "stdio"},
+                extra={"type": "stdio", "alwaysLoad": True},
             ),
         ),
         hooks=Hooks(
@@ -51,6 +53,7 @@ _TABLE = (
             off_switch=("settings.json", "disableAllHooks", True),
         ),
         ask_rules=AskRules("settings.json", "claude"),
+        allow_rule=AllowRule("settings.json", "claude"),
         instructions=(),
         new_instructions="CLAUDE.md",
         loads=(
@@ -80,7 +83,10 @@ _TABLE = (
         hooks=Hooks(
             "hooks.json",
             "grouped",
-            _CLAUDE_EVENTS,
+            # Its rules miss a command that has a redirection, so a hook guards as well.
+            {**_CLAUDE_EVENTS, "PreToolUse": "command"},
+            matchers={"PreToolUse": "^Bash$"},
+            can_ask=False,  # It takes `ask` for a failed hook, and runs the command.
             powershell=True,
             off_switch=("config.toml", "features.hooks", False),
         ),
@@ -106,18 +112,21 @@ _TABLE = (
         hooks=Hooks(
             "settings.json",
             "grouped",
-            {
-                "SessionStart": "start",
-                "BeforeAgent": "prompt",
-                "PreCompress": "compact",
-                "AfterAgent": "stop",
-            },
-            handler={"type": "command", "timeout": 10_000},  # Milliseconds, in this host alone.
+            {"BeforeAgent": "prompt", "BeforeTool": "command", "AfterAgent": "stop"},
+            handler=_MILLISECOND_HANDLER,
+            matchers={"BeforeTool": "^invoke_agent$"},
+            # A resume drops a prompt that begins with SessionStart's context, and PreCompress
+            # fires before every request.
+            retired=("SessionStart", "PreCompress"),
+            compaction_mark='"Got it. Thanks for the additional context!"',
+            sub_agent_tool=("invoke_agent", "tool_input"),
+            can_ask=False,  # Without a terminal, `ask` hangs it.
             failure_blocks=True,
             powershell=True,
             off_switch=("settings.json", "hooksConfig.enabled", False),
         ),
         ask_rules=AskRules("policies/cyberbrain.toml", "gemini"),
+        allow_rule=AllowRule("policies/cyberbrain-tools.toml", "gemini"),
         instructions=(),
         new_instructions="GEMINI.md",
         loads=("GEMINI.md", "./GEMINI.md"),
@@ -212,6 +221,7 @@ _TABLE = (
             },
             handler={"type": "command", "timeoutSec": 10},
             reply="copilot",
+            unsaved=("start",),
             names_event=False,
             failure_blocks=True,
             powershell=True,
@@ -255,20 +265,109 @@ _TABLE = (
             "plugin",
             {"start": "start", "prompt": "prompt", "compact": "compact", "stop": "stop"},
             reply="text",
+            unsaved=("start", "prompt"),
         ),
         ask_rules=AskRules(None, "opencode"),
         instructions=("AGENTS.md", _CLAUDE_MD),
         new_instructions="AGENTS.md",
         loads=(f"AGENTS.md|{_CLAUDE_MD}", "./AGENTS.md|./CLAUDE.md"),
     ),
-    Agent(name="chatgpt", title="ChatGPT", transcripts=()),  # The person names its export.
-    Agent(
+    Host(
         name="qwen-code",
         title="Qwen Code",
         aliases=("qwen",),
-        folder="~/.qwen",
+        folder="${QWEN_HOME:-~/.qwen}",
         imports=Imports(rule_files=("QWEN.md",), search=(".qwen/*.md",)),
+        transcripts=(Transcripts("projects/*/chats/*.jsonl"),),
+        programs=("qwen",),
+        servers=(Servers(("settings.json",), extra={"alwaysLoadTools": True}),),
+        hooks=Hooks(
+            "settings.json",
+            "grouped",
+            {**_CLAUDE_EVENTS, "PreToolUse": "command"},
+            handler=_MILLISECOND_HANDLER,  # Newer versions also take seconds.
+            matchers={"PreToolUse": "^(run_shell_command|monitor)$"},
+            unsaved=("start",),
+            prompts_after_tools=True,
+            off_switch=("settings.json", "disableAllHooks", True),
+        ),
+        ask_rules=None,
+        allow_rule=AllowRule("settings.json", "claude"),
+        instructions=(),
+        new_instructions="QWEN.md",
+        loads=("QWEN.md", "./QWEN.md", "./AGENTS.md"),
+        expands_includes=True,
     ),
+    Host(
+        name="codebuddy",
+        title="CodeBuddy",
+        aliases=("codebuddy-code",),
+        folder="${CODEBUDDY_CONFIG_DIR:-~/.codebuddy}",
+        imports=Imports(
+            rule_files=("CODEBUDDY.md",),
+            rule_folders=(".codebuddy/rules",),
+            search=(".codebuddy/*.md",),
+        ),
+        transcripts=(Transcripts("projects/*/*.jsonl"),),
+        programs=("codebuddy",),
+        servers=(
+            Servers(
+                (".mcp.json", "mcp.json"),
+                variable="${%s:-}",
+                extra={"type": "stdio", "defer_loading": False},
+            ),
+        ),
+        hooks=Hooks(
+            "settings.json",
+            "grouped",
+            {
+                "SessionStart": "start",
+                "UserPromptSubmit": "prompt",
+                "PreToolUse": "command",
+                "Stop": "stop",
+            },
+            matchers={"PreToolUse": "^(Bash|PowerShell|Agent)$"},
+            unsaved=("start", "prompt"),
+            sub_agent_tool=("Agent", "modifiedInput"),
+            off_switch=("settings.json", "disableAllHooks", True),
+        ),
+        ask_rules=None,
+        allow_rule=AllowRule("settings.json", "claude"),
+        instructions=(),
+        new_instructions="CODEBUDDY.md",
+        loads=("CODEBUDDY.md", "./CODEBUDDY.md|./AGENTS.md"),
+    ),
+    Host(
+        name="kimi-code",
+        title="Kimi Code",
+        aliases=("kimi",),
+        folder="${KIMI_CODE_HOME:-~/.kimi-code}",
+        imports=Imports(rule_files=("AGENTS.md",), search=(".kimi-code/*.md",)),
+        transcripts=(Transcripts("sessions/*/*/agents/main/wire.jsonl"),),
+        programs=("kimi",),
+        servers=(Servers(("mcp.json",), variable=None),),
+        hooks=Hooks(
+            "config.toml",
+            "toml",
+            # It passes on the output of the prompt's hook only.
+            {
+                "UserPromptSubmit": "prompt",
+                "PreCompact": "compact",
+                "PreToolUse": "command",
+                "Stop": "stop",
+            },
+            handler={"timeout": 10},
+            reply="text",
+            matchers={"PreToolUse": "^Bash$"},
+            can_ask=False,
+        ),
+        ask_rules=None,
+        allow_rule=AllowRule("config.toml", "kimi"),
+        instructions=(),
+        new_instructions="AGENTS.md",
+        loads=("AGENTS.md", "~/.agents/AGENTS.md", "./AGENTS.md", "./.kimi-code/AGENTS.md"),
+    ),
+    Agent(name="chatgpt", title="ChatGPT", transcripts=()),  # The person names its export.
     Agent(
         name="windsurf",
         title="Windsurf",

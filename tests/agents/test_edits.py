@@ -18,7 +18,7 @@ ENTRIES = JsonEntries(
     [
         JsonEntry((), "version", 1, shared=True),
         JsonEntry(("a",), "cyberbrain", {"command": "/opt/cyberbrain", "args": ["mcp"]}),
-        JsonEntry(("b", "a"), None, HANDLER, grouped=True),
+        JsonEntry(("b", "a"), None, HANDLER, group={}),
         JsonEntry(("b", "b"), None, "Bash(cyberbrain approve *)"),
         JsonEntry(("b", "b"), None, "Bash(/opt/cyberbrain approve *)"),
     ]

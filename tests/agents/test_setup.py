@@ -7,6 +7,7 @@ import subprocess
 import tomllib
 
 import pytest
+import tomlkit
 
 from cyberbrain.agents.install.edits.jsonc import JsoncDocument
 from cyberbrain.agents.install.host_status import installed_hosts, wiring_status
@@ -34,6 +35,9 @@ LIVED_IN = {
     ".cursor/mcp.json": '{"mcpServers":{"docs":{"url":"http://127.0.0.1:9/mcp"}}}',
     ".cursor/hooks.json": '{\n  "version": 1,\n  "hooks": {\n  }\n}\n',
     ".copilot/mcp-config.json": "",
+    ".qwen/settings.json": '{"permissions": {"allow": []}}',
+    ".codebuddy/settings.json": '{\n  "model": "default"\n}',
+    ".kimi-code/config.toml": '# Mine\n[[hooks]]\nevent = "Stop"\ncommand = "say done"\n',
     ".config/opencode/opencode.jsonc": '{\n  /* Mine */\n  "permission": "allow",\n}\n',
 }
 SAVED_AS = {
@@ -84,7 +88,8 @@ def test_setup_twice_then_remove_gives_back_every_byte(home, saved_as):
     run_setup([])
 
     assert snapshot(home) == wired
-    assert [(s.wiring, s.problems) for s in wiring_status(Home.find())] == [("per prompt", ())] * 6
+    states = [(s.wiring, s.problems, s.outdated) for s in wiring_status(Home.find())]
+    assert states == [("per prompt", (), False)] * len(HOSTS)
     assert all(wired[home / name] != before[home / name] for name in LIVED_IN)
     assert all(wired[path][0] == mode for path, (mode, _) in before.items())
     if saved_as == "windows":
@@ -305,7 +310,61 @@ def test_status_follows_the_hosts_own_files(home):
 
     settings.write_text(json.dumps(data | {"disableAllHooks": True}))
     assert status_of("claude-code").wiring == "tools only"
-    assert "disableAllHooks" in status_of("claude-code").problems[0]
+    assert "disableAllHooks" in status_of("claude-code").problems[-1]
+
+
+@pytest.mark.parametrize("agent", HOSTS)
+def test_hooks_that_another_tool_wiped_are_a_problem_until_setup_runs(agent):
+    run_setup([agent])
+    locate(HOSTS[agent], HOSTS[agent].hooks.file).write_text("")
+
+    (problem,) = status_of(agent).problems
+    assert "hook, so no memories come with prompts" in problem
+    assert f"cyberbrain setup {agent}" in problem
+
+    run_setup([agent])
+    assert status_of(agent).problems == ()
+
+
+def test_rules_cover_a_link_and_its_target_wherever_that_moves(home, monkeypatch, tmp_path):
+    link = installed_at(monkeypatch, tmp_path / "bin/cyberbrain")
+    for version in ("1.0", "2.0"):
+        link.unlink()
+        link.symlink_to(put(tmp_path / version / "cyberbrain", "#!/bin/sh\n"))
+        run_setup(["claude-code", "opencode"])
+
+    claude = load(home / ".claude/settings.json")["permissions"]["ask"]
+    opencode = load(home / ".config/opencode/opencode.json")["permission"]["bash"]
+    for name in ("cyberbrain", link.as_posix(), (tmp_path / "2.0/cyberbrain").as_posix()):
+        assert f"Bash({name} approve *)" in claude
+        assert f"{name} approve *" in opencode
+    assert len(claude) == len(opencode) == 3 * len(DECIDING)
+    run_setup([], remove=True)
+    assert snapshot(home) == {}
+
+
+def test_kimis_entries_are_found_after_it_has_rewritten_its_file(home):
+    config = put(home / ".kimi-code/config.toml", LIVED_IN[".kimi-code/config.toml"])
+    run_setup([])
+    data = tomllib.loads(config.read_text())
+    assert all(set(hook) <= {"event", "matcher", "command", "timeout"} for hook in data["hooks"])
+    config.write_text(tomlkit.dumps({"default_model": "k3", **data}))
+
+    assert not status_of("kimi-code").outdated
+    run_setup([], remove=True)
+
+    mine = [{"event": "Stop", "command": "say done"}]
+    assert tomllib.loads(config.read_text()) == {"default_model": "k3", "hooks": mine}
+
+
+@pytest.mark.parametrize("text", ["hooks = []\n", "[hooks]\non = true\n"])
+def test_a_toml_file_that_cannot_take_another_hook_is_left_alone(home, text):
+    config = put(home / ".kimi-code/config.toml", text)
+
+    with pytest.raises(InputError, match=r"config\.toml alone: `hooks` is"):
+        run_setup([])
+
+    assert config.read_text() == text
 
 
 def test_the_hosts_own_variables_move_their_files(home, monkeypatch, tmp_path):

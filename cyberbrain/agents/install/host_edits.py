@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import json
-import shlex
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
-from cyberbrain.agents.install.edits.base import Edit, UneditableError
+from cyberbrain.agents.install import permissions
+from cyberbrain.agents.install.edits.base import Edit
 from cyberbrain.agents.install.edits.block import MarkedBlock
-from cyberbrain.agents.install.edits.config_file import ConfigFile
 from cyberbrain.agents.install.edits.json_entries import JsonEntries, JsonEntry
-from cyberbrain.agents.install.edits.jsonc import JsoncDocument
+from cyberbrain.agents.install.edits.toml_array import TomlArray
 from cyberbrain.agents.install.edits.toml_table import TomlTable
 from cyberbrain.agents.install.program import Program
-from cyberbrain.agents.protected_commands import DECIDING, PREFIXES, REASON
 from cyberbrain.hosts.places import locate
 from cyberbrain.hosts.rows import Host, Servers
 
-Role = Literal["tools", "hooks", "rules", "instructions"]
+Role = Literal["tools", "hooks", "rules", "allow", "instructions"]
 
 # The same for every host, because people link all their instruction files to one.
 INSTRUCTIONS = """\
@@ -60,6 +57,9 @@ def edits_for(host: Host, program: Program) -> list[FileEdit]:
             )
     file_edits.append(FileEdit("hooks", locate(host, host.hooks.file), _hooks_edit(host, program)))
     file_edits += _ask_rule_edits(host, program)
+    if host.allow_rule:
+        rule = permissions.ALLOW_RULES[host.allow_rule.style]
+        file_edits.append(FileEdit("allow", locate(host, host.allow_rule.file), rule))
     new = host.new_instructions
     if new:
         preamble = _APPLIES_EVERYWHERE if new.endswith(".instructions.md") else ""
@@ -84,12 +84,14 @@ def _server_edit(host: Host, servers: Servers, program: Program) -> Edit:
     value: dict[str, Any] = {**servers.extra, "command": command[0], "args": command[1:]}
     if servers.style == "toml":
         return TomlTable(servers.key, "cyberbrain", value | {"env_vars": list(program.variables)})
-    variables = {name: servers.variable % name for name in program.variables}
-    if servers.style == "opencode":
-        value = {**servers.extra, "command": command, "environment": variables}
-    else:
-        value["env"] = variables
-    return JsonEntries([JsonEntry((servers.key,), "cyberbrain", value)])
+    if servers.variable:
+        variables = {name: servers.variable % name for name in program.variables}
+        if servers.style == "opencode":
+            value = {**servers.extra, "command": command, "environment": variables}
+        else:
+            value["env"] = variables
+    entry = JsonEntry((servers.key,), "cyberbrain", value, required=tuple(servers.extra))
+    return JsonEntries([entry])
 
 
 def _hooks_edit(host: Host, program: Program) -> Edit:
@@ -98,19 +100,39 @@ def _hooks_edit(host: Host, program: Program) -> Edit:
         source = files(__package__).joinpath(f"{host.name}.js").read_text("utf-8")
         command = json.dumps(program.command("hook", host.name))
         return MarkedBlock(source.replace("__COMMAND__", command), comment="//")
+    if hooks.style == "toml":
+        tables = {
+            f"hooks.{event}.hook": {"event": event, **_matcher(host, event), **handler}
+            for event, handler in _handlers(host, program, hooks.events)
+        }
+        return TomlArray("hooks", tables)
     entries = []
     if hooks.style == "flat":
         entries.append(JsonEntry((), "version", 1, shared=True))
-    for event in hooks.events:
-        arguments = ["hook", host.name]
-        if not hooks.names_event:
-            arguments += ["--event", event]
-        line = program.shell_line(*arguments, powershell=hooks.powershell)
-        if hooks.failure_blocks:
-            line += "; exit 0"
-        handler = {**hooks.handler, "command": line}
-        entries.append(JsonEntry(("hooks", event), None, handler, grouped=hooks.style == "grouped"))
+    for event, handler in _handlers(host, program, [*hooks.events, *hooks.retired]):
+        group = _matcher(host, event) if hooks.style == "grouped" else None
+        retired = event in hooks.retired
+        entries.append(JsonEntry(("hooks", event), None, handler, group=group, retired=retired))
     return JsonEntries(entries)
+
+
+def _handlers(
+    host: Host, program: Program, events: Iterable[str]
+) -> Iterator[tuple[str, dict[str, object]]]:
+    """Yield each event with the entry that runs the hook for it."""
+    for event in events:
+        arguments = ["hook", host.name]
+        if not host.hooks.names_event:
+            arguments += ["--event", event]
+        line = program.shell_line(*arguments, powershell=host.hooks.powershell)
+        if host.hooks.failure_blocks:
+            line += "; exit 0"
+        yield event, {**host.hooks.handler, "command": line}
+
+
+def _matcher(host: Host, event: str) -> dict[str, str]:
+    pattern = host.hooks.matchers.get(event)
+    return {"matcher": pattern} if pattern else {}
 
 
 def _ask_rule_edits(host: Host, program: Program) -> list[FileEdit]:
@@ -119,70 +141,8 @@ def _ask_rule_edits(host: Host, program: Program) -> list[FileEdit]:
     if host.ask_rules.file is None:
         file_edits = _edit_first_existing(host, "rules", host.servers[0].files, JsonEntries([]))
         return [
-            replace(file_edit, edit=_opencode_rules(program, file_edit.path))
+            replace(file_edit, edit=permissions.opencode_ask_rules(program, file_edit.path))
             for file_edit in file_edits
         ]
-    builders = {"claude": _claude_rules, "codex": _codex_rules, "gemini": _gemini_rules}
-    return [
-        FileEdit(
-            "rules", locate(host, host.ask_rules.file), builders[host.ask_rules.style](program)
-        )
-    ]
-
-
-def _program_spellings(program: Program) -> tuple[str, str]:
-    return "cyberbrain", shlex.join(program.words)
-
-
-def _deciding_globs(program: Program) -> Iterator[str]:
-    for name in _program_spellings(program):
-        for command in DECIDING:
-            verb, _, flag = command.partition(" ")
-            if flag:
-                yield f"{name} {verb} *{flag}*"
-            else:
-                yield f"{name} {verb} *"
-
-
-def _claude_rules(program: Program) -> Edit:
-    rules = [f"Bash({glob})" for glob in _deciding_globs(program)]
-    return JsonEntries([JsonEntry(("permissions", "ask"), None, rule) for rule in rules])
-
-
-def _opencode_rules(program: Program, path: Path) -> Edit:
-    # The last match wins there, so "ask" would loosen a shell that is denied altogether.
-    setting: Any = None
-    with suppress(UneditableError):
-        setting = JsoncDocument(ConfigFile.read(path).before or "{}").get(("permission",))
-    for key in ("bash", "*"):
-        if isinstance(setting, dict):
-            setting = setting.get(key, setting.get("*"))
-    effect = "deny" if setting == "deny" else "ask"
-    return JsonEntries(
-        [
-            JsonEntry(("permission", "bash"), glob, effect, widens=True)
-            for glob in _deciding_globs(program)
-        ]
-    )
-
-
-def _codex_rules(program: Program) -> Edit:
-    rules = (
-        f"prefix_rule(\n    pattern={json.dumps([*words, PREFIXES], ensure_ascii=False)},\n"
-        f'    decision="prompt",\n    justification="{REASON}",\n)'
-        for words in (("cyberbrain",), program.words)
-    )
-    return MarkedBlock("\n".join(rules), comment="#")
-
-
-def _gemini_rules(program: Program) -> Edit:
-    prefixes = "".join(
-        f"  {json.dumps(f'{name} {command}', ensure_ascii=False)},\n"
-        for name in _program_spellings(program)
-        for command in PREFIXES
-    )
-    return MarkedBlock(
-        f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = [\n{prefixes}]\n'
-        'decision = "ask_user"\npriority = 999',
-        comment="#",
-    )
+    build = permissions.ASK_RULES[host.ask_rules.style]
+    return [FileEdit("rules", locate(host, host.ask_rules.file), build(program))]

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from cyberbrain.agents.hook.conversations import last_served
 from cyberbrain.agents.install.edits.base import UneditableError
@@ -16,6 +16,7 @@ from cyberbrain.agents.install.edits.jsonc import JsoncDocument
 from cyberbrain.agents.install.edits.toml_table import parse_toml
 from cyberbrain.agents.install.host_edits import Role, edits_for
 from cyberbrain.agents.install.program import Program
+from cyberbrain.agents.install.setup import Setup, hosts_set_up
 from cyberbrain.hosts.places import locate
 from cyberbrain.hosts.table import HOSTS, Host
 from cyberbrain.settings import Home
@@ -29,6 +30,7 @@ class HostStatus:
     wiring: Wiring
     last_served: tuple[str, ...]
     problems: tuple[str, ...]  # Each gives a cause and a next step.
+    outdated: bool = False  # Whether it works, but `setup` would improve it.
 
 
 def installed_hosts() -> list[str]:
@@ -51,7 +53,7 @@ def _is_installed(host: Host) -> bool:
 
 
 def _status(host: Host, home: Home, program: Program) -> HostStatus:
-    found: dict[Role, dict[str, Any]] = {"tools": {}, "hooks": {}, "rules": {}, "instructions": {}}
+    found: dict[Role, dict[str, Any]] = {role: {} for role in get_args(Role)}
     unreadable = {}
     for file_edit in edits_for(host, program):
         try:
@@ -62,14 +64,16 @@ def _status(host: Host, home: Home, program: Program) -> HostStatus:
         except UneditableError as error:
             unreadable[file_edit.path] = f"{file_edit.path} needs correcting: {error}."
     problems = []
-    if found["tools"] or found["hooks"]:  # Report nothing on a host that was never wired.
+    was_wired = bool(found["tools"] or found["hooks"]) or host.name in hosts_set_up(home)
+    if was_wired:
         problems += [*unreadable.values(), *_faults(host, found)]
     switch = _off_switch(host)
     if found["hooks"] and switch:
         problems.append(f"Hooks are switched off in {host.title}. Remove {switch}.")
         found["hooks"] = {}
+    outdated = was_wired and not problems and bool(Setup([host], home, program).changes)
     return HostStatus(
-        host.name, _wiring(host, found), last_served(home, host.name), tuple(problems)
+        host.name, _wiring(host, found), last_served(home, host.name), tuple(problems), outdated
     )
 
 
@@ -100,8 +104,24 @@ def _faults(host: Host, found: dict[Role, dict[str, Any]]) -> Iterator[str]:
     for name in sorted(programs - {""}):
         if not shutil.which(name):
             yield f"{host.title} is set to run {name}, which no longer exists. {next_step}"
-    if not found["rules"] and "command" not in _moments(host, found["hooks"]):
-        yield f"{host.title} does not ask before an agent runs `cyberbrain approve`. {next_step}"
+    losses = list(_losses(host, found))
+    if losses:
+        yield (
+            f"{host.title} {', and '.join(losses)}. Another tool may have rewritten its settings. "
+            f"{next_step}"
+        )
+
+
+def _losses(host: Host, found: dict[Role, dict[str, Any]]) -> Iterator[str]:
+    """Yield what a wired host can no longer do, as the rest of a sentence about it."""
+    moments = _moments(host, found["hooks"])
+    if "prompt" not in moments:
+        yield "lacks CyberBrain's hook, so no memories come with prompts"
+    if not found["tools"]:
+        yield "lacks CyberBrain's MCP server"
+    asks = bool(found["rules"]) if host.ask_rules else "command" in moments
+    if not asks:
+        yield "does not ask before an agent runs `cyberbrain approve`"
 
 
 def _program_of(entry: Any) -> str:

@@ -42,6 +42,14 @@ class Program:
         also_forwarded = tuple(name for name in _FORWARDED_IF_SET if os.environ.get(name))
         return cls(_own_command(), home, _ALWAYS_FORWARDED + also_forwarded)
 
+    @property
+    def spellings(self) -> list[tuple[str, ...]]:
+        """Return the ways to call the program: by name, by its path, and by a link's target."""
+        spellings = [("cyberbrain",), self.words]
+        if len(self.words) == 1:
+            spellings.append((Path(self.words[0]).resolve().as_posix(),))
+        return list(dict.fromkeys(spellings))
+
     def command(self, *arguments: str) -> list[str]:
         command = [*self.words, *arguments]
         if self.home:

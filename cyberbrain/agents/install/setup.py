@@ -33,7 +33,7 @@ class Setup:
     ) -> None:
         self.problems: dict[Path, str] = {}
         self.kept: list[tuple[Path, str]] = []  # Entries that the person wrote, which stay theirs.
-        self._ledger_file = home.data / "setup.json"
+        self._ledger_file = _ledger_file(home)
         self._saved = read_state(self._ledger_file)
         self._records = _records_in(self._saved)
         self._folders = set(map(Path, self._saved.get("folders", ())))
@@ -77,8 +77,11 @@ class Setup:
 
     def _plan(self, host: Host, file_edits: list[FileEdit]) -> None:
         # A fully wired host with no records was set up elsewhere, as with synced dotfiles.
+        # Earlier releases wrote no allow rule.
         adopted = all(
-            self._existing_labels(file_edit) for file_edit in file_edits if file_edit.wanted
+            self._existing_labels(file_edit)
+            for file_edit in file_edits
+            if file_edit.wanted and file_edit.role != "allow"
         )
         known = {path for path, record in self._records.items() if host.name in record.hosts}
         ordered = file_edits[::-1] if self._remove else file_edits
@@ -159,6 +162,16 @@ class Setup:
                 f"Cannot write {self._ledger_file}: {error.strerror}. Setup notes its changes "
                 "there, to undo them later. Run it from your own terminal."
             ) from error
+
+
+def hosts_set_up(home: Home) -> set[str]:
+    """Return the hosts that setup has wired on this machine, whatever their files now hold."""
+    records = _records_in(read_state(_ledger_file(home)))
+    return {name for record in records.values() for name in record.hosts}
+
+
+def _ledger_file(home: Home) -> Path:
+    return home.data / "setup.json"
 
 
 def _records_in(ledger: dict[str, Any]) -> dict[Path, UndoRecord]:

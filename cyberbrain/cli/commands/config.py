@@ -15,6 +15,7 @@ from cyberbrain.settings import Home, Settings
 _CONFIGURABLE = (
     "index",
     "auto-dream",
+    "sub-agents",
     "model-url",
     "model-name",
     "model-key-variable",
@@ -34,6 +35,7 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
     \b
     index               disk, or memory to keep no summary on this disk
     auto-dream          on or off
+    sub-agents          on, or off to serve them no memories unasked
     model-url           an OpenAI-compatible endpoint, such as http://localhost:11434/v1
     model-name          the model to ask there
     model-key-variable  the NAME of the environment variable that holds its key
@@ -83,6 +85,7 @@ def _parse_value(key: str, values: tuple[str, ...]) -> object:
     kinds: dict[str, click.ParamType[Any]] = {
         "index": click.Choice(["disk", "memory"]),
         "auto-dream": click.BOOL,
+        "sub-agents": click.BOOL,
         "model-timeout": click.FloatRange(min=0, min_open=True),
     }
     return kinds.get(key, click.STRING).convert(text, None, click.get_current_context())

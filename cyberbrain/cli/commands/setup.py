@@ -31,9 +31,9 @@ from cyberbrain.text.display import plural, shorten
 def setup(agents: tuple[str, ...], dry_run: bool, remove: bool, yes: bool, as_json: bool) -> None:
     """Connect your agents to the brain.
 
-    AGENT is claude-code, codex, gemini, cursor, copilot or opencode; with none, all that are
-    found. Each gets the MCP server, hooks, a short block in its instruction file, and a rule to
-    ask you before any command that decides.
+    AGENT is claude-code, codex, gemini, cursor, copilot, opencode, qwen-code, codebuddy or
+    kimi-code; with none, all that are found. Each gets the MCP server, hooks, a short block in its
+    instruction file, and a rule to ask you before any command that decides.
 
     \b
     Example: cyberbrain setup claude-code codex

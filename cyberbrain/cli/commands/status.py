@@ -50,6 +50,9 @@ def status(as_json: bool) -> None:
         if host.last_served:
             state += f"; last served {', '.join(host.last_served)}"
         lines.append(("Agent", state))
+    outdated = " ".join(host.agent for host in wired if host.outdated)
+    if outdated:
+        lines.append(("Wiring", f"`cyberbrain setup {outdated}` would improve it"))
     if not wired:
         lines.append(("Agents", "none wired; run `cyberbrain setup`"))
     for label, text in lines:

@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+_HOOK_COMMAND = re.compile(r"""cyberbrain(?:\.exe)?["']? hook\b""", re.IGNORECASE)
+
 
 class UneditableError(Exception):
     """The file cannot be edited safely. The message gives the reason."""
@@ -36,6 +38,11 @@ class Edit(Protocol):
 
     def remove(self, text: str, record: UndoRecord) -> str:
         """Return the text without the entries: the exact inverse of `add`."""
+
+
+def is_our_hook(handler: object) -> bool:
+    """Whether a host's hook entry runs `cyberbrain hook`, wherever that is installed."""
+    return isinstance(handler, dict) and bool(_HOOK_COMMAND.search(str(handler.get("command"))))
 
 
 def newline_of(text: str) -> str:

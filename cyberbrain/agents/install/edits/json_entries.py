@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,12 +13,12 @@ from cyberbrain.agents.install.edits.base import (
     UneditableError,
     append_paragraph,
     cut_paragraph,
+    is_our_hook,
 )
 from cyberbrain.agents.install.edits.jsonc import JsoncDocument, JsonPath, without_comments
 
 _ABSENT = object()
 _INSTALLED_AT = re.compile(r"""^(\w+\()?["']?(?:/|[A-Za-z]:).*cyberbrain(?:\.exe)?["']?(?= )""")
-_HOOK = re.compile(r"""cyberbrain(?:\.exe)?["']? hook\b""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class JsonEntry:
     path: tuple[str, ...]
     key: str | None
     value: Any
-    grouped: bool = False  # The item stands in a group: {"hooks": [item]}.
+    group: Mapping[str, str] | None = None  # If set, the item is in {**group, "hooks": [item]}.
+    required: tuple[str, ...] = ()  # Keys of the value that an older entry is given too.
+    retired: bool = False  # An earlier release added it, so adding now takes it out.
     widens: bool = False  # A bare word on the path means {"*": word}.
     shared: bool = False  # Other people's entries in the file need it too.
 
@@ -51,7 +53,7 @@ class JsonEntry:
                 yield (*self.path, key), key
         elif not self.key and isinstance(container, list):
             arrays: list[JsonPath] = [self.path]
-            if self.grouped:
+            if self.group is not None:
                 arrays = [(*self.path, index, "hooks") for index in range(len(container))]
             for array in arrays:
                 items = document.get(array)
@@ -64,7 +66,7 @@ def _identity(value: Any) -> str:
     """Return what identifies an entry wherever CyberBrain is installed, or "" for others' hooks."""
     if isinstance(value, str):
         return _INSTALLED_AT.sub(r"\1/cyberbrain", value)
-    if isinstance(value, dict) and _HOOK.search(str(value.get("command"))):
+    if is_our_hook(value):
         return "hook"
     return ""
 
@@ -89,13 +91,18 @@ class JsonEntries:
         document = JsoncDocument(text)
         for entry in self.entries:
             places = entry.places(document)
-            if not places:
+            if places and entry.label in record.theirs:
+                continue
+            place = self._place_to_update(document, entry, places)
+            if entry.retired:
+                document = _delete_all(document, entry, record)
+            elif place:
+                document = _update(document, entry, place)
+            else:
                 record.theirs = [label for label in record.theirs if label != entry.label]
                 if entry.shared:
                     record.shared.append(entry.label)
                 document = _insert(document, entry, record)
-            elif entry.label not in record.theirs:
-                document = _update(document, entry, places[0])
         return document.text
 
     def remove(self, text: str, record: UndoRecord) -> str:
@@ -105,12 +112,28 @@ class JsonEntries:
         for entry in reversed(self.entries):
             if entry.label in record.theirs or _still_needed(document, entry, record):
                 continue
-            while places := entry.places(document):
-                document = _delete(document, places[-1], record)
+            document = _delete_all(document, entry, record)
         if not document.data and record.spelled.get(_pointer(())) == "":
             code = without_comments(document.text)
             return cut_paragraph(document.text, code.index("{"), code.index("}") + 1)
         return document.text
+
+    def _place_to_update(
+        self, document: JsoncDocument, entry: JsonEntry, places: list[JsonPath]
+    ) -> JsonPath | None:
+        """Return the entry's exact place, or else one that none of the other entries has.
+
+        The rules for a link to the program and for its target differ only in the path.
+        """
+        spellings = [place[-1] if entry.key else document.get(place) for place in places]
+        own = entry.key or entry.value
+        if own in spellings:
+            return places[spellings.index(own)]
+        taken = [other.key or other.value for other in self.entries if other.path == entry.path]
+        for place, spelling in zip(places, spellings, strict=True):
+            if spelling not in taken:
+                return place
+        return None
 
 
 def _pointer(path: JsonPath) -> str:
@@ -120,7 +143,9 @@ def _pointer(path: JsonPath) -> str:
 def _insert(document: JsoncDocument, entry: JsonEntry, record: UndoRecord) -> JsoncDocument:
     """Add the entry, with any containers on its path that are missing."""
     key = entry.key
-    value = {"hooks": [entry.value]} if entry.grouped else entry.value
+    value = entry.value
+    if entry.group is not None:
+        value = {**entry.group, "hooks": [value]}
     path = entry.path
     while document.get(path, _ABSENT) is _ABSENT:
         value = {key: value} if key else [value]
@@ -152,6 +177,9 @@ def _update(document: JsoncDocument, entry: JsonEntry, place: JsonPath) -> Jsonc
             if key in found and key in entry.value and found[key] != entry.value[key]:
                 source = json.dumps(entry.value[key], ensure_ascii=False)
                 document = document.replace_value((*place, key), source)
+        for key in entry.required:
+            if key not in found:
+                document = document.append(place, key, entry.value[key])
     return document
 
 
@@ -159,6 +187,12 @@ def _still_needed(document: JsoncDocument, entry: JsonEntry, record: UndoRecord)
     """Whether a shared entry was there before, or others have joined a file that setup began."""
     joined = _pointer(()) in record.spelled and len(document.data) > 1
     return entry.shared and (entry.label not in record.shared or joined)
+
+
+def _delete_all(document: JsoncDocument, entry: JsonEntry, record: UndoRecord) -> JsoncDocument:
+    while places := entry.places(document):
+        document = _delete(document, places[-1], record)
+    return document
 
 
 def _delete(document: JsoncDocument, place: JsonPath, record: UndoRecord) -> JsoncDocument:

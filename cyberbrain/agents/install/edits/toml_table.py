@@ -19,6 +19,9 @@ from cyberbrain.agents.install.edits.base import (
     cut_paragraph,
 )
 
+# What follows a table's header, through its last line that is not a comment.
+TABLE_BODY = r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]*[^\s#\[][^\r\n]*)*"
+
 
 def parse_toml(text: str) -> dict[str, Any]:
     try:
@@ -57,13 +60,10 @@ class TomlTable:
     def remove(self, text: str, record: UndoRecord) -> str:
         if not self.find(text) or self._label in record.theirs:
             return text
-        # A header of the table or of a subtable, through its last line that is not a comment.
-        section = (
-            rf"""(?m)^[ \t]*\[\s*{self.parent}\s*\.\s*["']?{self.name}["']?\s*[.\]][^\r\n]*"""
-            r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]*[^\s#\[][^\r\n]*)*"
-        )
+        # The table's own header, or a subtable's.
+        header = rf"""(?m)^[ \t]*\[\s*{self.parent}\s*\.\s*["']?{self.name}["']?\s*[.\]][^\r\n]*"""
         edited = text
-        for match in reversed(list(re.finditer(section, text))):
+        for match in reversed(list(re.finditer(header + TABLE_BODY, text))):
             edited = cut_paragraph(edited, *match.span())
         return self._checked(text, edited, present=False)
 
