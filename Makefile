@@ -1,10 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test check demo docs bench
+.PHONY: test test-hosts check demo docs bench
 
 test: .venv/.ready
 	$(BIN)/pytest --numprocesses auto --quiet
+
+# Real agents, in a network namespace that has only loopback. ONLY picks tests, as `pytest -k` does.
+test-hosts: .venv/.ready
+	bash .ci/install-hosts
+	PATH="$$PATH:/usr/sbin" unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' - \
+		$(BIN)/pytest tests/hosts --numprocesses 2 --dist loadgroup --quiet $(if $(ONLY),-k "$(ONLY)")
 
 check: .venv/.ready
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from cyberbrain import Brain, Reporter
 
+collect_ignore = ["hosts"]  # `make test-hosts` runs those.
 pytest.register_assert_rewrite("tests.support", "tests.stores.contract")
 
 settings.register_profile(
@@ -15,7 +16,8 @@ settings.load_profile("seeded")
 
 _FOREIGN = re.compile(
     r"(CYBERBRAIN|GIT|GH|GITHUB|XDG|CLAUDE|CODEX|GEMINI|CURSOR|OPENCODE|COPILOT|OPENAI|ANTHROPIC"
-    r"|SSH)(_.*)?|CLAUDECODE|AI_AGENT|EDITOR|VISUAL|NO_COLOR|FORCE_COLOR|(HTTPS?|ALL)_PROXY",
+    r"|QWEN|CODEBUDDY|KIMI|SSH)(_.*)?"
+    r"|CLAUDECODE|AI_AGENT|EDITOR|VISUAL|NO_COLOR|FORCE_COLOR|(HTTPS?|ALL)_PROXY",
     re.IGNORECASE,
 )
 

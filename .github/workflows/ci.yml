@@ -12,12 +12,15 @@ jobs:
   everything:
     name: Linux, with every server and the browser
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm
+    container:
+      image: python:3.11-bookworm
+      # The real agents run in a network namespace of their own.
+      options: --cap-add SYS_ADMIN --security-opt apparmor=unconfined
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 24
       - run: bash .ci/run
 
   portable:
