@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from cyberbrain.secrets.patterns import pattern
 
 # `key` is for words that only sometimes mean a secret; `token` for those that usually do.
-Kind = Literal["password", "pin", "token", "key", "login", "phrase"]
+# `login` may lead up to a name and a password; `account` stands just before them, or a token.
+Kind = Literal["password", "pin", "token", "key", "login", "account", "phrase"]
 
 _WORDS: dict[Kind, str] = {
     "password": """password passwd passphrase passwort pswd pwd psk pass pw contraseña senha
@@ -18,8 +19,8 @@ _WORDS: dict[Kind, str] = {
         授权码 访问码 激活码 恢复码""",
     "key": """key auth cookie session sessid sig signature sk pat hmac seed totp license licence
         code""",
-    "login": """login logon credential creds account user ssh wifi wi-fi unlock
-        账号 帐号 账户 用户名 登录""",
+    "login": "login logon account user ssh wifi wi-fi unlock 账户 用户名 登录",
+    "account": "credential cred 账密 帐密 账号 帐号 测试号",
     "phrase": "mnemonic phrase 助记词",
 }
 _KIND_OF: dict[str, Kind] = {word: kind for kind, words in _WORDS.items() for word in words.split()}
@@ -27,7 +28,7 @@ _KIND_OF |= {"log in": "login", "sign in": "login", "logs in": "login", "mot de 
 _ASCII_WORDS = [word for word in _KIND_OF if word.isascii()]
 _ENDINGS = ("s", "name", "id")
 # These are also the ends of ordinary words (bypass, monkey, task), so they must start a word.
-_SHORT = frozenset("pass pw pin key auth sig sk pat seed code user phrase".split())  # noqa: SIM905
+_SHORT = frozenset("pass pw pin key auth sig sk pat seed code user cred phrase".split())  # noqa: SIM905
 _JOINED = r"(?:require|store|key|ssh|db|master|api|app|access|secret|priv|private|auth|sub|send)$"
 _CREDENTIAL_KEY = r"""(?x) (?: api|access|secret|private|priv|app|auth|master|account|signing|client
     |encryption|license|licence|subscription|admin|service|role|shared|server|consumer|deploy|stream

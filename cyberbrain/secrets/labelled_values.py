@@ -7,7 +7,12 @@ from typing import NamedTuple
 
 from cyberbrain.secrets.connectors import Link, is_operator, link_of
 from cyberbrain.secrets.label_words import Kind, Label, find_labels
-from cyberbrain.secrets.multiword import find_login_pair, find_recovery_phrase, find_spaced_value
+from cyberbrain.secrets.multiword import (
+    find_account_pair,
+    find_login_pair,
+    find_recovery_phrase,
+    find_spaced_value,
+)
 from cyberbrain.secrets.patterns import Hit, pattern
 from cyberbrain.secrets.shapes import Shape, shape_of
 
@@ -28,13 +33,20 @@ _ACCEPTED: dict[tuple[Kind, Link], set[Shape]] = {
     ("token", "stated"): _STRONG,
     ("token", "adjacent"): _STRONG,
     ("token", "near"): {"random"},
+    ("account", "literal"): {"random"},
     ("key", "literal"): _GENERATED,
     ("key", "stated"): _GENERATED,
     ("key", "adjacent"): _GENERATED,
 }
 _SECOND_FIELD = r"(?i)(?:new|old)?_?(?:password|passwd|pwd)_?\d"
 _GROUPED_DIGITS = r"\d{3,6}(?:-\d{3,6}){1,5}"
-_RULE_NAMES = {"password": "password", "pin": "pin", "token": "labelled-key", "key": "labelled-key"}
+_RULE_NAMES = {
+    "password": "password",
+    "pin": "pin",
+    "token": "labelled-key",
+    "key": "labelled-key",
+    "account": "labelled-key",
+}
 
 # A quoted string, or printable ASCII up to a space, a quote, a closing tag or the next `;name=`.
 _BARE = r"(?:(?![;&,]\w{1,30}=|</)[!#-&(-_a-~])"
@@ -71,6 +83,9 @@ def find_labelled(text: str, lowered: str) -> Iterator[Hit]:
             continue
         if label.kind == "login":
             hits = [find_login_pair(text, label)]
+        elif label.kind == "account":
+            hits = [find_login_pair(text, label), find_account_pair(text, label)]
+            hits += _values_after(text, lowered, label, reach)
         elif label.kind == "phrase":
             hits = [find_recovery_phrase(lowered, label)]
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cyberbrain.secrets.connectors import link_of
 from cyberbrain.secrets.label_words import Label
 from cyberbrain.secrets.patterns import Hit, pattern
-from cyberbrain.secrets.shapes import shape_of
+from cyberbrain.secrets.shapes import is_name, shape_of
 
 
 def find_spaced_value(text: str, label: Label) -> Hit | None:
@@ -36,6 +36,21 @@ def find_login_pair(text: str, label: Label) -> Hit | None:
         if _is_paired_password(line, match.start(1), match[1], value):
             start = label.end + match.start(2)
             return Hit("login-pair", start, start + len(value))
+    return None
+
+
+def find_account_pair(text: str, label: Label) -> Hit | None:
+    """A name and its password straight after the label: `账密 NAME X` or `测试号 NAME/X`."""
+    source = r"[ :是为]{0,3}+[\w.@+-]{2,40}+( ?/ ?| )([!#-&(-.0-9;-_a-~]{6,64}+)(?![/:])"
+    match = pattern(source).match(text, label.end)
+    if not match:
+        return None
+    value = match[2].rstrip(".,;)]")
+    shape = shape_of(value)
+    # After a mere space a simple value may be the next word, unless the label says "password".
+    is_paired = "/" in match[1] or text[label.end - 1] == "密"
+    if shape == "strong" or (shape == "simple" and is_paired and not is_name(value)):
+        return Hit("login-pair", match.start(2), match.start(2) + len(value))
     return None
 
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from cyberbrain.errors import SecretError
 from cyberbrain.secrets.labelled_values import find_labelled
 from cyberbrain.secrets.normal_form import normalise, origin_finder
-from cyberbrain.secrets.patterns import Hit
+from cyberbrain.secrets.patterns import Hit, pattern
 from cyberbrain.secrets.providers import find_provider_tokens, long_words
 from cyberbrain.secrets.syntax import find_in_syntax, find_unprefixed_tokens
 from cyberbrain.secrets.tables import find_in_tables
 
 _MASK = "[redacted]"
+_MEDIA = r"data:(?:image|audio|video|font)/[\w.+-]{1,40};base64,[A-Za-z0-9+/=]++"
 
 
 class Finding(NamedTuple):
@@ -26,7 +27,7 @@ class Finding(NamedTuple):
 
 def find_secrets(text: str) -> list[Finding]:
     """Every secret in the text, in order and without overlaps. Takes time linear in its length."""
-    hits = _hits(normalise(text))
+    hits = _hits(_without_media(normalise(text)))
     if not hits:
         return []
     origin = origin_finder(text)
@@ -72,6 +73,13 @@ def mask_secrets(text: str) -> str:
         kept.append(text[position : finding.start])
         position = finding.end
     return _MASK.join([*kept, text[position:]])
+
+
+def _without_media(text: str) -> str:
+    """Blank out embedded pictures and the like, whose random letters match some rule by chance."""
+    if ";base64," not in text:
+        return text
+    return pattern(_MEDIA).sub(lambda match: " " * len(match[0]), text)
 
 
 def _hits(text: str) -> list[Hit]:

@@ -38,7 +38,8 @@ _TECHNICAL = r"""(?xi) (?:^|[-_/+ ]) (?:
     (?: sha-?3?|md|argon|pbkdf|aes|rsa|base|utf|oauth|[hrep]s|ed|x|sm|tls|ssl|ipv|wpa|fido|pkcs
       | blake|chacha|curve|secp|iso|rfc|fips|nist|u?int|uuid|varchar|char|http|saml|ntlm|crc|v )
     [-#v]?\d{1,5} (?:id|[a-z]|[kr]1)?
-  | 1password | 2fa | auth0 | k8s | i18n | e2e | [bs]crypt | keepassx?c? | bitwarden | lastpass
+  | 1password | 2fa | auth0 | k8s | i18n | e2e | keepassx?c? | bitwarden | lastpass
+  | [bs]crypt\d{0,2}
   | \d+\+?-? (?: char(?:acter)?s?|digits?|bits?|bytes?|words?|letters?|days?|hours?|min(?:ute)?s?
       | sec(?:ond)?s?|weeks?|months?|years?|factor|ms|[kmg]b|[smhdwk] )
 ) (?:$|[-_/+( ])"""

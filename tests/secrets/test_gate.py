@@ -1,3 +1,4 @@
+import base64
 import json
 import random
 from pathlib import Path
@@ -142,3 +143,10 @@ def test_findings_lie_in_order_within_any_text(pieces):
     edges = [edge for found in find_secrets(text) for edge in (found.start, found.end)]
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
     assert TOKEN not in mask_secrets(text)
+
+
+def test_an_embedded_picture_is_no_secret_and_hides_none():
+    picture = base64.b64encode(random.Random(0).randbytes(300_000)).decode()
+    note = f"![plan](data:image/png;base64,{picture})"
+    assert find_secrets(note) == []
+    assert mask_secrets(f"{note} {TOKEN}") == f"{note} [redacted]"
