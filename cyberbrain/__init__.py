@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cyberbrain.brain import Brain
     from cyberbrain.domain.decision import Decision
     from cyberbrain.domain.memory import Memory, MemoryFields
-    from cyberbrain.dream.report import Contradiction, DreamReport, Fusion
+    from cyberbrain.dream.report import Contradiction, Dismissal, DreamReport, Fusion, Restoration
     from cyberbrain.errors import (
         BrainWarning,
         ConflictError,
@@ -61,6 +61,7 @@ __all__ = [
     "Decided",
     "Decision",
     "Diff",
+    "Dismissal",
     "DreamReport",
     "Entrance",
     "Exported",
@@ -92,6 +93,7 @@ __all__ = [
     "Reading",
     "RefusedError",
     "Reporter",
+    "Restoration",
     "Review",
     "Routing",
     "ScanReport",
@@ -112,7 +114,7 @@ _EXPORTS_BY_MODULE = {
     "brain": ["Brain"],
     "domain.decision": ["Decision"],
     "domain.memory": ["Memory", "MemoryFields"],
-    "dream.report": ["Contradiction", "DreamReport", "Fusion"],
+    "dream.report": ["Contradiction", "Dismissal", "DreamReport", "Fusion", "Restoration"],
     "errors": [
         "BrainWarning",
         "ConflictError",

@@ -536,6 +536,15 @@ class Brain:
         return revert(self._connection.own, commit, via, reason)
 
     @_verb
+    def dismiss(
+        self, first: str, second: str, *, reason: str = "", via: cyberbrain.Via = "flag"
+    ) -> cyberbrain.Dismissal:
+        """Record that two memories, which a dream flags as a contradiction, can both hold."""
+        from cyberbrain.dream.contradictions import dismiss
+
+        return dismiss(self._connection.own, [first, second], via, reason)
+
+    @_verb
     def doctor(self, *, fix: bool = False, via: cyberbrain.Via = "flag") -> cyberbrain.Health:
         """Check the store and every file. `fix` first mends what is generated, in one commit."""
         from cyberbrain.admin.doctor import examine

@@ -8,7 +8,7 @@ import pytest
 from cyberbrain.errors import InputError, SecretError
 from cyberbrain.llm import Model, ModelError, configured_model, draw_lessons, required_model
 from cyberbrain.settings import Settings
-from cyberbrain.text.literals import is_grounded, particulars
+from cyberbrain.text.literals import is_grounded, literals_in
 from tests.support.making import token
 from tests.support.model_server import SILENCE, TRICKLE, Raw, command, serving
 
@@ -208,13 +208,13 @@ def test_long_text_goes_in_pieces_with_its_secrets_masked():
     assert all(line in sent for line in lines)
 
 
-def test_particulars_are_read_as_written():
+def test_literals_are_read_as_written():
     text = (
         "See https://a.example/x?y=1, run `make -j4` in src/app, e.g. --force on us-east-1 at 9:30."
     )
     expected = {"https://a.example/x?y=1", "make -j4", "src/app", "--force", "us-east-1", "9:30"}
-    assert particulars(text) == expected
-    assert particulars("端口是8080，见https://a.example/文档") == {"8080", "https://a.example/"}
+    assert literals_in(text) == expected
+    assert literals_in("端口是8080，见https://a.example/文档") == {"8080", "https://a.example/"}
     assert is_grounded("Run `make test` twice.", "I had to run make test twice.")
 
 

@@ -71,11 +71,39 @@ def test_each_brain_can_be_pinned(brain, team):
     assert ids(brain.list()) == ["team:z"]
 
 
-@pytest.mark.parametrize("theirs", ["Build the site with Astro.", "Build the site with Gatsby."])
-def test_the_personal_memory_wins_a_duplicate_or_conflict(brain, team, theirs):
+@pytest.mark.parametrize("theirs", ["Build the site with Astro.", "build the site with astro"])
+def test_a_mount_gives_way_to_equal_text(brain, team, theirs):
     brain.teach("Build the site with Astro.", id="mine")
     team.teach(theirs)
     assert ids(brain.recall(theirs)) == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs"),
+    [
+        ("Build the site with Astro.", "Build the site with Gatsby."),
+        ("Copy backups to the server.", "Copy backups from the server."),
+        ("Run the linter before each commit.", "Before each commit, always run the linter."),
+        ("Delete branches with `git branch -d`.", "Delete branches with `git branch -D`."),
+    ],
+)
+def test_any_other_wording_is_served_after_the_personal_one(brain, team, mine, theirs):
+    brain.teach(mine, id="mine")
+    team.teach(theirs, id="theirs", triggers=[theirs])
+    assert ids(brain.catalog(theirs)) == ["mine", "team:theirs"]
+
+
+def test_a_mount_with_another_body_is_served_too(brain, team):
+    brain.teach("How to release.", id="mine", body="Tag it.")
+    team.teach("How to release.", id="copy", body="Tag it.")
+    team.teach("How to release.", id="theirs", body="Ask Dana first.")
+    assert ids(brain.recall("how to release")) == ["mine", "team:theirs"]
+
+
+def test_a_personal_memory_out_of_scope_hides_nothing(brain, team):
+    brain.teach("Build the site with Astro.", projects=["acme/other"])
+    team.teach("Build the site with Astro.", id="theirs")
+    assert ids(brain.recall("build the site")) == ["team:theirs"]
 
 
 def test_an_unreachable_mount_is_named_and_left_out(brain, team, warned):

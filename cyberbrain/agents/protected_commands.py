@@ -13,6 +13,7 @@ DECIDING = (
     "edit",
     "retire",
     "revert",
+    "dismiss",
     "import",
     "policy",
     "move",

@@ -18,7 +18,17 @@ from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreEr
 SECTIONS = {
     "Every day": ("init", "teach", "recall", "review"),
     "For agents": ("catalog", "context", "read", "plan", "propose", "learn"),
-    "Look after memories": ("list", "status", "approve", "reject", "edit", "retire", "dream", "ui"),
+    "Look after memories": (
+        "list",
+        "status",
+        "approve",
+        "reject",
+        "edit",
+        "retire",
+        "dream",
+        "dismiss",
+        "ui",
+    ),
     "In and out": ("import", "scan", "export"),
     "History and health": ("log", "diff", "revert", "doctor"),
     "Set-up": (

@@ -30,10 +30,10 @@ def print_proposal(proposal: Proposal, as_json: bool, *, brain: str | None = Non
     if proposal.note:
         say(proposal.note)
     if proposal.status in ("approved", "pending"):
-        _print_similar(proposal)
+        _print_similar(proposal, brain)
 
 
-def _print_similar(proposal: Proposal) -> None:
+def _print_similar(proposal: Proposal, brain: str | None) -> None:
     for other in proposal.similar:
         line = one_line(f"{other.relation.capitalize()}: {other.summary} ({other.id})")
         if other.relation == "related":
@@ -41,4 +41,5 @@ def _print_similar(proposal: Proposal) -> None:
             continue
         say(line, fg="yellow")
         if proposal.status == "approved":
-            note(f"Both are served now. To keep only the new one: cyberbrain retire {other.id}")
+            retire = command_line(f"retire {other.id}", brain)
+            note(f"That is a guess, and both are served. If the new one replaces it: {retire}")

@@ -8,107 +8,120 @@ from itertools import combinations, product
 
 from cyberbrain.domain.memory import Memory
 from cyberbrain.dream.fusion import fits_in_summary
-from cyberbrain.dream.pair_relations import Kin, Kinship
-from cyberbrain.dream.report import Contradiction
+from cyberbrain.dream.pair_relations import PairComparer, PairRelation
 from cyberbrain.dream.statements import Statement
 
 _MAX_FACETS = 6
 _MAX_REPEATS = 40
-# Every subset of a cluster is checked against past refusals, up to this many members.
+# Every subset of a cluster is checked against past rejections, up to this many members.
 _MAX_SUBSETS_OF = 8
 
 Cluster = list[Statement]
 IsDeclined = Callable[[Collection[Memory]], bool]
 
 
-def contradictions(kinship: Kinship) -> list[Contradiction]:
-    found: dict[tuple[str, str], Contradiction] = {}
-    for pair in kinship.near:
-        if kinship.of(*pair) is Kin.CONFLICT:
-            a, b = sorted((kinship.statements[n] for n in pair), key=lambda each: each.holder.id)
-            if (ids := (a.holder.id, b.holder.id))[0] != ids[1]:
-                found.setdefault(ids, Contradiction(list(ids), [a.text, b.text]))
-    return list(found.values())
-
-
-def clusters(kinship: Kinship, contested: set[str], is_declined: IsDeclined) -> Iterator[Cluster]:
-    """Memories that are `contested` stay as they are, and so do any that were refused together."""
+def find_clusters(
+    comparer: PairComparer, excluded: set[str], is_declined: IsDeclined
+) -> Iterator[Cluster]:
+    """Yield clusters without the `excluded` ids, or memories whose fusion was declined before."""
     free = {
         position
-        for position, statement in enumerate(kinship.statements)
-        if statement.is_fusable and statement.holder.id not in contested
+        for position, statement in enumerate(comparer.statements)
+        if statement.is_fusable and statement.holder.id not in excluded
     }
     while free:
-        groups, free = _Grouping(kinship, free).groups(), set()
+        groups = _Grouping(comparer, free).groups()
+        free = set()
         for group in groups:
-            cluster = [kinship.statements[position] for position in group]
-            if refused := _refused_among(holders(cluster), is_declined):
-                free.update(n for n in group if kinship.statements[n].holder.id not in refused)
+            cluster = [comparer.statements[position] for position in group]
+            declined = _declined_among(holders(cluster), is_declined)
+            if declined:
+                free.update(n for n in group if comparer.statements[n].holder.id not in declined)
             else:
                 yield cluster
 
 
 def holders(cluster: Cluster) -> list[Memory]:
+    """Return the active memories that say the cluster's statements, each once."""
     return list({statement.holder.id: statement.holder for statement in cluster}.values())
 
 
-def _refused_among(members: list[Memory], is_declined: IsDeclined) -> set[str]:
-    """A newcomer must not bring back a fusion that was rejected without it."""
+def _declined_among(members: list[Memory], is_declined: IsDeclined) -> set[str]:
+    """Return the ids of the largest subset that was declined, so no newcomer brings it back."""
     count = len(members)
     sizes = range(count, 1, -1) if count <= _MAX_SUBSETS_OF else (count, count - 1, 2)
-    subsets = (subset for size in sizes for subset in combinations(members, size))
-    return {memory.id for memory in next(filter(is_declined, subsets), ())}
+    for size in sizes:
+        for subset in combinations(members, size):
+            if is_declined(subset):
+                return {memory.id for memory in subset}
+    return set()
 
 
 class _Grouping:
-    """Joins the closest first, and only where every pair agrees, so no chain can form."""
+    """Joins the closest pairs first, and only where all pairs agree, so that no chain forms."""
 
-    def __init__(self, kinship: Kinship, free: set[int]) -> None:
-        self._kinship = kinship
-        self._statements = kinship.statements
+    def __init__(self, comparer: PairComparer, free: set[int]) -> None:
+        self._comparer = comparer
+        self._relation = comparer.relation
+        self._statements = comparer.statements
         self._free = free
-        fused = defaultdict[str, list[int]](list)
+        by_holder = defaultdict[str, list[int]](list)
         for position in sorted(free):
-            fused[self._statements[position].holder.id].append(position)
-        self._group_of = {position: group for group in fused.values() for position in group}
+            by_holder[self._statements[position].holder.id].append(position)
+        self._group_of = {position: group for group in by_holder.values() for position in group}
 
     def groups(self) -> list[list[int]]:
-        pairs = (pair for pair in self._kinship.near if self._free.issuperset(pair))
-        for a, b in sorted(pairs, key=lambda pair: -self._kinship.of(*pair)):
-            ours, theirs, kin = self._group_of[a], self._group_of[b], self._kinship.of(a, b)
-            if kin >= Kin.LOOSE and ours is not theirs and self._may_join(ours, theirs, kin):
+        pairs = (pair for pair in self._comparer.near if self._free.issuperset(pair))
+        for a, b in sorted(pairs, key=lambda pair: -self._relation(*pair)):
+            ours = self._group_of[a]
+            theirs = self._group_of[b]
+            link = self._relation(a, b)
+            if (
+                link >= PairRelation.LOOSE
+                and ours is not theirs
+                and self._may_join(ours, theirs, link)
+            ):
                 joined = sorted(ours + theirs)
                 self._group_of |= dict.fromkeys(joined, joined)
         groups = (group for first, group in self._group_of.items() if first == group[0])
         return sorted(filter(self._is_worth_fusing, groups))
 
-    def _may_join(self, ours: list[int], theirs: list[int], link: Kin) -> bool:
-        a, b = (self._statements[group[0]].holder for group in (ours, theirs))
+    def _may_join(self, ours: list[int], theirs: list[int], link: PairRelation) -> bool:
+        a = self._statements[ours[0]].holder
+        b = self._statements[theirs[0]].holder
         if a.expires != b.expires or set(a.paths) != set(b.paths):
             return False
-        if link is Kin.DUPLICATE:
-            return len(ours + theirs) <= _MAX_REPEATS and all(
-                self._can_stand_together(*pair) for pair in product(ours, theirs)
-            )
-        return (
-            len({self._statements[n].heading for n in ours + theirs}) == 1
-            and self._count_facets(ours + theirs) <= _MAX_FACETS
-            and all(self._kinship.of(*pair) >= Kin.LOOSE for pair in product(ours, theirs))
-            and fits_in_summary([self._statements[n].text for n in ours + theirs])
-        )
+        joined = ours + theirs
+        pairs = product(ours, theirs)
+        if link is PairRelation.DUPLICATE:
+            has_room = len(joined) <= _MAX_REPEATS
+            agree = has_room and all(self._may_stand_together(*pair) for pair in pairs)
+        else:
+            has_room = self._count_facets(joined) <= _MAX_FACETS
+            agree = has_room and all(self._relation(*pair) >= PairRelation.LOOSE for pair in pairs)
+        if not agree:
+            return False
+        statements = [self._statements[position] for position in joined]
+        # A heading may be all that limits a rule, and a summary has room for only one.
+        return len({each.heading for each in statements}) == 1 and fits_in_summary(statements)
 
-    def _can_stand_together(self, a: int, b: int) -> bool:
-        """A vague statement may repeat each of two that give rival values."""
-        kin = self._kinship.of(a, b)
-        return kin > Kin.UNCLEAR or (kin is Kin.UNCLEAR and self._kinship.may_repeat(a, b))
+    def _may_stand_together(self, a: int, b: int) -> bool:
+        """False for rival values, which a third and vaguer statement may repeat both of."""
+        relation = self._relation(a, b)
+        if relation is PairRelation.UNCLEAR:
+            return self._comparer.may_repeat(a, b)
+        return relation is not PairRelation.CONFLICT
 
     def _count_facets(self, group: list[int]) -> int:
-        return sum(
-            all(self._kinship.of(earlier, position) is not Kin.DUPLICATE for earlier in group[:n])
-            for n, position in enumerate(group)
-        )
+        """Count the statements that repeat no earlier one."""
+        count = 0
+        for place, position in enumerate(group):
+            relations = (self._relation(earlier, position) for earlier in group[:place])
+            if PairRelation.DUPLICATE not in relations:
+                count += 1
+        return count
 
     def _is_worth_fusing(self, group: list[int]) -> bool:
         if len(holders([self._statements[position] for position in group])) < 2:
             return False
-        return len(group) > 2 or self._kinship.of(*group) > Kin.LOOSE
+        return len(group) > 2 or self._relation(*group) > PairRelation.LOOSE

@@ -7,14 +7,14 @@ from datetime import datetime
 from pathlib import Path
 
 from cyberbrain.domain.memory import Memory
-from cyberbrain.dream.statements import Contents
+from cyberbrain.dream.statements import BrainContents
 from cyberbrain.recall.usage import Usage, Use
 from cyberbrain.settings import read_state, write_state
 
 UNUSED_DAYS = 90
 
 
-def hand_down_usage(contents: Contents, folder: Path) -> None:
+def hand_down_usage(contents: BrainContents, folder: Path) -> None:
     """A fusion that was approved on another machine has not had this one's counts yet."""
     usage = Usage(folder)
     counts = {memory_id: use.uses for memory_id, use in usage.of().items()}
@@ -24,7 +24,7 @@ def hand_down_usage(contents: Contents, folder: Path) -> None:
             counts[heir] = total
 
 
-def fade(contents: Contents, folder: Path, *, dry_run: bool) -> list[str]:
+def fade(contents: BrainContents, folder: Path, *, dry_run: bool) -> list[str]:
     """The ids that fade now. None do until this machine has kept counts for the whole period."""
     usage, now = Usage(folder), time.time()
     uses, long_ago = usage.of(), now - UNUSED_DAYS * 86400

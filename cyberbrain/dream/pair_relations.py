@@ -1,4 +1,4 @@
-"""How two statements of one scope stand to each other, by their wording and their tags."""
+"""Guesses how two statements of one scope relate, from their wording and their tags."""
 
 from __future__ import annotations
 
@@ -9,128 +9,139 @@ from enum import IntEnum
 from cyberbrain.domain.origin import file_of
 from cyberbrain.dream.neighbours import nearest_pairs
 from cyberbrain.dream.statements import Statement
-from cyberbrain.text.claims import CHOICE, NUMBER, WORD, Claim, read_claim
-from cyberbrain.text.likeness import relation, trade_places
-from cyberbrain.text.literals import names, particulars
+from cyberbrain.text.likeness import overlap, own_values, relation
 from cyberbrain.text.term_weights import is_everyday
 from cyberbrain.text.terms import fold
+from cyberbrain.text.wording import Wording, read_wording, weight_of
 
 Pair = tuple[int, int]
 
-# A tag says nothing once it is on more than a cluster's worth, and on this share of the scope.
-_FEW, _BROAD_SHARE = 6, 0.3
+# A tag is ignored once it is on more than this many statements, and on this share of the scope.
+_BROAD_COUNT = 6
+_BROAD_SHARE = 0.3
 # Tags or words that at most this many statements share mark out one subject.
-_NARROW = 12
-# Shares of meaning above which two statements may be rival answers to one question.
-_SAME_FRAME, _SAME_FRAME_WITH_VALUES = 0.6, 0.5
+_NARROW_COUNT = 12
+# Two statements that share this much of their content may be rival answers to one question.
+_RIVAL_OVERLAP = 0.6
+_RIVAL_OVERLAP_WITH_VALUES = 0.5
 
 
-class Kin(IntEnum):
+class PairRelation(IntEnum):
     """The closer, the higher."""
 
     CONFLICT = 0
     # Alike, so that it may be a repeat, a contradiction or another subject.
     UNCLEAR = 1
     APART = 2
-    # Probably of one subject: enough for three statements, but not for two.
+    # Probably of one subject: enough to fuse three statements, but not two.
     LOOSE = 3
+    # Different facts about one subject.
     FACET = 4
     DUPLICATE = 5
 
 
-class Kinship:
-    """Statements are known by their positions. `near` has the pairs that are worth a look."""
+class PairComparer:
+    """Compares statements by their positions. `near` has the pairs that are worth comparing."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
         self.statements = statements
-        self._claims = [read_claim(statement.text) for statement in statements]
-        self._word_counts = Counter(key for claim in self._claims for key in claim.keys)
+        self._wordings = [read_wording(statement.text) for statement in statements]
+        self._word_counts = Counter(word for each in self._wordings for word in each.content)
         tags = [frozenset(map(fold, statement.original.tags)) for statement in statements]
         self._tagged = defaultdict[str, set[int]](set)
         for position, own in enumerate(tags):
             for tag in own:
                 self._tagged[tag].add(position)
-        most = max(_FEW, _BROAD_SHARE * len(statements))
+        most = max(_BROAD_COUNT, _BROAD_SHARE * len(statements))
         broad = {tag for tag, tagged in self._tagged.items() if len(tagged) > most}
         self._tags = [own - broad for own in tags]
         self._narrow: dict[frozenset[str], bool] = {}
-        self._known: dict[Pair, Kin] = {}
+        self._known: dict[Pair, PairRelation] = {}
         self.near = sorted(nearest_pairs([self._features(n) for n in range(len(statements))]))
 
-    def of(self, a: int, b: int) -> Kin:
+    def relation(self, a: int, b: int) -> PairRelation:
         pair = min(a, b), max(a, b)
         if pair not in self._known:
-            self._known[pair] = self._judge(*pair)
+            self._known[pair] = self._compare(*pair)
         return self._known[pair]
 
-    def overrule(self, pair: Pair, kin: Kin) -> None:
-        self._known[pair] = kin
+    def near_pairs(self, wanted: PairRelation) -> list[Pair]:
+        return [pair for pair in self.near if self.relation(*pair) is wanted]
 
-    def by_subject(self, a: int, b: int) -> Kin:
-        """How close two statements are, given that they neither repeat nor contradict."""
-        if not (topic := self._tags[a] & self._tags[b]):
-            return Kin.APART
-        claim = self._claims[a]
-        shared = [key for key in claim.keys & self._claims[b].keys if not is_everyday(key)]
-        if not self._is_narrow(topic):
-            rare = sum(claim.weights[key] for key in shared if self._word_counts[key] <= _NARROW)
-            return Kin.LOOSE if rare >= 2 else Kin.APART
-        signs = (len(topic) > 1) + (sum(map(claim.weights.__getitem__, shared)) >= 1)
-        return (Kin.APART, Kin.LOOSE, Kin.FACET)[signs]
+    def texts(self, a: int, b: int) -> tuple[str, str]:
+        return self.statements[a].text, self.statements[b].text
+
+    def overrule(self, pair: Pair, verdict: PairRelation) -> None:
+        self._known[pair] = verdict
+
+    def by_subject(self, a: int, b: int) -> PairRelation:
+        """Say how close two statements are, given that they neither repeat nor contradict."""
+        tags = self._tags[a] & self._tags[b]
+        if not tags:
+            return PairRelation.APART
+        shared = self._wordings[a].content & self._wordings[b].content
+        words = frozenset(word for word in shared if not is_everyday(word))
+        if not self._is_narrow(tags):
+            rare = frozenset(word for word in words if self._word_counts[word] <= _NARROW_COUNT)
+            return PairRelation.LOOSE if weight_of(rare) >= 2 else PairRelation.APART
+        shares_tags = len(tags) > 1
+        shares_a_word = weight_of(words) >= 1
+        if shares_tags and shares_a_word:
+            return PairRelation.FACET
+        if shares_tags or shares_a_word:
+            return PairRelation.LOOSE
+        return PairRelation.APART
 
     def may_repeat(self, a: int, b: int) -> bool:
-        """Statements that each have a value of their own are not the same, whoever says so."""
-        ours, theirs = self._values(a), self._values(b)
-        return ours <= theirs or theirs <= ours
-
-    def _values(self, position: int) -> set[str]:
-        text, parts = self.statements[position].text, self._claims[position].parts
-        return particulars(text) | names(text) | {p.key for p in parts if p.kind == NUMBER}
+        """False if each statement has a number, name or literal that the other lacks."""
+        left = self._wordings[a]
+        right = self._wordings[b]
+        return not (own_values(left, right) and own_values(right, left))
 
     def _features(self, position: int) -> frozenset[str]:
-        words = self._claims[position].keys or frozenset([self.statements[position].text])
+        words = self._wordings[position].content or frozenset([self.statements[position].text])
         return words.union(f"tag {tag}" for tag in self._tags[position])
 
-    def _judge(self, a: int, b: int) -> Kin:
-        ours, theirs = self.statements[a], self.statements[b]
-        paths = set(ours.holder.paths), set(theirs.holder.paths)
-        if all(paths) and paths[0].isdisjoint(paths[1]):
-            return Kin.APART  # Tabs in one kind of file do not contradict spaces in another.
+    def _compare(self, a: int, b: int) -> PairRelation:
+        ours = self.statements[a]
+        theirs = self.statements[b]
+        if _are_for_different_paths(ours, theirs):
+            return PairRelation.APART  # Tabs in one kind of file allow spaces in another.
         verdict = relation(ours.text, theirs.text)
         if verdict == "conflict" and _are_sections_of_one_file(ours, theirs):
-            return Kin.APART  # Its author meant both, as for "Backend" and "Frontend".
-        if verdict == "related" and (
-            _may_be_rivals(self._claims[a], self._claims[b]) or trade_places(ours.text, theirs.text)
-        ):
-            return Kin.UNCLEAR
-        if verdict in ("duplicate", "conflict"):
-            return Kin[verdict.upper()]
+            return PairRelation.APART  # Its author meant both, as for "Backend" and "Frontend".
+        if verdict == "conflict":
+            return PairRelation.CONFLICT
+        if verdict == "duplicate":
+            return PairRelation.DUPLICATE
+        if verdict == "related" and _may_be_rivals(self._wordings[a], self._wordings[b]):
+            return PairRelation.UNCLEAR
         return self.by_subject(a, b)
 
-    def _is_narrow(self, topic: frozenset[str]) -> bool:
-        if topic not in self._narrow:
-            rarest, *others = sorted((self._tagged[tag] for tag in topic), key=len)
-            self._narrow[topic] = len(rarest.intersection(*others)) <= _NARROW
-        return self._narrow[topic]
+    def _is_narrow(self, tags: frozenset[str]) -> bool:
+        if tags not in self._narrow:
+            rarest, *others = sorted((self._tagged[tag] for tag in tags), key=len)
+            self._narrow[tags] = len(rarest.intersection(*others)) <= _NARROW_COUNT
+        return self._narrow[tags]
+
+
+def _are_for_different_paths(a: Statement, b: Statement) -> bool:
+    return bool(a.holder.paths and b.holder.paths) and set(a.holder.paths).isdisjoint(
+        b.holder.paths
+    )
 
 
 def _are_sections_of_one_file(a: Statement, b: Statement) -> bool:
-    files = {file_of(one.original.origin) for one in (a, b)}
-    return a.heading != b.heading and len(files) == 1
+    return file_of(a.original.origin) == file_of(b.original.origin) and a.heading != b.heading
 
 
-def _may_be_rivals(left: Claim, right: Claim) -> bool:
-    """Facets share a subject and say different things of it. Rivals share more than that."""
-    if (left.asserted - left.denied) & right.denied or (
-        right.asserted - right.denied
-    ) & left.denied:
+def _may_be_rivals(left: Wording, right: Wording) -> bool:
+    """Whether two statements share more than a subject, and so may answer one question."""
+    if left.denied & right.affirmed or right.denied & left.affirmed:
         return True
-    shared = left.keys & right.keys
-    weight = sum(map(left.weights.__getitem__, shared))
-    if max(left.weight, right.weight) - weight <= 1:
+    if min(weight_of(left.content - right.content), weight_of(right.content - left.content)) <= 1:
         return True
-    ours, theirs = ({p.kind for p in side.parts if p.key not in shared} for side in (left, right))
-    if any(kind.startswith(CHOICE) for kind in ours & theirs):
-        return True
-    limit = _SAME_FRAME_WITH_VALUES if (ours & theirs) - {WORD} else _SAME_FRAME
-    return 2 * weight >= limit * (left.weight + right.weight)
+    shared = overlap(left.content, right.content)
+    if own_values(left, right) and own_values(right, left):
+        return shared >= _RIVAL_OVERLAP_WITH_VALUES
+    return shared >= _RIVAL_OVERLAP

@@ -1,8 +1,8 @@
-"""What a dream did, or would do."""
+"""What a dream did or would do, and what became of a flag."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,12 +23,34 @@ class Fusion:
     note: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Restoration:
+    """A candidate to serve the memory `id` again, as its `fusion` does not say it.
+
+    `candidate` is None in a dry run.
+    """
+
+    candidate: str | None
+    id: str
+    summary: str
+    fusion: str
+
+
 @dataclass(frozen=True, order=True)
 class Contradiction:
-    """Two active memories, and the statement of each that cannot hold beside the other's."""
+    """Two active memories, and the statement of each that seems to contradict the other's."""
 
     ids: list[str]
     statements: list[str]
+
+
+@dataclass(frozen=True)
+class Dismissal:
+    """The memories whose flag is dismissed. `changed` is false if it had been dismissed before."""
+
+    commit: str
+    ids: list[str]
+    changed: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,3 +63,4 @@ class DreamReport:
     faded: list[str]
     contradictions: list[Contradiction]
     expired: list[str]
+    restorations: list[Restoration] = field(default_factory=list)

@@ -3,26 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
+from cyberbrain import log
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import stamps
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.memory import MAX_SUMMARY_LENGTH, Memory
-from cyberbrain.domain.origin import OTHER_HEADING, under
-from cyberbrain.dream import clusters, disuse
-from cyberbrain.dream.clusters import Cluster, holders
+from cyberbrain.domain.origin import under
+from cyberbrain.dream import disuse
+from cyberbrain.dream.clusters import Cluster, find_clusters, holders
+from cyberbrain.dream.contradictions import find_contradictions
 from cyberbrain.dream.failure_log import log_failure
-from cyberbrain.dream.fusion import extract, fusion_of
-from cyberbrain.dream.llm_review import Consultant
-from cyberbrain.dream.pair_relations import Kinship
-from cyberbrain.dream.report import DreamReport, Fusion
+from cyberbrain.dream.fusion import (
+    ORIGINALS_HEADING,
+    FusedText,
+    distinct_texts,
+    fusion_of,
+    join_statements,
+)
+from cyberbrain.dream.llm_review import LlmReviewer
+from cyberbrain.dream.pair_relations import PairComparer
+from cyberbrain.dream.report import DreamReport, Fusion, Restoration
 from cyberbrain.dream.schedule import note_outcome
-from cyberbrain.dream.statements import Contents
+from cyberbrain.dream.statements import BrainContents
+from cyberbrain.dream.unserved import Unserved, find_unserved
 from cyberbrain.errors import RefusedError
 from cyberbrain.llm import Model
 from cyberbrain.repository import Repository
+from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.proposals import submit_many
 from cyberbrain.stores.lock import hold_lock
@@ -56,23 +65,31 @@ class _Dream:
     def __init__(self, repository: Repository, model: Model | None, *, dry_run: bool) -> None:
         self._repository = repository
         self._folder = repository.local_folder
-        self._consultant = Consultant(model, self._folder)
+        self._reviewer = LlmReviewer(model, self._folder)
         self._dry_run = dry_run
 
     def run(self) -> DreamReport:
         with self._repository.snapshot() as snapshot:
-            commit, contents = snapshot.commit, Contents(snapshot.index, stamps.today())
+            commit = snapshot.commit
+            contents = BrainContents(snapshot.index, stamps.today())
+            unserved = find_unserved(snapshot, contents)
         if not self._dry_run:
             disuse.hand_down_usage(contents, self._folder)
-        kinships = [Kinship(statements) for statements in contents.by_scope()]
-        for kinship in kinships:
-            self._consultant.settle(kinship)
-        flagged = sorted(pair for each in kinships for pair in clusters.contradictions(each))
-        contested = {memory_id for pair in flagged for memory_id in pair.ids}
+        comparers = [PairComparer(statements) for statements in contents.by_scope()]
+        for comparer in comparers:
+            self._reviewer.judge_unclear_pairs(comparer)
         with self._repository.snapshot() as snapshot:
-            clusters = _open_clusters(snapshot, kinships, contested)
-        planned = list(filter(None, map(self._plan, clusters)))
-        self._close_consultation()
+            flags = sorted(
+                flag for each in comparers for flag in find_contradictions(snapshot, each)
+            )
+            excluded = {memory_id for flag in flags for memory_id in flag.ids}
+            excluded.update(each.fusion.id for each in unserved)
+            clusters = _open_clusters(snapshot, comparers, excluded)
+            unserved = _not_declined(snapshot, unserved)
+            # Only a person can tell whether a model's words keep the sense.
+            may_reword = "dream" not in snapshot.policy.auto_approve
+        planned = [self._plan(cluster, may_reword=may_reword) for cluster in clusters]
+        self._finish_with_model()
         fusions = [fusion for _, fusion in planned]
         if planned and not self._dry_run:
             commit, fusions = self._propose(planned)
@@ -81,45 +98,70 @@ class _Dream:
             dry_run=self._dry_run,
             candidates=fusions,
             faded=disuse.fade(contents, self._folder, dry_run=self._dry_run),
-            contradictions=flagged,
+            contradictions=flags,
             expired=[memory.id for memory in contents.expired],
+            restorations=self._propose_restoring(unserved),
         )
 
-    def _plan(self, cluster: Cluster) -> tuple[Candidate, Fusion] | None:
-        """None if the headings that qualify the statements leave no room for them."""
-        members, texts = holders(cluster), [statement.text for statement in cluster]
-        wording = self._consultant.reword(texts, extract(texts))
-        headings = dict.fromkeys(statement.heading for statement in cluster)
-        heading = OTHER_HEADING.join(headings) if all(headings) else ""
-        wording = wording._replace(summary=under(heading, wording.summary))
-        if len(wording.summary) > MAX_SUMMARY_LENGTH:
-            return None
-        candidate = fusion_of(members, wording)
+    def _plan(self, cluster: Cluster, *, may_reword: bool) -> tuple[Candidate, Fusion]:
+        members = holders(cluster)
+        text = self._reworded(cluster) if may_reword else None
+        text = text or FusedText(join_statements(cluster))
+        candidate = fusion_of(members, text)
         return candidate, Fusion(
             candidate=None,
             id=candidate.changes[0].id,
             status="planned",
-            summary=wording.summary,
+            summary=text.summary,
             members=[member.id for member in members],
             scope=members[0].scope,
-            by_model=wording.by_model,
+            by_model=text.by_model,
         )
 
-    def _close_consultation(self) -> None:
-        if failure := self._consultant.failure:
+    def _reworded(self, cluster: Cluster) -> FusedText | None:
+        """Return the model's wording, with the originals in the body, if it is usable."""
+        texts = distinct_texts(cluster)
+        merged = self._reviewer.reword(texts)
+        if not merged:
+            return None
+        summary = under(cluster[0].heading, merged)
+        if len(summary) > MAX_SUMMARY_LENGTH:
+            return None
+        listed = "\n".join(f"- {text}" for text in texts)
+        return FusedText(summary, f"{ORIGINALS_HEADING}\n\n{listed}", by_model=True)
+
+    def _finish_with_model(self) -> None:
+        failure = self._reviewer.failure
+        if failure:
             self._repository.reporter.warn(f"{failure} This dream went on without the model.")
         if not self._dry_run:
-            self._consultant.save()
+            self._reviewer.save()
             if failure:
                 log_failure(self._folder, failure)
+
+    def _propose_restoring(self, unserved: list[Unserved]) -> list[Restoration]:
+        restorations = [
+            Restoration(candidate=None, id=original.id, summary=original.summary, fusion=fusion.id)
+            for original, fusion in unserved
+        ]
+        if self._dry_run or not unserved:
+            return restorations
+        proposals = submit_many(self._repository, [each.candidate() for each in unserved])
+        return [
+            replace(restoration, candidate=proposal.candidate)
+            for restoration, proposal in zip(restorations, proposals, strict=True)
+            if proposal.status == "pending"
+        ]
 
     def _propose(self, planned: _Planned) -> tuple[str, list[Fusion]]:
         proposals = submit_many(self._repository, [candidate for candidate, _ in planned])
         fusions = []
         for (_, fusion), proposal in zip(planned, proposals, strict=True):
             if proposal.changed:
-                outcome = {key: getattr(proposal, key) for key in ("candidate", "status", "note")}
-                fusions.append(replace(fusion, **outcome))
+                proposed = replace(
+                    fusion, candidate=proposal.candidate, status=proposal.status, note=proposal.note
+                )
+                fusions.append(proposed)
             elif proposal.status == "skipped":
                 members = ", ".join(fusion.members)
                 self._repository.reporter.warn(f"Did not fuse {members}: {proposal.note}")
@@ -128,16 +170,23 @@ class _Dream:
         return next(landed, proposals[0]).commit, fusions
 
 
+def _not_declined(snapshot: Snapshot, unserved: list[Unserved]) -> list[Unserved]:
+    records = DecisionLookup(snapshot)
+    return [each for each in unserved if not records.declined(each.candidate())]
+
+
 def _open_clusters(
-    snapshot: Snapshot, kinships: Sequence[Kinship], contested: set[str]
+    snapshot: Snapshot, comparers: Sequence[PairComparer], excluded: set[str]
 ) -> list[Cluster]:
-    """Those that no person has refused, and whose members no other change awaits or has touched."""
+    """Return the clusters that were never declined, and that no other change has touched."""
     inbox = Inbox(snapshot)
     inbox.read_ahead(inbox.pending)
     busy: set[str] = set()
     for cid in inbox.pending:
-        with suppress(RefusedError):  # `review` reports a damaged candidate.
+        try:
             busy.update(change.id for change in inbox.load(cid).changes if change.action != "add")
+        except RefusedError:
+            log.debug(__name__, "skipped the damaged candidate %s", cid)
 
     def is_declined(members: Collection[Memory]) -> bool:
         changes = [Change.consolidate(member, "") for member in members]
@@ -148,7 +197,7 @@ def _open_clusters(
 
     return [
         cluster
-        for kinship in kinships
-        for cluster in clusters.clusters(kinship, contested, is_declined)
+        for comparer in comparers
+        for cluster in find_clusters(comparer, excluded, is_declined)
         if all(map(is_free, holders(cluster)))
     ]

@@ -39,7 +39,7 @@ class Statement(NamedTuple):
         return self.holder is not self.original
 
 
-class Contents:
+class BrainContents:
     """The memories of one commit, usable after its snapshot has closed."""
 
     def __init__(self, index: Index, today: str) -> None:
@@ -64,7 +64,7 @@ class Contents:
         for memory in self.active:
             if not (memory.needs or memory.provides):
                 scope = frozenset(map(fold, memory.agents)), frozenset(map(fold, memory.projects))
-                scopes[scope] += (Statement(each, memory) for each in self._originals(memory))
+                scopes[scope] += (Statement(each, memory) for each in self.originals(memory))
         return [sorted(found, key=lambda each: each.original.id) for found in scopes.values()]
 
     def lineages(self) -> Iterator[tuple[str, list[str]]]:
@@ -79,10 +79,13 @@ class Contents:
                 yield memory
                 found += self.merged[memory.id]
 
-    def _originals(self, memory: Memory) -> Iterator[Memory]:
-        """Once a person has reworded a fusion, its originals no longer speak for it."""
+    def originals(self, memory: Memory) -> Iterator[Memory]:
+        """Yield the memories that a fusion was made from, or else the memory itself.
+
+        A fusion that a person has reworded counts as an ordinary memory.
+        """
         if memory.id in self._unedited:
             for member in self.merged[memory.id]:
-                yield from self._originals(member)
+                yield from self.originals(member)
         else:
             yield memory

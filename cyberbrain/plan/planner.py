@@ -15,7 +15,7 @@ from cyberbrain.text.terms import fold, terms, words
 
 # The share of a label's terms that free words must have, and the other way round.
 _MIN_LABEL_COVERED, _MIN_WORDS_COVERED = 0.6, 0.2
-_PREPARING = "create prepare build obtain find 准备 造"
+_PREPARING = "get make need want create prepare build obtain find 准备 造"
 
 
 @dataclass(frozen=True)
@@ -128,12 +128,16 @@ def _by_description(text: str, said: set[str], steps: dict[str, Memory]) -> str:
 
 def _differ(text: str, label: str) -> bool:
     """Whether one denies the other, or they name two sorts of a thing: `staging db`, `prod db`."""
-    from cyberbrain.text.claims import read_claim
+    from cyberbrain.text.wording import Wording, read_wording
 
-    said, named = read_claim(_key(text)), read_claim(_key(label))
-    shared, preparing = said.keys & named.keys, read_claim(_PREPARING).keys
-    ours, theirs = (
-        {b.key for a, b in pairwise(claim.parts) if a.key not in shared | preparing} & shared
-        for claim in (said, named)
-    )
-    return bool(ours & theirs or (said.denied ^ named.denied) & shared)
+    said = read_wording(_key(text))
+    named = read_wording(_key(label))
+    shared = said.content & named.content
+    neutral = shared | read_wording(_PREPARING).content
+
+    def qualified(wording: Wording) -> set[str]:
+        """Return the shared words that come after a word that only this side has."""
+        content = [token for token in wording.tokens if token in wording.content]
+        return {word for before, word in pairwise(content) if before not in neutral} & shared
+
+    return bool(qualified(said) & qualified(named) or (said.denied ^ named.denied) & shared)

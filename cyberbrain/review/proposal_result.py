@@ -11,6 +11,7 @@ from cyberbrain.domain.candidate import Change
 from cyberbrain.domain.memory import AUTHORED_KEYS, Memory
 from cyberbrain.errors import ConflictError, Entrance, NextStep, advise
 from cyberbrain.recall.similar import Similar
+from cyberbrain.text.likeness import includes
 
 ProposalStatus = Literal["pending", "approved", "known", "rejected", "skipped"]
 
@@ -43,6 +44,8 @@ def follow_fusion(index: Index, duplicate: Memory) -> Memory | None:
     """
     heir = index.heir_of(duplicate)
     if heir and heir.status == "active" and heir is not duplicate:
+        if not includes(heir.summary, duplicate.summary):
+            return None  # The fusion is in other words, so this statement is not served.
         return replace(duplicate, merged_into=heir.id)
     return heir
 

@@ -6,7 +6,7 @@ import re
 
 from cyberbrain.text.terms import STOP_WORDS, fold, stem, words
 
-_PARTICULAR = re.compile(
+LITERAL = re.compile(
     r"""
       `(?P<code>[^`\n]+)`
     | (?:[A-Za-z][A-Za-z0-9+]{1,15}://|www\.)[!#-&(-;=?-_a-z~]+
@@ -15,6 +15,7 @@ _PARTICULAR = re.compile(
         | [\w~$@.-]*\w[/_@.][A-Za-z][\w./@-]*  # a path, host, file or identifier
         | [~.]*/[\w./-]+ | \$\w+
         | [A-Za-z][\w-]*?\d+(?:[\w-]|\.\d)*    # a name with a digit, such as us-east-1
+        | (?<=\w[ ])[A-HJ-Z](?![\w'+#-])          # a letter as a name, such as plan B
       )
     | (?:(?<![\w-])-)?\d+(?:[.,:/-]\d+)*%?
     """,
@@ -25,31 +26,36 @@ _CAPITALISED = re.compile(r"(?<![A-Za-z'’])[a-z]*[A-Z][A-Za-z]*")
 _OPENING = re.compile(r"(?:^|[.!?:;。\n-])[\s\"'“(*]*$")
 
 
-def particulars(text: str) -> set[str]:
-    """Its URLs, code spans, paths, options and numbers, exactly as they are written."""
-    found = (match["code"] or match[0].rstrip(".,;:!?)]") for match in _PARTICULAR.finditer(text))
-    return set(found) - _ABBREVIATIONS
+def literals_in(text: str) -> set[str]:
+    """Return the text's URLs, code spans, paths, options and numbers, exactly as written."""
+    return {literal_of(match) for match in LITERAL.finditer(text)} - _ABBREVIATIONS
 
 
-def names(text: str) -> set[str]:
-    """The stems of words that are capitalised, other than for opening a sentence."""
-    return {
-        stem(fold(word[0]))
-        for word in _CAPITALISED.finditer(text)
-        if fold(word[0]) not in STOP_WORDS
-        and not (
-            word[0].istitle() and _OPENING.search(text[max(word.start() - 8, 0) : word.start()])
-        )
-    }
+def literal_of(match: re.Match[str]) -> str:
+    """Return a match of `LITERAL` without its backticks or the punctuation that follows it."""
+    return match["code"] or match[0].rstrip(".,;:!?)]")
+
+
+def names_in(text: str) -> set[str]:
+    """Return the stems of words that are capitalised, other than for opening a sentence."""
+    names = set()
+    for match in _CAPITALISED.finditer(text):
+        word = match[0]
+        before = text[max(match.start() - 8, 0) : match.start()]
+        opens_a_sentence = word.istitle() and _OPENING.search(before)
+        if not opens_a_sentence and fold(word) not in STOP_WORDS:
+            names.add(stem(fold(word)))
+    return names
 
 
 def is_grounded(text: str, source: str) -> bool:
-    """Whether the source has each particular and name of the text. Backticks may come or go."""
-    unmatched = particulars(text) - particulars(source)
+    """Whether the source has each literal and name of the text. Backticks may come or go."""
+    unmatched = literals_in(text) - literals_in(source)
     if unmatched:
-        unmatched -= particulars(source.replace("`", " "))
-    code = {match["code"] for match in _PARTICULAR.finditer(text)}
-    return all(
-        found in code and re.search(rf"(?<![\w/-]){re.escape(found)}(?![\w/-])", source, re.ASCII)
-        for found in unmatched
-    ) and names(text) <= set(map(stem, words(source)))
+        unmatched -= literals_in(source.replace("`", " "))
+    code_spans = {match["code"] for match in LITERAL.finditer(text)}
+    for literal in unmatched:
+        whole = rf"(?<![\w/-]){re.escape(literal)}(?![\w/-])"
+        if literal not in code_spans or not re.search(whole, source, re.ASCII):
+            return False
+    return names_in(text) <= set(map(stem, words(source)))

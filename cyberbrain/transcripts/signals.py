@@ -12,7 +12,7 @@ from pathlib import PureWindowsPath
 
 from cyberbrain.hosts.table import agent_title
 from cyberbrain.recall.project import find_project, without_host
-from cyberbrain.text.likeness import relation
+from cyberbrain.text.likeness import has_same_words
 from cyberbrain.text.terms import normalise
 from cyberbrain.transcripts.corrections.summary import MASK, gist, stands_alone, subjects
 from cyberbrain.transcripts.gatherer import Occurrence
@@ -75,8 +75,11 @@ def group(occurrences: Iterable[Occurrence]) -> list[Signal]:
 
 
 def says_the_same(a: str, b: str) -> bool:
-    """Whether two sentences give the same instruction, however insistently."""
-    return relation(a, b) == "duplicate" or relation(gist(a), gist(b)) == "duplicate"
+    """Whether two sentences give an instruction in the same words, however insistently.
+
+    Mere likeness is not enough, as only one of the two is proposed.
+    """
+    return has_same_words(a, b) or has_same_words(gist(a), gist(b))
 
 
 def _groups(occurrences: Iterable[Occurrence]) -> list[list[Occurrence]]:

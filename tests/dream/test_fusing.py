@@ -4,9 +4,9 @@ import pytest
 
 from benchmarks.dreaming import simulation
 from cyberbrain import Brain
-from cyberbrain.dream.fusion import extract
 from cyberbrain.dream.neighbours import nearest_pairs
 from cyberbrain.errors import ConflictError
+from cyberbrain.text.likeness import relation
 from tests.support.by_hand import push_by_hand
 from tests.support.making import ids, load
 from tests.support.tools import git
@@ -59,17 +59,16 @@ def test_nothing_new_proposes_nothing_while_pending_or_after_approval(brain):
 
 
 @pytest.mark.parametrize(
-    ("a", "b", "fusions"),
+    ("a", "b"),
     [
-        ("Copy data from prod to staging.", "Copy data from staging to prod.", 0),
-        ("The billing worker calls search.", "Search calls the billing worker.", 0),
-        ("把数据从生产库同步到测试库。", "把数据从测试库同步到生产库。", 0),
-        ("Lint with ruff and mypy.", "Lint with mypy and ruff.", 1),
+        ("Copy data from prod to staging.", "Copy data from staging to prod."),
+        ("The billing worker calls search.", "Search calls the billing worker."),
+        ("把数据从生产库同步到测试库。", "把数据从测试库同步到生产库。"),
     ],
 )
-def test_the_same_words_in_opposite_roles_are_no_repeat(brain, a, b, fusions):
+def test_the_same_words_in_opposite_roles_are_no_repeat(brain, a, b):
     load(brain, {"id": "a", "summary": a}, {"id": "b", "summary": b})
-    assert len(members(brain)) == fusions
+    assert members(brain) == []
 
 
 def test_a_memory_is_in_one_pending_fusion_at_most(brain):
@@ -221,15 +220,54 @@ def test_the_command_previews_and_then_proposes(brain, cli):
     assert len(brain.list().items) == 3
 
 
-def test_what_overflows_the_summary_goes_to_the_body():
-    texts = [f"{word} " * 60 + "done." for word in ("alpha", "bravo")]
-    assert extract(texts)[:2] == (texts[0], texts[1:])
+def test_rewordings_that_do_not_fit_in_one_summary_stay_apart(brain):
+    padding = " ".join(f"in area{letter}" for letter in "abcdefghijklmnopqrstuvwxyz")
+    long = [one | {"summary": f"{one['summary'][:-1]} {padding}."} for one in (UV, UV_AGAIN)]
+    assert relation(long[0]["summary"], long[1]["summary"]) == "duplicate"
+    load(brain, *long)
+    assert members(brain) == []
 
 
-def test_a_rewording_is_kept_in_the_body_and_chinese_is_joined_without_spaces():
-    wording = extract([UV["summary"], UV_AGAIN["summary"]])
-    assert {wording.summary, *wording.rest} == {UV["summary"], UV_AGAIN["summary"]}
-    assert extract(["备份保留七天", "周五不发布。"]).summary == "备份保留七天。周五不发布。"
+def test_both_wordings_of_a_repeat_are_in_the_summary(brain):
+    load(brain, UV, UV_AGAIN)
+    (fused,) = brain.read(fuse(brain)[0].id).items
+    assert (fused.summary, fused.body) == (f"{UV['summary']} {UV_AGAIN['summary']}", "")
+
+
+@pytest.mark.parametrize(
+    ("texts", "summary"),
+    [
+        (
+            ["Then restart the search workers.", "Rebuild the search index nightly."],
+            "Rebuild the search index nightly. Then restart the search workers.",
+        ),
+        (
+            ["Finally, announce the search release.", "After that, warm the search cache."],
+            "After that, warm the search cache. Finally, announce the search release.",
+        ),
+        (
+            ["然后通知值班同事检查索引。", "每晚重建搜索索引"],
+            "每晚重建搜索索引。然后通知值班同事检查索引。",
+        ),
+    ],
+    ids=["then", "finally", "chinese"],
+)
+def test_a_step_comes_before_its_follow_up(brain, texts, summary):
+    tags = ["search", "ops"]
+    load(brain, *({"id": f"m{n}", "summary": text, "tags": tags} for n, text in enumerate(texts)))
+    assert fuse(brain)[0].summary == summary
+
+
+def test_otherwise_the_older_statement_comes_first(brain):
+    load(brain, UV | {"created": "2025-02-01"}, UV_AGAIN | {"created": "2025-01-01"})
+    assert fuse(brain)[0].summary.startswith(UV_AGAIN["summary"])
+
+
+def test_rules_under_different_headings_stay_apart(brain, tmp_path):
+    rules = f"## Backend\n\n- {UV['summary']}\n\n## Tools\n\n- {UV_AGAIN['summary']}\n"
+    (tmp_path / "AGENTS.md").write_text(rules)
+    brain.import_(tmp_path / "AGENTS.md", approve=True)
+    assert members(brain) == []
 
 
 def test_twins_are_found_even_if_every_word_is_common():
@@ -265,10 +303,11 @@ def test_changing_an_original_points_to_the_fusion_that_is_served(brain):
     assert brain.edit("grant", restore=True).status == "approved"
 
 
-def test_rewording_a_fusion_tells_of_the_old_words_in_its_body(brain):
-    load(brain, UV, UV_AGAIN)
-    fusion, _ = fuse(brain)
-    assert "still lists" in brain.edit(fusion.id, "Install packages with pixi.").note
+def test_a_statement_that_was_edited_out_of_a_fusion_can_be_taught_again(brain):
+    load(brain, *STAGING)
+    brain.edit(fuse(brain)[0].id, STAGING[0]["summary"])
+    assert brain.teach(STAGING[0]["summary"]).status == "known"
+    assert brain.teach(STAGING[2]["summary"]).status == "approved"
 
 
 def test_an_original_shares_the_fate_of_its_fusion(brain):

@@ -40,6 +40,42 @@ def test_a_faithful_rewording_is_used_and_the_originals_go_in_the_body(brain, dr
     (fused,) = brain.read(fusion.id).items
     assert (fusion.by_model, fused.summary) == (True, GOOD)
     assert all(text in fused.body for text in TEXTS)
+    assert dream().restorations == []
+    assert "still lists" in brain.edit(fusion.id, "Ask Dana for staging roles.").note
+
+
+def test_a_fusion_that_no_person_will_read_is_not_reworded(brain, dream):
+    load(brain, *FACETS)
+    brain.set_policy(auto_approve=["dream"])
+    with serving(GOOD) as server:
+        (fusion,) = dream(model_url=server.url).candidates
+    assert (fusion.status, fusion.by_model, server.received) == ("approved", False, [])
+
+
+@pytest.mark.parametrize(
+    ("texts", "summary"),
+    [
+        (
+            ["Copy backups to the server.", "Copy backups from the server."],
+            "Copy backups to the server.",
+        ),
+        (["Agents may rebase.", "Agents must rebase."], "Agents must rebase."),
+        (["Use frozen dataclasses.", "Never use dataclasses."], "Use frozen dataclasses."),
+        (["Ask Alice or Bob.", "Ask Alice and Bob."], "Ask Alice and Bob."),
+        (["Only Dana deploys.", "Dana reviews."], "Dana deploys and reviews."),
+        (["Dana deploys.", "Dana reviews."], "Dana may deploy and review."),
+    ],
+)
+def test_no_word_is_too_small_to_keep(texts, summary):
+    assert not is_faithful(summary, texts)
+
+
+def test_a_conflict_that_the_model_found_can_be_dismissed(brain, dream):
+    load(brain, *UNCLEAR)
+    with serving("CONFLICT") as server:
+        (flag,) = dream(model_url=server.url).contradictions
+        assert brain.dismiss(*flag.ids).changed
+        assert dream().contradictions == []
 
 
 @pytest.mark.parametrize(

@@ -35,11 +35,29 @@ def dream(dry_run: bool, as_json: bool) -> None:
     report = open_brain().dream(dry_run=dry_run)
     if as_json:
         print_json(report)
-    elif report.candidates or report.faded or report.contradictions or report.expired:
+    elif _has_news(report):
         _show_fusions(report)
+        _show_restorations(report)
         _show_flags(report)
     else:
         say("Nothing new to fuse, fade or flag.")
+
+
+def _has_news(report: DreamReport) -> bool:
+    proposed = report.candidates or report.restorations
+    return bool(proposed or report.faded or report.contradictions or report.expired)
+
+
+def _show_restorations(report: DreamReport) -> None:
+    if not report.restorations:
+        return
+    count = plural(len(report.restorations), "statement")
+    say(f"Found {count} that a fusion left out, and that no agent is served:", bold=True)
+    for restoration in report.restorations[:_SHOWN]:
+        say(f"  {one_line(restoration.summary)} ({restoration.id})")
+    _show_rest(report.restorations)
+    if not report.dry_run:
+        note(f"Approve serving them again with: {command_line('review')}")
 
 
 def _show_fusions(report: DreamReport) -> None:
@@ -73,6 +91,7 @@ def _show_flags(report: DreamReport) -> None:
                 say(f"  {mark} {shorten(one_line(said), 200)} ({memory_id})")
         _show_rest(contradictions)
         note(f"Both are served until you edit the wrong one, or: {command_line('retire ID')}")
+        note(f"If both can hold: {command_line('dismiss ID OTHER_ID')}")
     expired = report.expired
     if expired:
         say(f"Found {plural(len(expired), 'expired memory')}, no longer served:", bold=True)
