@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from cyberbrain.catalog import database, generated, updater
@@ -11,6 +11,7 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.rows import SECRET_PROBLEM, row_of_file
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import repo_paths
+from cyberbrain.domain.codec import likely_slips
 from cyberbrain.domain.decision import Decision
 from cyberbrain.domain.identity import digest
 from cyberbrain.domain.policy import stated_policy
@@ -64,7 +65,7 @@ def examine(repository: Repository, mounts: Sequence[Mount], fix_via: Via | None
         with repository.snapshot() as snapshot, closing(database.connect(None)) as db:
             db.execute("BEGIN")
             index = Index(db)
-            _reparse(repository, snapshot, index)
+            slips = _reparse(repository, snapshot, index)
             lookup = DecisionLookup(snapshot)
             records = lookup.load(lookup.starting(""))
             problems += _bad_files(index)
@@ -74,7 +75,7 @@ def examine(repository: Repository, mounts: Sequence[Mount], fix_via: Via | None
             problems += _bad_records(records)
             problems += _outdated_catalog(index)
             problems += _stranded(index)
-            notices = list(_unrecorded(records, index))
+            notices = [*slips, *_unrecorded(records, index)]
             rewrite = repository.last_rewrite(snapshot.commit)
             if rewrite:
                 notices.insert(0, Finding("history", rewrite, "If it was meant, all is well."))
@@ -106,14 +107,22 @@ def _fix_catalog(repository: Repository, via: Via) -> bool:
     return write(repository, attempt)
 
 
-def _reparse(repository: Repository, snapshot: Snapshot, index: Index) -> None:
-    """Fill `index` from the memory files themselves."""
+def _reparse(repository: Repository, snapshot: Snapshot, index: Index) -> list[Finding]:
+    """Fill `index` from the memory files themselves. Returns what in them may be misread."""
     files = snapshot.store.tree(snapshot.commit)
     memories = {path: blob for path, blob in files.items() if repo_paths.is_memory(path)}
     contents = snapshot.read(memories.values())
     tracked = repository.reporter.track(memories.items(), "Reading", len(memories))
     rows = (row_of_file(path, blob, contents[blob]) for path, blob in tracked)
     updater.apply_changes(index, files, rows)
+    return [notice for path, blob in memories.items() for notice in _slips(path, contents[blob])]
+
+
+def _slips(path: str, data: bytes) -> Iterator[Finding]:
+    with suppress(InputError):  # An unreadable file is reported as a problem.
+        for slip in likely_slips(data):
+            shown = mask_secrets(one_line(path))
+            yield Finding("slip", f"{shown}: {slip}.", "Edit it in a clone, and push.", shown)
 
 
 def _bad_mounts(mounts: Sequence[Mount], entrance: Entrance) -> Iterator[Finding]:

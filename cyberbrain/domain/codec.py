@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -21,7 +21,7 @@ from cyberbrain.domain.memory import (
     Memory,
 )
 from cyberbrain.errors import InputError
-from cyberbrain.text.charset import decode, decode_expecting_utf8, encode_like
+from cyberbrain.text.charset import decode, decode_expecting_utf8, encode_like, guessed_encoding
 from cyberbrain.text.display import shorten
 from cyberbrain.text.line_wrap import unwrapped
 from cyberbrain.text.markdown import without_fences
@@ -34,6 +34,7 @@ _LENIENT_KEYS = ("kind", "source", "origin", "created", "updated")
 # A scope or trigger under its singular name must not be taken for an unknown key.
 _SINGULARS = {"tags": "tag", "triggers": "trigger", "agents": "agent", "projects": "project"}
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
+_INDENTED_KEY = re.compile(r"[\r\n][ \t]++[\w-]++[ \t]*+[:：]")
 _LEADING_MARKS = re.compile(r"^(?:#{1,6}\s+|(?:[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?)+")
 
 
@@ -97,6 +98,24 @@ def unused_keys(text: str) -> list[str]:
     if "kind" not in fields_from(raw, ""):
         taken.remove("kind")
     return [key for key in raw if key not in taken]
+
+
+def likely_slips(data: bytes) -> Iterator[str]:
+    """Say what in a readable file may have been read otherwise than its author meant."""
+    encoding = guessed_encoding(data)
+    if encoding:
+        yield f"it was read as {encoding}; if any letters are wrong, save it as UTF-8"
+    text = stored_text(data)
+    _, header, _, _ = split_frontmatter(text)
+    if not _INDENTED_KEY.search(header):
+        return
+    for entry in Document.parse(text).entries:
+        # Under a key with no text of its own, or in a `|` block, the indent is meant.
+        if entry.first_value_line[:1] in ("", "|", ">"):
+            continue
+        for number, key in entry.indented_keys():
+            if key in HEADER_KEYS or key in _SINGULARS.values():
+                yield f"line {number} is indented, so `{key}` is not read as a key; unindent it"
 
 
 def fields_from(raw: Mapping[str, Any], body: Any) -> Fields:

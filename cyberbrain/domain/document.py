@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -39,6 +39,13 @@ class Entry(NamedTuple):
     def value_lines(self) -> list[str]:
         rest = [line.rstrip("\r\n") for line in self.lines[1:] if not self.is_comment(line)]
         return [self.first_value_line, *rest]
+
+    def indented_keys(self) -> Iterator[tuple[int, str]]:
+        """The number and key of each line in the value that looks like an entry of its own."""
+        for number, line in enumerate(self.lines[1:], self.line_number + 1):
+            match = _KEY.match(line.lstrip())
+            if match:
+                yield number, _key_name(match)
 
 
 @dataclass(frozen=True)
@@ -143,7 +150,7 @@ def _split_entries(header: str, first_line: int) -> list[Entry]:
         is_deeper = last.key and len(indent) > len(last.indent)
         match = _KEY.match(text)
         if match and not is_deeper:
-            key = match[2].lower().replace("-", "_")
+            key = _key_name(match)
             if key in entries:
                 raise InputError(f"line {number} repeats a key of its frontmatter; remove one")
             last = Entry(key, number, indent, text[match.end() :].rstrip(), [line])
@@ -153,6 +160,10 @@ def _split_entries(header: str, first_line: int) -> list[Entry]:
         else:
             raise InputError(f"line {number} of its frontmatter is not `key: value`; correct it")
     return list(entries.values())
+
+
+def _key_name(match: re.Match[str]) -> str:
+    return match[2].lower().replace("-", "_")
 
 
 def _continues(entry: Entry, text: str) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from cyberbrain.domain.codec import read_text
+from cyberbrain.domain.codec import likely_slips, read_text
 from cyberbrain.domain.identity import digest
 from cyberbrain.domain.memory import MAX_MEMORY_BYTES
 from cyberbrain.errors import InputError, SecretError
@@ -138,7 +138,11 @@ class Loader:
             raise InputError("it is empty")
         if source.format == "jsonl":
             return list(read_lines(data, on_bad_line))
-        return read_markdown(source, read_text(data))
+        items = read_markdown(source, read_text(data))
+        with suppress(InputError):  # Frontmatter that only this file's own format allows.
+            for slip in likely_slips(data):
+                self._reporter.warn(f"{Skipped.at(source.path, '').path}: {slip}.")
+        return items
 
 
 def _opened(path: Path) -> AbstractContextManager[BinaryIO]:

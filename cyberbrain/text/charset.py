@@ -68,6 +68,16 @@ def decode_expecting_utf8(data: bytes) -> str:
     return decode(data)
 
 
+def guessed_encoding(data: bytes) -> str | None:
+    """The encoding of a file that is not Unicode, and so can be misread. Otherwise None."""
+    if _is_utf8(data):
+        return None
+    encoding = detect_encoding(data)
+    if encoding.startswith("utf"):
+        return None
+    return encoding
+
+
 def encode_like(text: str, original: bytes) -> bytes:
     """Encode as the stored file `original` was; as UTF-8 if that would not read back the same."""
     if _is_utf8(original):

@@ -105,3 +105,41 @@ def test_a_file_where_a_folder_must_go_is_not_deleted(brain):
     push_by_hand(brain.location, {"memories/pitfall": "Mine."})
     with pytest.raises(ConflictError, match="memories/pitfall"):
         brain.teach("Careful.", kind="pitfall")
+
+
+@pytest.mark.parametrize(
+    "slip",
+    ["  approval: terminal", "aproval: terminal", "approvals: terminal", "\tApprovel：terminal"],
+)
+def test_a_slip_in_the_policy_fails_closed_and_names_its_line(brain, slip):
+    push_by_hand(brain.location, {"brain.yaml": f"auto_approve: [dream]\nformat: 1\n{slip}\n"})
+    assert (brain.policy().approval, brain.policy().auto_approve) == ("terminal", [])
+    assert any("line 3" in problem.message for problem in brain.doctor().problems)
+
+
+def test_a_policy_keeps_its_comments_and_unknown_keys(brain):
+    text = "# Ours\nformat: 1\nowner:\n  team: ops\nauto_approve: [] # for now\n"
+    push_by_hand(brain.location, {"brain.yaml": text})
+    brain.set_policy(auto_approve="dream")
+    expected = text.replace("[]", "[dream]") + "approval: any"
+    assert git(brain.location, "show", "main:brain.yaml").strip() == expected
+
+
+def test_doctor_names_a_folded_key_and_a_guessed_encoding(brain):
+    files = {
+        "memories/old.md": "---\nsummary: Use the blue script.\n status: retired\n---\n",
+        "memories/fine.md": "---\nsummary: Fine.\nmetadata:\n  status: draft\n---\n",
+        "memories/gbk.md": "部署前先备份数据库。".encode("gbk"),
+    }
+    push_by_hand(brain.location, files)
+    slips = {one.path: one.message for one in brain.doctor().notices if one.check == "slip"}
+    assert slips.keys() == {"memories/old.md", "memories/gbk.md"}
+    assert "line 3" in slips["memories/old.md"]
+    assert "gb18030" in slips["memories/gbk.md"]
+
+
+def test_an_import_names_the_encoding_that_it_guessed(brain, warned, tmp_path):
+    file = tmp_path / "note.md"
+    file.write_bytes("Use the café account — always. ".encode() + b"It is na\xefve.\n")
+    brain.import_(file)
+    assert any("note.md" in said and "save it as UTF-8" in said for said in warned.said)
