@@ -86,8 +86,8 @@ def test_a_proposal_with_blank_arguments_names_the_agent_and_project(machine, dr
 
     assert candidate["agent"] == driver.agent
     (change,) = candidate["changes"]
-    assert change["fields"]["summary"] == LESSON
-    assert change["fields"]["projects"][0].endswith(PROJECT)
+    assert change["after"]["summary"] == LESSON
+    assert change["after"]["projects"] == [PROJECT]
 
 
 def test_a_sub_agent_gets_the_standing_rules(begun, driver):

@@ -98,6 +98,44 @@ def test_claude_generated_text_is_not_typed(tmp_path):
     assert typed(jsonl(tmp_path / "subagents" / "s.jsonl", records)) == []
 
 
+def test_qwen_generated_text_is_not_typed(tmp_path):
+    with_context = f"one<qwen:user-prompt-submit-context>{RULE}</qwen:user-prompt-submit-context>"
+    records = [
+        writers.qwen_record("user", RULE, provenance="system"),
+        writers.qwen_record("user", RULE, isSidechain=True),
+        writers.qwen_record("tool_result", RULE),
+        writers.qwen_record("user", with_context, systemPayload={"displayText": "one"}),
+    ]
+
+    assert typed(jsonl(tmp_path / "s.jsonl", records)) == ["one"]
+
+
+def test_codebuddy_generated_text_is_not_typed(tmp_path):
+    records = [
+        writers.codebuddy_message("user", RULE, providerData={"isCompactInternal": True}),
+        writers.codebuddy_message("user", "one"),
+    ]
+
+    assert typed(jsonl(tmp_path / "s.jsonl", records)) == ["one"]
+    assert typed(jsonl(tmp_path / "subagents" / "s.jsonl", records)) == []
+
+
+def test_kimi_counts_only_the_persons_prompts_and_notes_an_interrupt(tmp_path):
+    records = [
+        writers.KIMI_HEADER,
+        writers.kimi_prompt(RULE, origin={"kind": "system_trigger"}),
+        writers.kimi_prompt(RULE, agentId="agent-0"),
+        writers.kimi_prompt("one", type="turn.steer"),
+        {"type": "turn.cancel", "agentId": "main", "reason": "user_cancelled"},
+        writers.kimi_prompt("two"),
+    ]
+
+    assert moments(jsonl(tmp_path / "wire.jsonl", records)) == [
+        ("one", AgentState.BUSY),
+        ("two", AgentState.INTERRUPTED),
+    ]
+
+
 def test_claude_feedback_on_a_denied_permission_counts(tmp_path):
     denied = "Permission for this tool use was denied. The tool use was rejected. "
     results = [

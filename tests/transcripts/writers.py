@@ -248,6 +248,53 @@ def chatgpt_zipped(home, name, said, cwd=None):
     return home / "export.zip"
 
 
+def qwen_record(kind, text, **extra):
+    message = {"role": "user" if kind == "user" else "model", "parts": [{"text": text}]}
+    return {"sessionId": "s", "timestamp": TIME, "type": kind, "message": message} | extra
+
+
+def qwen(home, name, said, cwd=None):
+    records = []
+    for key, text in numbered(name, said):
+        about = {"uuid": key, "sessionId": name, "cwd": cwd and str(cwd), "provenance": "real_user"}
+        records += [qwen_record("user", text, **about), qwen_record("assistant", ANSWER)]
+    return jsonl(home / ".qwen/projects/-p/chats" / f"{name}.jsonl", records)
+
+
+def codebuddy_message(role, text, **extra):
+    content = [{"type": "input_text" if role == "user" else "output_text", "text": text}]
+    about = {"timestamp": MILLISECONDS, "providerData": {"agent": "cli"}, "sessionId": "s"}
+    return {"type": "message", "role": role, "content": content, **about} | extra
+
+
+def codebuddy(home, name, said, cwd=None):
+    records = []
+    for key, text in numbered(name, said):
+        about = {"sessionId": name, "cwd": cwd and str(cwd)}
+        records.append(codebuddy_message("user", text, id=key, **about))
+        records.append(codebuddy_message("assistant", ANSWER, **about))
+    return jsonl(home / ".codebuddy/projects/p" / f"{name}.jsonl", records)
+
+
+KIMI_HEADER = {"type": "metadata", "protocol_version": "1.5"}
+
+
+def kimi_prompt(text, **extra):
+    about = {"agentId": "main", "origin": {"kind": "user"}, "time": MILLISECONDS}
+    return {"type": "turn.prompt", "input": [{"type": "text", "text": text}], **about} | extra
+
+
+def kimi(home, name, said, cwd=None):
+    session = home / ".kimi-code/sessions/wd_p" / name
+    document(session / "state.json", {"id": name, "cwd": cwd and str(cwd)})
+    event = {"type": "content.part", "part": {"type": "text", "text": ANSWER}}
+    answer = {"type": "context.append_loop_event", "agentId": "main", "event": event}
+    records = [KIMI_HEADER]
+    for key, text in numbered(name, said):
+        records += [kimi_prompt(text, promptId=key), answer]
+    return jsonl(session / "agents/main/wire.jsonl", records)
+
+
 AGENT_OF = {
     claude: "claude-code",
     **dict.fromkeys((codex, codex_legacy, codex_compressed), "codex"),
@@ -255,5 +302,8 @@ AGENT_OF = {
     **dict.fromkeys((cursor, cursor_text, cursor_editor), "cursor"),
     **dict.fromkeys((opencode_1, opencode_2), "opencode"),
     **dict.fromkeys((copilot, vscode, vscode_document), "copilot"),
+    qwen: "qwen-code",
+    codebuddy: "codebuddy",
+    kimi: "kimi-code",
     **dict.fromkeys((chatgpt, chatgpt_zipped), "chatgpt"),
 }

@@ -38,5 +38,5 @@ def _message(conversation: Conversation, record: Record) -> Iterator[Message]:
     if record.get("role") == "assistant":
         conversation.answered(text)
     elif record.get("role") == "user" and is_typed:
-        time = record.get("timestamp")
-        yield from conversation.typed(text, record.get("id"), time, stamp=time)
+        key = record.get("id")
+        yield from conversation.typed(text, key, record.get("timestamp"), stamp=key)

@@ -26,11 +26,9 @@ def read(transcript: Transcript) -> Iterator[Message]:
             continue
         if kind in ("turn.prompt", "turn.steer") and value_at(event, "origin", "kind") == "user":
             state = AgentState.BUSY if kind == "turn.steer" else None
-            time = event.get("time")
+            key = event.get("promptId") or event.get("messageId")
             text = text_of(event.get("input"))
-            yield from conversation.typed(
-                text, event.get("promptId"), time, state=state, stamp=time
-            )
+            yield from conversation.typed(text, key, event.get("time"), state=state, stamp=key)
         elif kind == "turn.cancel" and event.get("reason") == "user_cancelled":
             conversation.interrupted()
         elif value_at(event, "event", "type") in ("content.part", "tool.call"):
