@@ -35,9 +35,13 @@ class Request:
         return "\n".join(wires.strings_in(offers))
 
     def count(self, words):
-        """How often the words occur, not counting those in the tools' results."""
-        results = wires.tool_results(self.body).values()
-        return self.text.count(words) - sum(result.count(words) for result in results)
+        """How often the words occur, not counting those in tools' results.
+
+        Nor do Gemini's calls count: it saves a sub-agent's task with the memories added to it.
+        """
+        calls = [part.get("functionCall") for part in wires.objects_in(self.body)]
+        traffic = [*wires.tool_results(self.body).values(), *wires.strings_in(calls)]
+        return self.text.count(words) - sum(text.count(words) for text in traffic)
 
 
 @dataclass

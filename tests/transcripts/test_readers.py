@@ -209,6 +209,19 @@ def test_sub_agents_prompts_are_not_typed(home):
     assert typed(writers.opencode_2(home, "d", SAID, parent="p")) == []
 
 
+def test_the_turns_that_a_gemini_compaction_keeps_are_not_said_twice(tmp_path):
+    records = [
+        {"sessionId": "s", "projectHash": "ab"},
+        {"id": "a", "type": "user", "content": RULE},
+        {"id": "b", "type": "user", "content": "<state_snapshot>So far</state_snapshot>"},
+        {"id": "c", "type": "user", "content": RULE},
+        {"$patch": {"removeIds": ["a"]}},
+        {"id": "d", "type": "user", "content": RULE},
+    ]
+
+    assert [message.id for message in read(jsonl(tmp_path / "s.jsonl", records))] == ["a", "d"]
+
+
 def test_gemini_replay_and_generated_text(tmp_path):
     def user(key, content, **extra):
         return {"id": key, "type": "user", "content": content} | extra

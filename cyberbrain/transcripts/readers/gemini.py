@@ -45,9 +45,17 @@ def _read(transcript: Transcript, records: Iterable[Record]) -> Iterator[Message
         AGENT, transcript.name, _project_root(transcript.path.parent.parent)
     )
     latest: dict[str, Message] = {}  # A repeated id replaces the earlier record.
+    # A compaction logs its summary, then the turns that it keeps under new ids, then a patch.
+    is_replaying = False
     for record in records:
         if record.get("kind") == "subagent":
             return
+        if "type" not in record:
+            is_replaying = False
+        elif record["type"] == "user" and "<state_snapshot>" in text_of(record.get("content")):
+            is_replaying = True
+        if is_replaying and conversation.has_said(_own_text(record)):
+            continue
         if "type" in record:
             latest.update((message.id, message) for message in _message(conversation, record))
         elif "sessionId" in record:
