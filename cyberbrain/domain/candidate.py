@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, get_args
 
 from cyberbrain.domain import stamps
 from cyberbrain.domain.document import Document, render
@@ -15,7 +15,8 @@ from cyberbrain.domain.memory import DEFAULTS, Fields, Memory
 from cyberbrain.errors import InputError
 from cyberbrain.text.charset import decode_utf8
 
-ACTIONS = ("add", "update", "retire", "consolidate")
+Action = Literal["add", "update", "retire", "consolidate"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
 # A candidate's id starts with this much of its fingerprint, so the records that may remember a
 # rejection of it can be found by name.
 FINGERPRINT_PREFIX = 6
@@ -33,7 +34,7 @@ class Change:
     the change was made against. A `generated` id gives way to another if it is taken.
     """
 
-    action: str
+    action: Action
     id: str
     fields: Fields = field(default_factory=dict)
     base: str | None = None
@@ -54,7 +55,7 @@ class Change:
         if fields.pop("id", memory_id) != memory_id:
             raise InputError("An id cannot be changed. Add a new memory and retire this one")
         if fields.get("summary") == "":
-            raise InputError("A memory needs a summary. To withdraw it, use `cyberbrain retire`")
+            raise InputError("A memory needs a summary. To withdraw it, retire it instead")
         return cls("update", memory_id, fields, base)
 
     @classmethod

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict, get_args
 
-KINDS = ("preference", "workflow", "pitfall", "example", "decision", "fact")
-SOURCES = ("taught", "learned", "document", "scan", "dream")
-STATUSES = ("active", "retired", "consolidated")
+MemoryKind = Literal["preference", "workflow", "pitfall", "example", "decision", "fact"]
+MemorySource = Literal["taught", "learned", "document", "scan", "dream"]
+MemoryStatus = Literal["active", "retired", "consolidated"]
+KINDS: tuple[MemoryKind, ...] = get_args(MemoryKind)
+SOURCES: tuple[MemorySource, ...] = get_args(MemorySource)
+STATUSES: tuple[MemoryStatus, ...] = get_args(MemoryStatus)
 
 MAX_ID_LENGTH = 64
 MAX_SUMMARY_LENGTH = 500
@@ -28,7 +31,7 @@ class Memory:
     """
 
     id: str
-    kind: str = "fact"
+    kind: MemoryKind = "fact"
     summary: str
     tags: list[str] = field(default_factory=list)
     triggers: list[str] = field(default_factory=list)
@@ -40,9 +43,9 @@ class Memory:
     needs: list[str] = field(default_factory=list)
     provides: list[str] = field(default_factory=list)
     cost: float = 1
-    status: str = "active"
+    status: MemoryStatus = "active"
     merged_into: str | None = None
-    source: str = "taught"
+    source: MemorySource = "taught"
     origin: str | None = None
     origin_hash: str | None = None
     created: str | None = None

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import chain
 
 from cyberbrain.domain import repo_paths, stamps
-from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.candidate import Action, Candidate, Change
 from cyberbrain.domain.codec import parse_memory, render_memory, rewrite_memory
 from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.identity import alternative_ids, content_hash
@@ -69,10 +69,10 @@ class Applier:
             return next(choice for choice in choices if not self._is_taken(choice))
         raise IdTakenError(change.id)
 
-    def apply(self, candidate: Candidate) -> list[tuple[str, str]]:
+    def apply(self, candidate: Candidate) -> list[tuple[Action, str]]:
         """Stage all of the candidate or none, and return each action with its memory's id."""
         results = [self._result(change, candidate) for change in candidate.changes]
-        done: list[tuple[str, str]] = []
+        done: list[tuple[Action, str]] = []
         for change, (memory, _) in zip(candidate.changes, results, strict=True):
             if change.action == "add" and self._is_taken(memory.id):
                 done.append(("update", memory.id))  # It was merged into its duplicate.

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
-from cyberbrain.domain.candidate import Candidate
+from cyberbrain.domain.candidate import Action, Candidate
 from cyberbrain.domain.decision import Decision
 from cyberbrain.domain.identity import digest
 from cyberbrain.recall.usage import Usage
@@ -15,7 +16,7 @@ from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.text.display import plural
 
 # Each action that was applied, with the id of its memory.
-_Done = list[tuple[str, str]]
+_Done = list[tuple[Action, str]]
 
 
 def record_of(candidate: Candidate, decision: str, via: str, reason: str = "") -> Decision:
@@ -94,7 +95,7 @@ class ApprovalRecorder:
         return commit, covered
 
 
-def commit_subject(done: _Done) -> str:
+def commit_subject(done: Sequence[tuple[str, str]]) -> str:
     """Describe the changes by ids only, so that no memory's text enters a commit message."""
     if len(done) <= 2:
         text = ", ".join(f"{action} {memory_id}" for action, memory_id in done)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
-from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.candidate import Action, Candidate, Change
 from cyberbrain.domain.decision import Decision
 from cyberbrain.errors import ConflictError, InputError, NextStep, RefusedError
 from cyberbrain.repository import Repository
@@ -24,7 +24,7 @@ from cyberbrain.review.writer import write
 class Applied:
     """One change that landed, with where its memory applies."""
 
-    action: str
+    action: Action | Literal["restore", "remove"]  # The last two are a revert's.
     id: str
     scope: str
 
@@ -209,7 +209,7 @@ def _edited_addition(first: Change, rest: list[Change], fields: Mapping[str, Any
     return changes
 
 
-def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tuple[str, str]]:
+def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tuple[Action, str]]:
     """Stage the candidate. A conflict names the pending one, and how to resolve it."""
     stays = f"Candidate {pending_id} stays pending."
     try:

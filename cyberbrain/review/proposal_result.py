@@ -7,7 +7,7 @@ from typing import Literal
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.domain import stamps
-from cyberbrain.domain.candidate import Change
+from cyberbrain.domain.candidate import Action, Change
 from cyberbrain.domain.memory import AUTHORED_KEYS, Memory
 from cyberbrain.errors import ConflictError, Entrance, NextStep, advise
 from cyberbrain.recall.similar import Similar
@@ -28,7 +28,7 @@ class Proposal:
     candidate: str | None = None
     id: str
     status: ProposalStatus
-    action: str = "add"
+    action: Action = "add"
     scope: str = ""
     similar: list[Similar] = field(default_factory=list)
     note: str = ""

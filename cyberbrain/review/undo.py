@@ -48,7 +48,7 @@ def revert(repository: Repository, revision: str, via: Via, reason: str) -> Deci
         remembered = [key for record in approvals for key in record.fingerprints]
         changes = [Applied("restore", memory.id, memory.scope) for memory in restored]
         changes += (Applied("remove", memory.id, memory.scope) for memory in removed)
-        done = [(change.action, change.id) for change in changes]
+        done: list[tuple[str, str]] = [(change.action, change.id) for change in changes]
         record = Decision(
             candidate=revert_id(sha),
             decision="reverted",
