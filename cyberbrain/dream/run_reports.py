@@ -24,7 +24,7 @@ def learn(
 ) -> list[Proposal]:
     """One proposal a lesson. `agent` and `project` say whose run it was, and set no scope."""
     if not report.strip():
-        raise InputError("The report is empty. Give a file, or pipe text to `cyberbrain learn -`.")
+        raise InputError("The report is empty. Give the text of a run's report.")
     if len(report) > MAX_REPORT_CHARACTERS:
         raise InputError(
             f"The report has over {MAX_REPORT_CHARACTERS:,} characters, and all of it would go to "

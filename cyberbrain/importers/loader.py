@@ -61,7 +61,7 @@ class Loader:
             more = f" and {plural(len(strays) - 1, 'more file')}" if len(strays) > 1 else ""
             self._reporter.warn(
                 f"No Git project was found for {Skipped.at(Path(strays[0]), '').path}{more}, so "
-                "those memories apply everywhere. --project NAME limits an import to one project."
+                "those memories apply everywhere. To limit them, name a project."
             )
         return batches
 

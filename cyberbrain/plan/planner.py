@@ -48,7 +48,7 @@ class Plan:
 
 def plan(sources: Sources, scope: Scope, goals: Sequence[str], have: Sequence[str]) -> Plan:
     if not (goals := [goal for goal in goals if goal.strip()]):
-        raise InputError('Name a goal, such as: cyberbrain plan "paid order"')
+        raise InputError('Name a goal, such as "paid order".')
     memories = {
         source.qualified(entry.id): entry.memory
         for source in sources.available

@@ -114,7 +114,8 @@ def _match_memories(
         except IndexResetError:
             raise
         except (StoreError, NoBrainError) as error:
-            reporter.warn(f"Did not check which of these the brain already knows. {error}")
+            why = error.explain(reporter.entrance)
+            reporter.warn(f"Did not check which of these the brain already knows. {why}")
     return [replace(signal, trigger=None) for signal in signals]
 
 
