@@ -6,13 +6,14 @@ import click
 
 from cyberbrain.brain import Brain
 from cyberbrain.cli.output import TerminalReporter
+from cyberbrain.errors import Entrance
 
 
-def open_brain(*, required: bool = True) -> Brain:
+def open_brain(*, required: bool = True, entrance: Entrance = "cli") -> Brain:
     """Open the brain that the command line names. It is closed when the command ends."""
     context = click.get_current_context()
     name = context.find_root().params.get("brain")
-    brain = context.with_resource(Brain.open(brain=name, reporter=TerminalReporter()))
+    brain = context.with_resource(Brain.open(brain=name, reporter=TerminalReporter(entrance)))
     if required:
         _ = brain.location  # Raises `NoBrainError` now, before any question is asked.
     return brain

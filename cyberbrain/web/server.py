@@ -24,7 +24,8 @@ class WebServer:
     """Listens from the moment it is made, so `url` can be handed out before `run`.
 
     `via` is how the person agreed to start it. Raises `RefusedError` if the policy does not accept
-    that, and `InputError` if the port cannot be used.
+    that, and `InputError` if the port cannot be used. The page shows the brain's notes, so the
+    `entrance` of its reporter should be "web".
     """
 
     def __init__(self, brain: Brain, via: Via, port: int = 0) -> None:

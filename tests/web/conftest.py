@@ -34,8 +34,9 @@ class Site:
 
 
 @pytest.fixture
-def serve(brain):
+def serve(brain, warned):
     """Starts a page on `brain`, as agreed to by `via`."""
+    warned.entrance = "web"
     with ExitStack() as stack:
 
         def start(via="terminal"):

@@ -76,3 +76,15 @@ def test_the_browser_gets_an_address_that_works_once(brain, monkeypatch):
         finally:
             server.stop()
             thread.join()
+
+
+def test_an_empty_answer_advises_the_forms_fields_and_no_flag(brain, cli):
+    brain.teach("Zebras cross here.", projects=["acme/zoo"])
+
+    with cli.terminal("ui", "--no-browser", "--yes") as child:
+        child.expect(r"http://127\.0\.0\.1:\d+/\S+/(?=\s)")
+        shown = requests.get(child.match[0] + "try", {"task": "zebras cross", "verb": "recall"})
+        child.sendintr()
+
+    assert "out of scope" in shown.text and "“Any scope”" in shown.text
+    assert "--any-scope" not in shown.text

@@ -34,7 +34,7 @@ def ui(port: int, no_browser: bool, yes: bool, as_json: bool) -> None:
     \b
     Example: cyberbrain ui
     """
-    brain = open_brain()
+    brain = open_brain(entrance="web")
     via = confirm("Open a page on which memories can be approved and changed?", yes)
 
     from cyberbrain.web.server import WebServer
