@@ -23,6 +23,7 @@ class Imports(NamedTuple):
     rule_files: tuple[str, ...] = ()  # Globs for file names that hold rules, in any folder.
     rule_folders: tuple[str, ...] = ()  # Every text file below these holds rules.
     memory_folders: tuple[str, ...] = ()  # Where the agent writes its own notes.
+    memory_files: tuple[str, ...] = ()  # The same, in a folder that holds other things too.
     search: tuple[str, ...] = ()  # Globs for other places that may hold rule files or skills.
 
 

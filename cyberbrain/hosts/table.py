@@ -277,7 +277,9 @@ _TABLE = (
         title="Qwen Code",
         aliases=("qwen",),
         folder="${QWEN_HOME:-~/.qwen}",
-        imports=Imports(rule_files=("QWEN.md",), search=(".qwen/*.md",)),
+        imports=Imports(
+            rule_files=("QWEN.md",), rule_folders=(".qwen/rules",), search=(".qwen/*.md",)
+        ),
         transcripts=(Transcripts("projects/*/chats/*.jsonl"),),
         programs=("qwen",),
         servers=(Servers(("settings.json",), extra={"alwaysLoadTools": True}),),
@@ -384,6 +386,15 @@ _TABLE = (
             rule_folders=(".clinerules", "~/Documents/Cline/Rules"),
         ),
     ),
+    Agent(name="trae", title="Trae", imports=Imports(rule_folders=(".trae/rules",))),
+    Agent(name="kiro", title="Kiro", imports=Imports(rule_folders=(".kiro/steering",))),
+    Agent(name="qoder", title="Qoder", imports=Imports(rule_folders=(".qoder/rules",))),
+    Agent(
+        name="openclaw",
+        title="OpenClaw",
+        imports=Imports(memory_files=("~/.openclaw/workspace*/MEMORY.md",)),
+    ),
+    Agent(name="hermes", title="Hermes", imports=Imports(memory_folders=("~/.hermes/memories",))),
 )
 
 AGENTS: dict[str, Agent] = {agent.name: agent for agent in _TABLE}

@@ -34,6 +34,7 @@ def _globs() -> Iterator[str]:
         yield from (f"{folder}/**/*" for folder in imports.rule_folders)
         yield from (glob for glob in imports.search if not glob.endswith(".md"))
         yield from (f"{folder}/*" for folder in imports.memory_folders)
+        yield from imports.memory_files
 
 
 def _globs_by_hidden_folder() -> dict[str, list[str]]:
@@ -48,6 +49,7 @@ def _globs_by_hidden_folder() -> dict[str, list[str]]:
 RULE_FILE = re.compile(_any_of(_rule_file_names()))
 RULE_FOLDER = re.compile(f"/{_any_of(name for row in _IMPORTS for name in row.rule_folders)}/")
 MEMORY_FOLDER = re.compile(f"/{_any_of(name for row in _IMPORTS for name in row.memory_folders)}/")
+MEMORY_FILE = re.compile(f"/{_any_of(name for row in _IMPORTS for name in row.memory_files)}$")
 # Hidden folders also hold transcripts, caches and plug-ins, so only these parts are read.
 HIDDEN_FOLDERS = _globs_by_hidden_folder()
 

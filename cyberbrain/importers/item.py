@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from cyberbrain.domain.codec import fields_from
 from cyberbrain.domain.identity import digest
-from cyberbrain.domain.memory import AUTHORED_KEYS, DEFAULTS, Fields, Memory
+from cyberbrain.domain.memory import AUTHORED_KEYS, DEFAULTS, HEADER_KEYS, Fields, Memory
 
 STATED_KEYS = (*(key for key in AUTHORED_KEYS if key != "id"), "status", "merged_into")
 
@@ -31,6 +33,13 @@ class ImportItem:
     # The hash of what was read, and of `fields` where those have come to differ from it.
     read: str = ""
     written: str = ""
+    # The part of the file that it was made from, and the splitter's name for that part.
+    text: str = ""
+    role: str = ""
+    # Fields that we work out rather than read. `read` leaves them out, so that a better guess in
+    # a later release is not taken for a change to the file.
+    inferred: Fields = field(default_factory=dict)
+    ignored_keys: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.fields = {
@@ -39,6 +48,14 @@ class ImportItem:
             if (value != DEFAULTS[key] or key == "source")
             and (self.restored or key not in ("source", "origin", "origin_hash"))
         }
+
+    def seal(self) -> None:
+        """Hash what was read, and then add what was inferred."""
+        self.read = stated_hash(self.fields)
+        if self.inferred:
+            fields = self.fields | self.inferred
+            self.fields = {key: value for key, value in fields.items() if value != DEFAULTS[key]}
+            self.written = stated_hash(self.fields)
 
 
 class Stamp(NamedTuple):
@@ -73,6 +90,18 @@ class Stamp(NamedTuple):
 
     def __str__(self) -> str:
         return "-".join(self)
+
+
+def unknown_keys(record: Iterable[str], also_used: Iterable[str]) -> tuple[str, ...]:
+    """Return the keys of a record in our own format that give no field."""
+    used = {*HEADER_KEYS, "description", "title", *also_used}
+    # Only the codec knows which other spellings it takes, such as `tag` for `tags`.
+    return tuple(key for key in record if key not in used and not _gives_a_field(key))
+
+
+@lru_cache(maxsize=256)
+def _gives_a_field(key: str) -> bool:
+    return fields_from({key: "x"}, "") != fields_from({}, "")
 
 
 def as_distilled(read: str) -> str:

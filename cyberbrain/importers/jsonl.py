@@ -12,7 +12,7 @@ from cyberbrain.domain import repo_paths
 from cyberbrain.domain.codec import fields_from
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError, SecretError
-from cyberbrain.importers.item import ImportItem
+from cyberbrain.importers.item import ImportItem, unknown_keys
 from cyberbrain.secrets import refuse_secrets
 from cyberbrain.text.charset import decode
 
@@ -121,4 +121,7 @@ def _item(record: Any, line: int) -> ImportItem:
     chosen = fields.get("id", "")
     if chosen and chosen != raw["id"]:
         refuse_secrets(str(raw["id"]), "the id")  # Tidying an id would disguise a token.
-    return ImportItem(fields, line, chosen, keyed=bool(chosen), restored=_MARK in raw)
+    ignored = unknown_keys(raw, ("body", "content", "text", _MARK))
+    return ImportItem(
+        fields, line, chosen, keyed=bool(chosen), restored=_MARK in raw, ignored_keys=ignored
+    )

@@ -24,9 +24,10 @@ def distil(repository: Repository, batches: list[Batch], model: Model) -> Iterat
 
     `draw_lessons` masks any secret first.
     """
-    for source, items in batches:
+    for batch in batches:
+        source, items, _ = batch
         if source.format != "document" or not any(map(_is_document, items)):
-            yield Batch(source, items)
+            yield batch
             continue
         with repository.snapshot() as snapshot:
             done = {Stamp.of(memory).read for memory in imported_from(snapshot.index, source)}

@@ -16,6 +16,7 @@ from cyberbrain.domain.identity import digest
 from cyberbrain.domain.memory import MAX_MEMORY_BYTES
 from cyberbrain.errors import InputError, SecretError
 from cyberbrain.importers.discovery import distinct, find_files
+from cyberbrain.importers.formats import as_markdown, refuse_other_formats
 from cyberbrain.importers.item import ImportItem
 from cyberbrain.importers.jsonl import read_lines
 from cyberbrain.importers.markdown.parser import read_markdown
@@ -23,31 +24,35 @@ from cyberbrain.importers.own_exports import AGENTS_TITLE
 from cyberbrain.importers.report import Skipped
 from cyberbrain.importers.source_file import STDIN, SourceFile, locate, locate_included
 from cyberbrain.reporter import Reporter
+from cyberbrain.secrets import mask_secrets
 from cyberbrain.text.display import plural
 from cyberbrain.text.includes import included_by
 
 MAX_IMPORT_BYTES = 100 * 1024 * 1024
 _TOO_LARGE = "over the limit of 100 MB for an import"
-_NOT_TEXT = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".xls", ".xlsx", ".csv", ".tsv", ".zip")
 _STARTS_AS_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 
 
 class Batch(NamedTuple):
     source: SourceFile
     items: list[ImportItem]
+    text: str = ""  # The Markdown that they were read from.
 
 
 class Loader:
     """`project`, unless empty, is the scope for every memory that names none."""
 
     def __init__(self, project: str, reporter: Reporter) -> None:
-        self._project, self._reporter = project, reporter
+        self._project = project
+        self._reporter = reporter
+        self.ignored_keys: dict[str, list[str]] = {}
         self.skipped: list[Skipped] = []
 
     def read(self, paths: Iterable[Path]) -> list[Batch]:
-        """Raises `InputError` if the files together are over the limit."""
+        """Return a batch for each file. Raises `InputError` if together they are too large."""
         files = self._within_limit(distinct([file for p in paths for file in self._files(p)]))
-        sources, batches = self._sources(files), []
+        sources = self._sources(files)
+        batches = []
         for source in self._reporter.track(sources, "Reading", len(sources)):
             try:
                 batches.append(self._batch(source))
@@ -55,23 +60,28 @@ class Loader:
                 self.skipped.append(Skipped.at(source.path, error))
             except OSError as error:
                 self.skipped.append(Skipped.at(source.path, f"{error.strerror}; check the path"))
-        if strays := [
-            batch.source.origin for batch in batches if batch.source.stray and batch.items
-        ]:
-            more = f" and {plural(len(strays) - 1, 'more file')}" if len(strays) > 1 else ""
-            self._reporter.warn(
-                f"No Git project was found for {Skipped.at(Path(strays[0]), '').path}{more}, so "
-                "those memories apply everywhere. To limit them, name a project."
-            )
+        self._warn_of_strays([b.source for b in batches if b.source.stray and b.items])
         return batches
 
+    def _warn_of_strays(self, strays: list[SourceFile]) -> None:
+        if not strays:
+            return
+        files = mask_secrets(strays[0].origin)
+        if len(strays) > 1:
+            files += f" and {plural(len(strays) - 1, 'more file')}"
+        self._reporter.warn(
+            f"No Git project was found for {files}, so those memories apply everywhere. "
+            "To limit them, name a project."
+        )
+
     def _sources(self, files: list[Path]) -> list[SourceFile]:
-        """These files, then the ones that rule files include."""
+        """Locate these files, then the ones that rule files include."""
         sources = [locate(path, self._project) for path in files]
         seen = set(map(os.path.realpath, files))
         for source in sources:  # The list grows meanwhile.
             for path in _includes(source):
-                if (target := os.path.realpath(path)) not in seen:
+                target = os.path.realpath(path)
+                if target not in seen:
                     seen.add(target)
                     sources.append(locate_included(path, source, self._project))
         return sources
@@ -109,8 +119,7 @@ class Loader:
         return list(sizes)
 
     def _batch(self, source: SourceFile) -> Batch:
-        if source.path.suffix.lower() in _NOT_TEXT:
-            raise InputError("this format is not read; save it as Markdown, text or JSON Lines")
+        refuse_other_formats(source.path)
         is_pipe = source.path == STDIN or not source.path.is_file()
         with _opened(source.path) as file:
             # A pipe has no size to check beforehand.
@@ -121,15 +130,20 @@ class Loader:
             source = replace(source, format="jsonl")
         elif is_pipe:
             # The next text to come through the pipe is no new version of this one.
-            format = "rules" if data.startswith(AGENTS_TITLE.encode()) else source.format
-            source = replace(source, format=format, place=digest(data.decode("latin-1"), 6))
-        items = self._items(source, data)
-        for item in items:
+            source = replace(source, place=digest(data.decode("latin-1"), 6))
+            if data.startswith(AGENTS_TITLE.encode()):
+                source = replace(source, format="rules")
+        batch = self._parse(source, data)
+        for item in batch.items:
             if source.project and not item.restored:
                 item.fields.setdefault("projects", [source.project])
-        return Batch(source, items)
+            item.seal()
+        keys = dict.fromkeys(key for item in batch.items for key in item.ignored_keys)
+        if keys:
+            self.ignored_keys[Skipped.at(source.path, "").path] = list(map(mask_secrets, keys))
+        return batch
 
-    def _items(self, source: SourceFile, data: bytes) -> list[ImportItem]:
+    def _parse(self, source: SourceFile, data: bytes) -> Batch:
         def on_bad_line(line: int, error: InputError | SecretError) -> None:
             secret = isinstance(error, SecretError)
             self.skipped.append(Skipped.at(source.path, error, line, secret=secret))
@@ -137,12 +151,13 @@ class Loader:
         if not data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
             raise InputError("it is empty")
         if source.format == "jsonl":
-            return list(read_lines(data, on_bad_line))
-        items = read_markdown(source, read_text(data))
+            return Batch(source, list(read_lines(data, on_bad_line)))
+        text = as_markdown(source.path, read_text(data))
+        items = read_markdown(source, text)
         with suppress(InputError):  # Frontmatter that only this file's own format allows.
             for slip in likely_slips(data):
                 self._reporter.warn(f"{Skipped.at(source.path, '').path}: {slip}.")
-        return items
+        return Batch(source, items, text)
 
 
 def _opened(path: Path) -> AbstractContextManager[BinaryIO]:

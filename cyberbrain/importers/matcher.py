@@ -6,10 +6,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from cyberbrain.catalog.index import Index
+from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
-from cyberbrain.importers.item import ImportItem, Stamp, as_distilled, stated_hash
+from cyberbrain.importers.item import ImportItem, Stamp, as_distilled
+from cyberbrain.importers.loader import Batch
 from cyberbrain.importers.source_file import SourceFile
+from cyberbrain.importers.stated_text import StatedText, statement_keys
 from cyberbrain.text.likeness import relation, similarity
 
 _ALIKE = 0.5
@@ -19,94 +22,185 @@ _MAX_COMPARISONS = 250_000
 
 
 @dataclass
+class Revision:
+    """An item that differs from the memory that was made from it.
+
+    If it is not `reworded`, the file still has the memory's words, and only more was added or
+    the file is now cut up differently. `absorbed` are other memories that the item now holds.
+    """
+
+    item: ImportItem
+    memory: Memory
+    reworded: bool
+    absorbed: list[Memory] = field(default_factory=list)
+
+
+@dataclass
 class Matches:
+    """`gone` have left the file. `dropped` are still in it, but are no longer memories."""
+
     unchanged: list[tuple[ImportItem, Memory]] = field(default_factory=list)
-    changed: list[tuple[ImportItem, Memory]] = field(default_factory=list)
+    changed: list[Revision] = field(default_factory=list)
     new: list[ImportItem] = field(default_factory=list)
     gone: list[Memory] = field(default_factory=list)
+    dropped: list[Memory] = field(default_factory=list)
+
+    @property
+    def outdated(self) -> list[Memory]:
+        """The memories that the file no longer gives as they are."""
+        revised = [m for revision in self.changed for m in (revision.memory, *revision.absorbed)]
+        return [*revised, *self.gone, *self.dropped]
 
 
 def imported_from(index: Index, source: SourceFile) -> list[Memory]:
-    """Memories of any status whose origin has this file's name, wherever that file was."""
+    """Return the memories of any status whose origin has this file's name, wherever it was."""
     found = index.from_origin(source.origin)
-    return [m for m in found if file_of(m.origin) == source.origin]
+    return [memory for memory in found if file_of(memory.origin) == source.origin]
 
 
-def match(index: Index, source: SourceFile, items: list[ImportItem]) -> Matches:
-    """Also sets each item's `read`."""
-    for item in items:
-        item.read = item.read or stated_hash(item.fields)
-    earlier = imported_from(index, source)
+def match(snapshot: Snapshot, batch: Batch) -> Matches:
+    """Sort a file's items into unchanged, changed and new ones."""
+    earlier = imported_from(snapshot.index, batch.source)
     # A memory that is served speaks for any retired one of the same text.
     by_hash = {Stamp.of(m).read: m for m in sorted(earlier, key=lambda m: m.status == "active")}
-    matches, unknown = Matches(), []
-    for item in items:
+    matches = Matches()
+    unknown = []
+    for item in batch.items:
+        memory = by_hash.get(item.read) or by_hash.get(as_distilled(item.read))
         if item.restored:
             matches.new.append(item)
-        elif memory := by_hash.get(item.read) or by_hash.get(as_distilled(item.read)):
+        elif memory:
             matches.unchanged.append((item, memory))
         else:
             unknown.append(item)
     stated = {Stamp.of(memory).read for _, memory in matches.unchanged}
-    left = {m.id: m for m in earlier if _may_be_updated(m, source, stated)}
-    pairs = _by_origin(source, unknown, left)
-    if source.format != "jsonl":  # There, lines that look alike are separate records.
-        pairs |= _by_likeness(source, {n: i for n, i in enumerate(unknown) if n not in pairs}, left)
-        matches.gone = [memory for memory in left.values() if memory.status == "active"]
-    matches.changed = [(unknown[n], memory) for n, memory in sorted(pairs.items())]
-    matches.new += (item for n, item in enumerate(unknown) if n not in pairs)
+    left = [memory for memory in earlier if _may_be_updated(memory, batch.source, stated)]
+    if left:
+        _Pairing(batch, unknown, snapshot.with_bodies(left)).add_to(matches)
+    else:
+        matches.new += unknown
     return matches
 
 
 def _may_be_updated(memory: Memory, source: SourceFile, stated: set[str]) -> bool:
     """A consolidated memory is never served again, so a change to its source is a new one."""
-    place, read, _ = Stamp.of(memory)
-    return place == source.place and read not in stated and memory.status != "consolidated"
+    stamp = Stamp.of(memory)
+    is_ours = stamp.place == source.place
+    return is_ours and stamp.read not in stated and memory.status != "consolidated"
 
 
-def _by_origin(
-    source: SourceFile, items: list[ImportItem], left: dict[str, Memory]
-) -> dict[int, Memory]:
-    """Pairs by each item's position. The memories that it pairs are taken out of `left`."""
-    at_origin = defaultdict[str | None, list[Memory]](list)
-    for memory in left.values():
-        at_origin[memory.origin].append(memory)
-    pairs, claims = {}, Counter(item.anchor for item in items if left and item.keyed)
-    for n, item in enumerate(items if left else ()):
-        rivals = [m for m in at_origin[source.origin_of(item.anchor)] if m.id in left]
-        if item.line and "id" not in item.fields:  # A section's rules are not its passage.
-            rivals = [memory for memory in rivals if not memory.is_fragment]
-        is_alone = item.keyed and len(rivals) == 1 and (claims[item.anchor] == 1 or not item.line)
-        if is_alone and item.fields.get("id") in (None, rivals[0].id):
-            pairs[n] = left.pop(rivals[0].id)
-    return pairs
+class _Pairing:
+    """Pairs the items and memories that no hash has paired, by ever weaker evidence."""
 
+    def __init__(self, batch: Batch, items: list[ImportItem], memories: list[Memory]) -> None:
+        self._batch = batch
+        self._items = items
+        self._left = {memory.id: memory for memory in memories}
+        self._pairs: dict[int, Revision] = {}
+        text = StatedText(batch.text)
+        self._parts = {memory.id: text.parts_of(memory) for memory in memories}
 
-def _by_likeness(
-    source: SourceFile, items: dict[int, ImportItem], left: dict[str, Memory]
-) -> dict[int, Memory]:
-    if len(items) * len(left) > _MAX_COMPARISONS:
-        return {}
-    scored = [
-        (-score, n, memory.id)
-        for n, item in items.items()
-        for memory in left.values()
-        if "id" not in item.fields and (score := _likeness(source, item, memory))
-    ]
-    pairs: dict[int, Memory] = {}
-    for _, n, memory_id in sorted(scored):
-        if n not in pairs and memory_id in left:
-            pairs[n] = left.pop(memory_id)
-    return pairs
+    def add_to(self, matches: Matches) -> None:
+        if self._batch.source.format == "jsonl":  # There, similar lines are separate records.
+            self._by_origin()
+        else:
+            self._by_summary()
+            self._by_text()
+            self._by_origin()
+            matches.dropped = self._take_dropped()
+            self._by_likeness()
+            matches.gone = [memory for memory in self._left.values() if memory.status == "active"]
+        matches.changed = [self._pairs[number] for number in sorted(self._pairs)]
+        matches.new += self._unpaired().values()
 
+    def _by_summary(self) -> None:
+        by_summary = {memory.summary: memory for memory in self._left.values()}
+        for number, item in self._unpaired().items():
+            if item.line and item.fields["summary"] in by_summary:
+                self._pair(number, by_summary.pop(item.fields["summary"]))
 
-def _likeness(source: SourceFile, item: ImportItem, memory: Memory) -> float:
-    """Zero unless the item could be the memory, reworded."""
-    summary = item.fields["summary"]
-    if not (score := similarity(summary, memory.summary)):
+    def _by_text(self) -> None:
+        """Pair each memory whose words are still in the file with the item that now has them."""
+        holders = defaultdict[str, list[int]](list)
+        for number, item in enumerate(self._items):
+            for key in statement_keys(item.text) if item.line else ():
+                holders[key].append(number)
+        for memory in sorted(self._left.values(), key=_is_edited):
+            votes = Counter(number for key in self._parts[memory.id] for number in holders[key])
+            if not votes:
+                continue
+            number = max(votes, key=lambda n: (votes[n], self._is_in_place(self._items[n], memory)))
+            if number in self._pairs:
+                if not _is_edited(memory):
+                    self._pairs[number].absorbed.append(self._left.pop(memory.id))
+            elif not _is_edited(memory) or "body" not in self._items[number].fields or memory.body:
+                self._pair(number, memory)
+
+    def _by_origin(self) -> None:
+        """Pair a file, a passage or a line of JSON with the only memory that has its origin."""
+        at_origin = defaultdict[str | None, list[Memory]](list)
+        for memory in self._left.values():
+            at_origin[memory.origin].append(memory)
+        keyed = {number: item for number, item in self._unpaired().items() if item.keyed}
+        claims = Counter(item.anchor for item in keyed.values())
+        for number, item in keyed.items():
+            origin = self._batch.source.origin_of(item.anchor)
+            rivals = [memory for memory in at_origin[origin] if memory.id in self._left]
+            if item.line and "id" not in item.fields:  # A section's rules are not its passage.
+                rivals = [memory for memory in rivals if not memory.is_fragment]
+            is_alone = len(rivals) == 1 and (claims[item.anchor] == 1 or not item.line)
+            if is_alone and item.fields.get("id") in (None, rivals[0].id):
+                self._pair(number, rivals[0])
+
+    def _take_dropped(self) -> list[Memory]:
+        """Take the memories whose words are in the file, but in none of its items."""
+        stated = [m for m in self._left.values() if self._parts[m.id] and not _is_edited(m)]
+        if not stated:
+            return []
+        kept = statement_keys("\n\n".join(item.text for item in self._batch.items))
+        dropped = [memory for memory in stated if kept.isdisjoint(self._parts[memory.id])]
+        return [self._left.pop(memory.id) for memory in dropped]
+
+    def _by_likeness(self) -> None:
+        items = self._unpaired()
+        if len(items) * len(self._left) > _MAX_COMPARISONS:
+            return
+        scored = [
+            (-self._likeness(item, memory), number, memory.id)
+            for number, item in items.items()
+            for memory in self._left.values()
+            if "id" not in item.fields
+        ]
+        for score, number, memory_id in sorted(scored):
+            if score and number not in self._pairs and memory_id in self._left:
+                self._pair(number, self._left[memory_id])
+
+    def _likeness(self, item: ImportItem, memory: Memory) -> float:
+        """Return zero unless the item could be the memory, reworded."""
+        summary = item.fields["summary"]
+        score = similarity(summary, memory.summary)
+        if self._is_in_place(item, memory) and score >= _ALIKE_UNDER_ONE_HEADING:
+            return score + 0.1
+        if score >= _ALIKE:
+            return score
+        if score and relation(summary, memory.summary) in ("duplicate", "conflict"):
+            return score
         return 0
-    is_in_place = memory.origin == source.origin_of(item.anchor)
-    is_alike = score >= (_ALIKE_UNDER_ONE_HEADING if is_in_place else _ALIKE)
-    if is_alike or relation(summary, memory.summary) in ("duplicate", "conflict"):
-        return score + is_in_place / 10
-    return 0
+
+    def _is_in_place(self, item: ImportItem, memory: Memory) -> bool:
+        return memory.origin == self._batch.source.origin_of(item.anchor)
+
+    def _unpaired(self) -> dict[int, ImportItem]:
+        return {n: item for n, item in enumerate(self._items) if n not in self._pairs}
+
+    def _pair(self, number: int, memory: Memory) -> None:
+        item = self._items[number]
+        before = statement_keys(f"{memory.summary}\n\n{memory.body}")
+        now = f"{item.fields['summary']}\n\n{item.fields.get('body', '')}"
+        has_new_words = any(statement_keys(line) - before for line in now.split("\n"))
+        reworded = has_new_words and not self._parts[memory.id]
+        self._pairs[number] = Revision(item, self._left.pop(memory.id), reworded)
+
+
+def _is_edited(memory: Memory) -> bool:
+    return not Stamp.of(memory).is_unedited(memory)

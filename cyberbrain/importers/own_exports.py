@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cyberbrain.domain.fields import clean_field
-from cyberbrain.domain.memory import Fields
+from cyberbrain.domain.memory import KINDS, Fields
 from cyberbrain.importers.item import ImportItem
 
 AGENTS_TITLE = "# AGENTS.md\n"
@@ -20,6 +20,15 @@ _LIMITS = re.compile(
     r"(?:only for agent (?P<agents>[\w.-]+(?:, [\w.-]+)*)(?:; )?)?"
     r"(?:for files (?P<paths>`[^`]+`(?:, `[^`]+`)*))?(?<!\()\)$"
 )
+
+
+def is_agents_export(text: str) -> bool:
+    """Whether it is laid out as our `agents-md` export: bullets under the names of kinds."""
+    headings = tuple(f"## {kind.capitalize()}s" for kind in KINDS)
+    lines = [line for line in text.removeprefix(AGENTS_TITLE).split("\n") if line]
+    if not text.startswith(AGENTS_TITLE) or not lines or lines[0] not in headings:
+        return False
+    return all(line in headings or line.startswith(("- ", "  ")) for line in lines)
 
 
 def limits_in_words(projects: Sequence[str], agents: Sequence[str], paths: Sequence[str]) -> str:

@@ -20,14 +20,15 @@ from cyberbrain.errors import RefusedError
 from cyberbrain.importers.item import STATED_KEYS, ImportItem, Stamp, stated_hash
 from cyberbrain.importers.loader import Batch
 from cyberbrain.importers.markdown.headings import either_anchor
-from cyberbrain.importers.matcher import match
+from cyberbrain.importers.matcher import Matches, Revision, match
 from cyberbrain.importers.report import Skipped
 from cyberbrain.importers.source_file import SourceFile
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.text.terms import normalise
 
 _HELD = "Its source has changed, but a person has edited or retired it since it was imported."
-
+_IMPROVED = "Its file still says this, and is now read differently."
+_DROPPED = "In its file it is struck out, a task, or only a label or separator."
 _MAX_ORDERED = 10_000
 
 
@@ -35,117 +36,143 @@ class SourcedCandidate(NamedTuple):
     candidate: Candidate
     path: Path
     line: int
+    is_id_taken: bool = False
 
 
 class Reconciler:
     """`ready` may be approved at once. `held` would undo a person's work, so it needs review."""
 
-    def __init__(self, snapshot: Snapshot, batches: list[Batch], *, again: bool) -> None:
+    def __init__(
+        self, snapshot: Snapshot, batches: list[Batch], *, again: bool, updates_only: bool = False
+    ) -> None:
         self.ready: list[SourcedCandidate] = []
         self.held: list[SourcedCandidate] = []
         self.known = 0
         self.orphaned: list[str] = []
         self.skipped: list[Skipped] = []
-        self._proposer, self._now = stamps.person(), stamps.now()
+        # By a memory's id, the candidate that follows its file's new wording.
+        self.rewordings: dict[str, Candidate] = {}
+        self._proposer = stamps.person()
+        self._now = stamps.now()
         self._snapshot = snapshot
-        matched = [(source, match(snapshot.index, source, items)) for source, items in batches]
+        matched = [(batch.source, match(snapshot, batch)) for batch in batches]
         # Memories that their files no longer state, and so cannot stand in for another.
-        self._outdated = {memory.id for _, matches in matched for _, memory in matches.changed}
-        self._outdated.update(memory.id for _, matches in matched for memory in matches.gone)
+        self._outdated = {memory.id for _, matches in matched for memory in matches.outdated}
         self._revised: dict[tuple[str, str], str] = {}
+        # Rules that some file states with no limit to paths.
         self._unlimited = {
-            _gist(item.fields): (source, item)
-            for source, items in batches
-            for item in (items if source.format == "rules" else ())
-            if "paths" not in item.fields
+            _gist(item.fields): (batch.source, item)
+            for batch in batches
+            for item in batch.items
+            if batch.source.format == "rules" and "paths" not in item.fields
         }
         settled: set[str] = set()
         new: list[tuple[SourceFile, ImportItem]] = []
         for source, matches in matched:
-            for item, memory in matches.unchanged:
-                if again and memory.status == "retired" and "status" not in item.fields:
-                    self.ready.append(self._update(source, item, memory, {"status": "active"}))
-                else:
-                    self.known += 1
-            memories = snapshot.with_bodies([memory for _, memory in matches.changed])
-            for (item, _), memory in zip(matches.changed, memories, strict=True):
-                self._revise(source, item, memory)
-            settled.update(_gist(item.fields) for item, _ in matches.unchanged + matches.changed)
+            self._reconcile(source, matches, again=again)
+            settled.update(_gist(item.fields) for item, _ in matches.unchanged)
+            settled.update(_gist(revision.item.fields) for revision in matches.changed)
             new += ((source, item) for item in matches.new)
-            self.orphaned += (memory.id for memory in matches.gone)
         self._lift_limits()
-        self._add(self._distinct(new, settled))
+        if not updates_only:
+            self._add(self._distinct(new, settled))
 
     def reuse_waiting(self, inbox: Inbox) -> None:
-        """A rule that waits in the inbox already, from another file, is not raised twice."""
+        """Put in each new memory's place a candidate that already waits with the same text."""
         alike = defaultdict[str, list[str]](list)
         for cid in inbox.pending:
             alike[cid[:FINGERPRINT_PREFIX]].append(cid)
-        for n, planned in enumerate(self.ready if alike else ()):
-            ours = planned.candidate
+        if not alike:
+            return
+        for number, entry in enumerate(self.ready):
+            ours = entry.candidate
             if ours.changes[0].action != "add" or ours.id in inbox.pending:
                 continue
             for cid in alike.get(ours.id[:FINGERPRINT_PREFIX], ()):
                 with suppress(RefusedError):
-                    if _added(theirs := inbox.load(cid)) == _added(ours):
-                        self.ready[n] = planned._replace(candidate=theirs)
+                    theirs = inbox.load(cid)
+                    if _added(theirs) == _added(ours):
+                        self.ready[number] = entry._replace(candidate=theirs)
 
-    def _revise(self, source: SourceFile, item: ImportItem, memory: Memory) -> None:
+    def _reconcile(self, source: SourceFile, matches: Matches, *, again: bool) -> None:
+        """Raise the candidates that change what was imported from one file before."""
+        improvable = [memory for item, memory in matches.unchanged if _improvements(item, memory)]
+        whole = {memory.id: memory for memory in self._snapshot.with_bodies(improvable)}
+        for item, memory in matches.unchanged:
+            if again and memory.status == "retired" and "status" not in item.fields:
+                change = _update(source, item, memory, {"status": "active"})
+                self.ready.append(self._sourced(source, item.line, [change]))
+            elif memory.id in whole and Stamp.of(memory).is_unedited(whole[memory.id]):
+                change = restamped_update(whole.pop(memory.id), _improvements(item, memory))
+                self.ready.append(self._sourced(source, item.line, [change], _IMPROVED))
+            else:
+                self.known += 1
+        for revision in matches.changed:
+            self._revise(source, revision)
+        for memory in matches.dropped:
+            self.ready.append(self._sourced(source, 0, [_retirement(memory, _DROPPED)], _DROPPED))
+        self.orphaned += (memory.id for memory in matches.gone)
+
+    def _revise(self, source: SourceFile, revision: Revision) -> None:
+        item = revision.item
+        memory = revision.memory
         if _gist(item.fields) in self._unlimited and item.fields.pop("paths", None):
             item.written = stated_hash(item.fields)
         fields = {key: item.fields.get(key, copy(DEFAULTS[key])) for key in STATED_KEYS}
-        is_as_imported = Stamp.of(memory).is_unedited(memory)
-        if is_as_imported and (twin := self._stand_in(item, memory)):
+        if not Stamp.of(memory).is_unedited(memory):
+            self._hold(source, revision, fields)
+            return
+        twin = self._stand_in(item, memory)
+        if twin:
             reason = f"Its source has changed, and now says what {twin} says."
-            # No longer stamped or the same, it cannot keep the file from going back to its words.
-            marked = {"origin_hash": None, "body": f"{memory.body}\n\n{reason}".lstrip("\n")}
-            retire = Change("retire", memory.id, marked, memory.version)
-            self.ready.append(self._planned(source, item, retire, reason))
-        elif is_as_imported:
-            self._revised[_gist(item.fields), item.anchor] = memory.id
-            self.ready.append(self._update(source, item, memory, fields))
-        elif memory.status != "active" and _gist(item.fields) == _gist(vars(memory)):
-            self.known += 1
+            changes = [_retirement(memory, reason)]
         else:
-            # The person's own scope and routing stay, so that approving changes only the text.
-            text = {key: fields[key] for key in ("summary", "body", "status")}
-            self.held.append(self._update(source, item, memory, text, _HELD))
+            reason = "" if revision.reworded else _IMPROVED
+            self._revised[_gist(item.fields), item.anchor] = memory.id
+            changes = [_update(source, item, memory, fields)]
+        merged = f"It is now part of {twin or memory.id}."
+        changes += (_retirement(other, merged) for other in revision.absorbed)
+        self.ready.append(self._sourced(source, item.line, changes, reason))
+        if revision.reworded:
+            self.rewordings[memory.id] = self.ready[-1].candidate
+
+    def _hold(self, source: SourceFile, revision: Revision, fields: Fields) -> None:
+        """Leave the update of a memory that a person has changed for them to review."""
+        memory = revision.memory
+        is_same = _gist(revision.item.fields) == _gist(vars(memory))
+        if memory.status != "active" and (is_same or not revision.reworded):
+            self.known += 1
+            return
+        # The person's own scope and routing stay, so that approving changes only the text.
+        text = {key: fields[key] for key in ("summary", "body", "status")}
+        change = _update(source, revision.item, memory, text)
+        self.held.append(self._sourced(source, revision.item.line, [change], _HELD))
 
     def _stand_in(self, item: ImportItem, memory: Memory) -> str | None:
-        """The other memory that updating this one would make it a copy of."""
+        """Return the id of a memory that the update would make this one a copy of."""
         if {"id", "status"} & item.fields.keys() or _gist(item.fields) == _gist(vars(memory)):
             return None
         twins = (t.id for t in self._twins(item.fields) if heading_of(t) in ("", item.anchor))
         return self._revised.get((_gist(item.fields), item.anchor)) or next(twins, None)
 
     def _lift_limits(self) -> None:
-        """A rule that was imported for some paths applies to all, once a file says it of all."""
+        """Take the limit off each imported rule that a file now states with none."""
+        changed = {change.id for entry in self.ready for change in entry.candidate.changes}
         for source, item in self._unlimited.values():
-            limited = [twin for twin in self._twins(item.fields) if twin.paths]
+            limited = [t for t in self._twins(item.fields) if t.paths and t.id not in changed]
             for twin in self._snapshot.with_bodies(limited):
-                if twin.origin_hash and (stamp := Stamp.of(twin)).is_unedited(twin):
-                    stamp = stamp.rewritten(vars(twin) | {"paths": []})
-                    fields: Fields = {"paths": [], "origin_hash": str(stamp)}
-                    change = Change.update(twin.id, fields, twin.version)
-                    self.ready.append(self._planned(source, item, change))
+                if twin.origin_hash and Stamp.of(twin).is_unedited(twin):
+                    change = restamped_update(twin, {"paths": []})
+                    self.ready.append(self._sourced(source, item.line, [change]))
 
     def _twins(self, fields: Fields) -> list[Memory]:
         twins = _active_twins(fields, self._snapshot)
         return [twin for twin in twins if twin.id not in self._outdated]
 
-    def _update(
-        self, source: SourceFile, item: ImportItem, memory: Memory, fields: Fields, reason: str = ""
-    ) -> SourcedCandidate:
-        fields = fields | _provenance(source, item)
-        differing = {key: value for key, value in fields.items() if value != getattr(memory, key)}
-        return self._planned(
-            source, item, Change.update(memory.id, differing, memory.version), reason
-        )
-
     def _distinct(
         self, new: list[tuple[SourceFile, ImportItem]], settled: set[str]
     ) -> list[tuple[SourceFile, ImportItem]]:
-        """Each statement once. A global one covers a project's."""
+        """Keep each statement once. A global one covers a project's."""
         first: dict[str, ImportItem] = {}
         kept = []
         for source, item in sorted(new, key=lambda pair: "projects" in pair[1].fields):
@@ -159,9 +186,11 @@ class Reconciler:
                 or (source.format == "rules" and _is_said_with_heading(item, self._snapshot))
             ):
                 self.known += 1
-            elif (twin := first.setdefault(gist, item)) is item:
+            elif gist not in first:
+                first[gist] = item
                 kept.append((source, item))
             else:
+                twin = first[gist]
                 _merge_routing(twin.fields, item.fields)
                 if not twin.keyed:
                     twin.anchor = either_anchor(twin.anchor, item.anchor)
@@ -176,29 +205,58 @@ class Reconciler:
             new, key=lambda n: ("status" not in n[1].fields, "id" not in n[1].fields)
         ):
             fields = item.fields
-            if (chosen := fields.pop("id", None)) in chosen_ids:
+            chosen = fields.pop("id", None)
+            if chosen in chosen_ids:
                 reason = "its id is that of another memory in this import; give it its own"
                 self.skipped.append(Skipped.at(source.path, reason, item.line))
                 continue
-            if chosen:
-                chosen_ids.add(chosen)
             if not item.restored:
                 fields |= _provenance(source, item)
-            made = chosen or (
-                id_from_name(item.name) if item.name else id_from_summary(fields["summary"])
-            )
-            self.ready.append(
-                self._planned(source, item, Change("add", made, fields, generated=not chosen))
-            )
+            if chosen:
+                chosen_ids.add(chosen)
+                change = Change("add", chosen, fields)
+            elif item.name:
+                change = Change("add", id_from_name(item.name), fields, generated=True)
+            else:
+                change = Change("add", id_from_summary(fields["summary"]), fields, generated=True)
+            entry = self._sourced(source, item.line, [change])
+            if chosen and self._snapshot.index.get(chosen):
+                entry = entry._replace(is_id_taken=True)
+            self.ready.append(entry)
 
-    def _planned(
-        self, source: SourceFile, item: ImportItem, change: Change, reason: str = ""
+    def _sourced(
+        self, source: SourceFile, line: int, changes: list[Change], reason: str = ""
     ) -> SourcedCandidate:
         # Times of their own keep a file's rules in order for review. A huge import saves the room.
         if len(self.ready) < _MAX_ORDERED:
             self._now = stamps.now()
-        candidate = Candidate([change], "document", reason, self._proposer, proposed_at=self._now)
-        return SourcedCandidate(candidate, source.path, item.line)
+        candidate = Candidate(changes, "document", reason, self._proposer, proposed_at=self._now)
+        return SourcedCandidate(candidate, source.path, line)
+
+
+def restamped_update(memory: Memory, fields: Fields) -> Change:
+    """Return an update after which an imported memory still counts as unedited."""
+    stamp = Stamp.of(memory).rewritten(vars(memory) | fields)
+    return Change.update(memory.id, fields | {"origin_hash": str(stamp)}, memory.version)
+
+
+def _update(source: SourceFile, item: ImportItem, memory: Memory, fields: Fields) -> Change:
+    fields = fields | _provenance(source, item)
+    differing = {key: value for key, value in fields.items() if value != getattr(memory, key)}
+    return Change.update(memory.id, differing, memory.version)
+
+
+def _retirement(memory: Memory, reason: str) -> Change:
+    # Without its stamp and with another body, it cannot keep the file from going back to its words.
+    marked = {"origin_hash": None, "body": f"{memory.body}\n\n{reason}".lstrip("\n")}
+    return Change("retire", memory.id, marked, memory.version)
+
+
+def _improvements(item: ImportItem, memory: Memory) -> Fields:
+    """Return what is now inferred of an unchanged item, and its memory lacks."""
+    if memory.status != "active" or Stamp.of(memory).read != item.read:
+        return {}
+    return {key: value for key, value in item.inferred.items() if value != getattr(memory, key)}
 
 
 def _provenance(source: SourceFile, item: ImportItem) -> Fields:
@@ -207,7 +265,7 @@ def _provenance(source: SourceFile, item: ImportItem) -> Fields:
 
 
 def _gist(fields: Fields) -> str:
-    """What `content_hash` covers, at a fraction of its cost."""
+    """Return a key for what `content_hash` covers, at a fraction of its cost."""
     lists = (",".join(fields.get(key, ())) for key in ("projects", "agents", "needs", "provides"))
     return "\0".join((normalise(fields["summary"]), fields.get("body", ""), *lists))
 
@@ -216,13 +274,14 @@ def _is_global(
     item: ImportItem, first: dict[str, ImportItem], settled: set[str], snapshot: Snapshot
 ) -> bool:
     unscoped: Fields = item.fields | {"projects": []}
-    if (gist := _gist(unscoped)) in first or gist in settled:
+    gist = _gist(unscoped)
+    if gist in first or gist in settled:
         return True
     return bool(_active_twins(unscoped, snapshot))
 
 
 def _is_said_with_heading(item: ImportItem, snapshot: Snapshot) -> bool:
-    """A fused or shared memory has its heading in its summary."""
+    """Whether a memory says the same with the heading in its summary, as a fused one does."""
     said = item.fields | {"summary": under(item.anchor, item.fields["summary"])}
     unscoped: Fields = said | {"projects": []}
     return bool(item.anchor) and any(_active_twins(each, snapshot) for each in (said, unscoped))

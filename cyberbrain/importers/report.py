@@ -37,6 +37,7 @@ class ImportReport:
     were declined before. `held` names the memories whose update waits because a person has changed
     them, and `orphaned` those that their file no longer states. `notes` says, by id, why the
     owner's policy left a memory for review, and `conflicts` which others a memory contradicts.
+    `ignored_keys` names, by file, the keys of a header or of JSON that gave no field.
     """
 
     commit: str
@@ -52,6 +53,7 @@ class ImportReport:
     skipped: list[Skipped] = field(default_factory=list)
     notes: dict[str, str] = field(default_factory=dict)
     conflicts: dict[str, list[str]] = field(default_factory=dict)
+    ignored_keys: dict[str, list[str]] = field(default_factory=dict)
 
 
 def describe_skipped(skipped: list[Skipped]) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,7 @@ def import_paths(
     again: bool,
     project: str | None,
     model: Model | None,
+    updates_only: bool = False,
 ) -> ImportReport:
     """Raise a candidate for each memory in these files and folders; with `via`, approve them.
 
@@ -43,50 +45,63 @@ def import_paths(
         with repository.snapshot() as snapshot:
             check_gate(snapshot.policy, via)
     scope = named_fields(None, {"projects": [project or ""]})["projects"]
-    reader = Loader(scope[0] if scope else "", repository.reporter)
-    batches = reader.read(Path(os.path.expanduser(path)) for path in paths)  # noqa: PTH111
+    loader = Loader(scope[0] if scope else "", repository.reporter)
+    batches = loader.read(Path(os.path.expanduser(path)) for path in paths)  # noqa: PTH111
     if model:
         batches = list(distil(repository, batches, model))
     with repository.snapshot() as snapshot:
-        plan, commit, files = (
-            Reconciler(snapshot, batches, again=again),
-            snapshot.commit,
-            len(batches),
-        )
+        plan = Reconciler(snapshot, batches, again=again, updates_only=updates_only)
         if not via:
             plan.reuse_waiting(Inbox(snapshot))
+        tally = _Tally(snapshot.commit, Counter(known=plan.known), loader.skipped + plan.skipped)
+    files = len(batches)
     del batches  # The write needs the room.
-    counts, skipped = Counter(known=plan.known), reader.skipped + plan.skipped
-    held, notes, worded = [], {}, dict[str, Change]()
-    for planned, approval in ((plan.ready, via), (plan.held, None)):
-        candidates = [entry.candidate for entry in planned]
+    for entries, approval in ((plan.ready, via), (plan.held, None)):
+        candidates = [entry.candidate for entry in entries]
         results = submit_many(repository, candidates, again=again, via=approval)
-        for entry, result in zip(planned, results, strict=True):
-            commit = result.commit
-            if result.status == "skipped":
-                skipped.append(_skipped(entry, result))
-                continue
-            counts[_outcome(result)] += 1
-            change = entry.candidate.changes[0]
-            counts["updated"] += result.changed and change.action != "add"
-            if result.changed and "summary" in change.fields:
-                worded[result.id] = change
-            if planned is plan.held and result.status == "pending":
-                held.append(result.id)
-            elif result.status == "pending" and result.note:
-                notes[result.id] = result.note
-    if skipped and not counts.total():
-        raise nothing_usable(skipped)
+        for entry, result in zip(entries, results, strict=True):
+            tally.add(entry, result, is_held=entries is plan.held)
+    if tally.skipped and not tally.counts.total():
+        raise nothing_usable(tally.skipped)
     return ImportReport(
-        commit=commit,
+        commit=tally.commit,
         files=files,
-        held=held,
+        held=tally.held,
         orphaned=plan.orphaned,
-        skipped=skipped,
-        notes=notes,
-        conflicts=find_conflicts(repository, worded),
-        **counts,
+        skipped=tally.skipped,
+        notes=tally.notes,
+        conflicts=find_conflicts(repository, tally.worded),
+        ignored_keys=loader.ignored_keys,
+        **tally.counts,
     )
+
+
+@dataclass
+class _Tally:
+    """What became of the candidates so far. `worded` are the changes that set a summary."""
+
+    commit: str
+    counts: Counter[str]
+    skipped: list[Skipped]
+    held: list[str] = field(default_factory=list)
+    notes: dict[str, str] = field(default_factory=dict)
+    worded: dict[str, Change] = field(default_factory=dict)
+
+    def add(self, entry: SourcedCandidate, result: Proposal, *, is_held: bool) -> None:
+        self.commit = result.commit
+        if result.status == "skipped":
+            self.skipped.append(_skipped(entry, result))
+            return
+        self.counts[_outcome(result)] += 1
+        change = entry.candidate.changes[0]
+        if result.changed and change.action != "add":
+            self.counts["updated"] += 1
+        if result.changed and "summary" in change.fields:
+            self.worded[result.id] = change
+        if result.status == "pending" and is_held:
+            self.held.append(result.id)
+        elif result.status == "pending" and result.note:
+            self.notes[result.id] = result.note
 
 
 def _outcome(result: Proposal) -> str:
@@ -96,8 +111,8 @@ def _outcome(result: Proposal) -> str:
 
 
 def _skipped(entry: SourcedCandidate, result: Proposal) -> Skipped:
-    """A refusal for a secret is the only one that withholds the id."""
+    is_secret = not result.id  # No other refusal withholds the id.
     reason = result.note
-    if reason.startswith(f"The id {result.id} is taken"):  # Its advice is for `propose`.
+    if entry.is_id_taken and not is_secret:  # The refusal's own advice is for `propose`.
         reason = f"the id {result.id} is taken by another memory; change or remove it in the file"
-    return Skipped.at(entry.path, reason, entry.line, secret=not result.id)
+    return Skipped.at(entry.path, reason, entry.line, secret=is_secret)

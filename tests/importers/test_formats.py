@@ -52,7 +52,10 @@ def test_rules_become_fragments_and_a_procedure_stays_whole(brain, write, stored
     assert {summary: (m.tags, m.body) for summary, m in stored().items()} == {
         "Always use `uv`, never pip.": (["code style"], ""),
         "Type hints are required on public functions.": (["code style"], ""),
-        "Log errors with their cause:": (["code style"], '```python\nlog.exception("lost")\n```'),
+        'Log errors with their cause: `log.exception("lost")`': (
+            ["code style"],
+            '```python\nlog.exception("lost")\n```',
+        ),
         "Don't: Edit files under `gen/**` or `out/**`": (["code style", "don't"], ""),
         "Stack: Python 3.12; FastAPI": (["stack"], ""),
         "In tests, never: call the real payment service": (["stack"], ""),

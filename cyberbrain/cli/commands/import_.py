@@ -11,7 +11,7 @@ from cyberbrain.cli.current_brain import command_line, open_brain
 from cyberbrain.cli.options import brain_option, json_option, yes_option
 from cyberbrain.cli.output import join_names, note, print_json, say, warn
 from cyberbrain.cli.prompts import confirm
-from cyberbrain.text.display import plural
+from cyberbrain.text.display import one_line, plural
 
 if TYPE_CHECKING:
     from cyberbrain.importers import ImportReport
@@ -67,6 +67,10 @@ def print_report(report: ImportReport) -> None:
 
     for line in describe_skipped(report.skipped):
         warn(line, label="Skipped")
+    for path, keys in list(report.ignored_keys.items())[:_MAX_NOTES]:
+        warn(one_line(f"{path}: no field takes {join_names(keys)}"), label="Ignored")
+    if len(report.ignored_keys) > _MAX_NOTES:
+        warn("keys in more files, which --json lists", label="Ignored")
     counts = {
         "approved": report.approved,
         "proposed": report.proposed,

@@ -37,6 +37,23 @@ _ABOUT_THE_FILE = re.compile(
     r"(?i)\b(?:user|ai|agents?|assistant|claude(?: code)?|codex|gemini|cursor|github|copilot|qwen"
     r"|md|memory|context|config(?:uration)?|settings)\b"
 )
+_RULES = re.compile(
+    r"(?i)\b(?:rules?|guidelines?|principles?|conventions?|standards?|practices|preferences"
+    r"|style|constraints?)\b|规则|规范|原则|约定|准则|注意|风格"
+)
+_ANY_WORK = re.compile(
+    r"(?i)\b(?:code|coding|development|core|key|golden|hard|basic|best|critical|important|working"
+    r"|communication|language|behaviou?r|agents?|ai)\b|代码|编码|开发|核心|基本|重要|工作|沟通|语言|事项"
+)
+_REFERENCE = re.compile(
+    r"(?i)\b(?:overview|architecture|structure|layout|stack|components|modules|packages|features"
+    r"|endpoints|routes|schema|commands|scripts|director(?:y|ies)|files|dependencies|references?"
+    r"|resources|links|glossary|concepts|variables)\W*$"
+    r"|(?:概[览述]|简介|架构|结构|目录|技术栈|模块|命令|接口|参考)\W*$"
+)
+_PROCEDURE = re.compile(
+    r"(?i)\b(?:steps?|procedure|runbook|playbook|how to|in (?:this )?order)\b|步骤|流程|依次"
+)
 _NUMBERING = re.compile(
     r"^(?:\d+(?:\.\d+)*(?:[)、．）]|\.(?![0-9a-z]))|[一二三四五六七八九十]+[、.．]"
     r"|[(（][\d一二三四五六七八九十]+[)）]|第[\d一二三四五六七八九十]+(?:[章节条]|部分)[\s:：、])\s*"
@@ -53,8 +70,26 @@ def forbids(label: str) -> bool:
     return bool(_FORBIDDING.search(label))
 
 
+def names_rules(label: str) -> bool:
+    return bool(_RULES.search(label))
+
+
+def names_general_rules(label: str) -> bool:
+    """Whether it announces rules for all work, as "Code style" does and "API style" does not."""
+    return is_generic(_RULES.sub(" ", _ANY_WORK.sub(" ", label))) or forbids(label)
+
+
+def names_reference(label: str) -> bool:
+    """Whether it announces material to look things up in, as "Project structure" does."""
+    return bool(_REFERENCE.search(label)) and not names_rules(label)
+
+
+def names_procedure(label: str) -> bool:
+    return bool(_PROCEDURE.search(label)) and not names_rules(label)
+
+
 def governing(headings: Sequence[str]) -> str:
-    """The headings from the first that governs, so that `Never: Instead` is not cut to `Never`."""
+    """Return the headings from the first one that governs, joined as in `Never: Database`."""
     for depth, heading in enumerate(headings):
         # A title such as "Read before you start" sets no condition for all its sections.
         is_title = depth == 0 and len(headings) > 1
@@ -70,7 +105,7 @@ def is_generic(heading: str, project: str = "") -> bool:
 
 
 def is_mere_title(heading: str, project: str) -> bool:
-    """Whether it says no more than that, and whose file it is."""
+    """Whether it says no more than "Claude's rules" or the project's name."""
     return is_generic(_ABOUT_THE_FILE.sub(" ", heading), project)
 
 
@@ -79,13 +114,13 @@ def unnumbered(label: str) -> str:
 
 
 def as_anchor(labels: Sequence[str]) -> str:
-    """The headings above a rule as its origin names them, and as agents are shown them."""
+    """Join the headings above a rule, as its origin records them and agents are shown them."""
     telling = (unnumbered(label) for label in labels if not is_generic(label))
     return SUBHEADING.join(shorten(label.rstrip(":： "), _MAX_SHOWN) for label in telling)
 
 
 def either_anchor(kept: str, other: str) -> str:
-    """A rule that stands under several headings must not seem limited to the first."""
+    """Join the anchors of two copies of a rule, so that it does not seem limited to the first."""
     anchors = dict.fromkeys([*kept.split(OTHER_HEADING), other])
     return OTHER_HEADING.join(anchors) if all(anchors) and len(anchors) <= _MAX_ANCHORS else ""
 

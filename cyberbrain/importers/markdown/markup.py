@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-FENCE = re.compile(r"\s*(?:```|~~~)")
+from cyberbrain.text.markdown import fenced_lines
+
 _DEFINITION = re.compile(r" {0,3}\[([^\]^\n]{1,100})\]:[ \t]*<?([^\s<>]+)>?[ \t]*")
 _REFERENCE = re.compile(
     r"`[^`]*`|(?<![A-Za-z0-9_\]])\[([^\[\]]{1,200})\](?:\[([^\[\]]{0,100})\]|(?![(:]))"
@@ -22,56 +23,66 @@ _NO_WRAPPER = re.compile(
 
 
 def with_links_inline(markdown: str) -> str:
-    """Each link takes its address along. A definition that no link uses stays as text."""
+    """Move each link's definition into the links that use it. An unused one stays as text."""
+    if "]:" not in markdown:
+        return markdown
     lines = markdown.split("\n")
-    prose = dict(_outside_code(lines))
-    defined = {n: found for n, line in prose.items() if (found := _DEFINITION.fullmatch(line))}
-    targets = {found[1].lower(): found[2] for found in reversed(defined.values())}
-    used, room = set(), _MAX_GROWTH
+    prose = dict(_prose_lines(markdown))
+    matches = {number: _DEFINITION.fullmatch(line) for number, line in prose.items()}
+    definitions = {number: found for number, found in matches.items() if found}
+    targets = {found[1].lower(): found[2] for found in reversed(definitions.values())}
+    used = set()
+    room = _MAX_GROWTH
 
     def inline(link: re.Match[str]) -> str:
         nonlocal room
-        if (label := (link[2] or link[1] or "").lower()) not in targets or room < 0:
+        label = (link[2] or link[1] or "").lower()
+        if label not in targets or room < 0:
             return link[0]
         room -= len(targets[label])
         used.add((label, targets[label]))
         return f"[{link[1]}]({targets[label]})"
 
-    for n in prose.keys() - defined.keys() if defined else ():
-        lines[n] = _REFERENCE.sub(inline, lines[n])
-    for n, found in defined.items():
+    for number in prose.keys() - definitions.keys():
+        lines[number] = _REFERENCE.sub(inline, lines[number])
+    if room < 0:
+        return markdown
+    for number, found in definitions.items():
         if (found[1].lower(), found[2]) in used:
-            lines[n] = ""
-    return markdown if room < 0 else "\n".join(lines)
+            lines[number] = ""
+    return "\n".join(lines)
 
 
-def wrappers(lines: list[str]) -> dict[int, str]:
-    """By line: the words of a tag such as `<important>`, and nothing where that tag closes."""
+def wrappers(markdown: str) -> dict[int, str]:
+    """Find tags such as `<important>`. By line: a tag's words, or nothing where it closes."""
     found: dict[int, str] = {}
+    if "</" not in markdown:
+        return found
     opened: list[tuple[int, re.Match[str]]] = []
     last_data = -1
-    for n, line in _outside_code(lines):
-        if not (tag := _TAG.fullmatch(line)):
-            last_data = n if _DATA.match(line) else last_data
-            continue
-        if not tag[1]:
-            opened.append((n, tag))
+    for number, line in _prose_lines(markdown):
+        tag = _TAG.fullmatch(line)
+        if not tag:
+            if _DATA.match(line):
+                last_data = number
+        elif not tag[1]:
+            opened.append((number, tag))
         elif opened and opened[-1][1][2] == tag[2]:
             start, opening = opened.pop()
             if _NO_WRAPPER.fullmatch(tag[2]) or last_data > start:
-                last_data = n
+                last_data = number
                 while found and next(reversed(found)) > start:  # What it holds is content too.
                     found.popitem()
             else:
                 name = re.sub("[_-]", " ", opening[2]) + re.sub('[="]', " ", opening[3])
-                found |= {start: " ".join(name.split()), n: ""}
+                found[start] = " ".join(name.split())
+                found[number] = ""
     return found
 
 
-def _outside_code(lines: list[str]) -> Iterator[tuple[int, str]]:
-    is_code = False
-    for n, line in enumerate(lines):
-        if FENCE.match(line):
-            is_code = not is_code
-        elif not is_code:
-            yield n, line
+def _prose_lines(markdown: str) -> Iterator[tuple[int, str]]:
+    lines = markdown.split("\n")
+    # A fence right below a tag would be taken for part of an HTML block.
+    untagged = "\n".join("" if _TAG.fullmatch(line) else line for line in lines)
+    fenced = fenced_lines(untagged)
+    return ((number, line) for number, line in enumerate(lines) if number not in fenced)

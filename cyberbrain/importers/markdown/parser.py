@@ -6,42 +6,56 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from cyberbrain.domain.codec import fields_from
+from cyberbrain.domain.codec import fields_from, first_sentence
 from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.memory import KINDS, STATUSES, Fields
 from cyberbrain.errors import InputError
-from cyberbrain.importers.item import ImportItem
+from cyberbrain.importers.item import ImportItem, unknown_keys
 from cyberbrain.importers.markdown import project_brain
 from cyberbrain.importers.markdown.headings import as_anchor
 from cyberbrain.importers.markdown.markdown_file import MarkdownFile
 from cyberbrain.importers.markdown.outline import outline
+from cyberbrain.importers.markdown.rule_file import RULE_KEYS, read_rules
 from cyberbrain.importers.markdown.splitter import split
-from cyberbrain.importers.own_exports import CURSOR_MARK, as_before_export
 from cyberbrain.importers.source_file import SourceFile
-from cyberbrain.text.includes import included_by
+from cyberbrain.text.markdown import without_fences
+from cyberbrain.text.terms import words
 
 # Keys that mark our format. An `id` alone does not: note tools and site generators write one too.
 _OUR_KEYS = {"summary", "triggers", "agents", "projects", "always", "needs", "provides"}
 _NOTE_KEYS = {"title", "aliases", "alias", "permalink", "slug"}
 _SHARE_OF_RULES = 0.6
-_INCLUDE = re.compile(r"(?m)^(?:[-*] +)?@(\S+)[ \t]*$")
-_OTHER_AGENTS_FILE = re.compile(r"(?i)(?:\S*/)?(?:agents|claude|gemini)\.md")
+_PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,60}\}\}|<%[^\n]{1,200}%>")
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] +\[[^\]\n]*\]\(([^)\n/]+\.md)\).*$")
 _OBSERVATION = re.compile(r"[-*]\s\[([^\W\d][\w -]+)\]\s+(\S.*)")
 _INLINE_TAG = re.compile(r"(?<!\S)#(?![0-9a-fA-F]{3,8}\b)([^\W\d][\w/-]*)")
-_CODE = re.compile(r"(?ms)^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*`")
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
+_NOTE_FIELDS = ("tags", "tag", "paths", "expires")
+# The keys of a header that each format has a use for.
+_USED_KEYS = {
+    "rules": RULE_KEYS,
+    "skill": ("name", "description", "title"),
+    "auto-memory": ("name", "description", "title", "type", "metadata"),
+    "document": (*_NOTE_FIELDS, "id", "title", "description", "aliases", "alias", "permalink"),
+}
 
 
 def read_markdown(source: SourceFile, text: str) -> list[ImportItem]:
-    """Raises `InputError` if the file cannot be read. It may hold nothing but our own block."""
+    """Return the file's memories, which may be none. Raises `InputError` if it cannot be read."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if source.format == "project-brain":
-        items = project_brain.read_page(source, text)
-    else:
-        items = _READERS[source.format](MarkdownFile.parse(source, text))
-    return [item for item in items if "summary" in item.fields]
+        return [item for item in project_brain.read_page(source, text) if "summary" in item.fields]
+    file = MarkdownFile.parse(source, text)
+    items = [item for item in _READERS[source.format](file) if "summary" in item.fields]
+    if items and items[0].is_memory:
+        items[0].ignored_keys = unknown_keys(file.header, ("aliases", "alias"))
+    elif items:
+        used = _USED_KEYS[source.format]
+        items[0].ignored_keys = tuple(key for key in file.header if key not in used)
+    return items
 
 
 def _is_memory(header: Fields) -> bool:
@@ -50,129 +64,118 @@ def _is_memory(header: Fields) -> bool:
     return "id" in header and not _NOTE_KEYS & header.keys()
 
 
-def _memory(page: MarkdownFile) -> ImportItem:
-    header = dict(page.header)
-    if (status := str(header.pop("status", "")).lower()) in (*STATUSES, "archived"):
-        header["status"] = "retired" if status == "archived" else status
+def _memory(file: MarkdownFile) -> ImportItem:
+    header = dict(file.header)
+    status = str(header.pop("status", "")).lower()
+    if status == "archived":
+        header["status"] = "retired"
+    elif status in STATUSES:
+        header["status"] = status
     if "[[" in str(header.get("project")):  # A link to another note is no repository.
         del header["project"]
     if "trigger" not in header:
         header.setdefault("triggers", _aliases(header))
-    fields = fields_from(header, page.body)
+    fields = fields_from(header, file.body)
     if not fields.get("summary"):
         raise InputError("it has no summary and no text; write one sentence in it")
-    return ImportItem(fields, keyed=True, name=page.name, is_memory=True)
+    return ImportItem(fields, keyed=True, name=file.name, is_memory=True)
 
 
 def _aliases(header: Fields) -> Any:
     return header.get("aliases") or header.get("alias")
 
 
-def _rules(page: MarkdownFile) -> list[ImportItem]:
-    header = page.header
-    globs = [
-        glob.strip("\"'")
-        for key in ("globs", "applyto", "paths")
-        for glob in clean_field("paths", _as_list(header.get(key)))
-    ]
-    always = (
-        clean_field("always", header.get("alwaysapply") or header.get("always_apply"))
-        or str(header.get("trigger")).lower() == "always_on"
-        or str(header.get("applyto")).strip() in ("**", "**/*")
-    )
-    if page.source.subfolder and not globs:
-        globs = [f"{page.source.subfolder}/**"]
-    shared = {"kind": "preference", "paths": globs, "always": always, "tags": header.get("tags")}
-    if page.body.rstrip().endswith(CURSOR_MARK):
-        statement, _, body = page.body.rstrip().removesuffix(CURSOR_MARK).strip().partition("\n")
-        fields = fields_from(shared | {"summary": statement}, body)
-        items = [ImportItem(fields, keyed=True, name=page.name)]
-    else:
-        items = replace(page, body=_without_includes(page)).in_pieces(shared)
-    return [as_before_export(item) for item in items]
+def _skill(file: MarkdownFile) -> list[ImportItem]:
+    name = file.stated("name") or file.source.path.absolute().parent.name
+    return file.whole({"kind": "workflow", "tags": [name]}, name=name)
 
 
-def _without_includes(page: MarkdownFile) -> str:
-    """A line that only names a file says nothing, once that file is imported too."""
-    followed = included_by(page.source.path, page.body)
-    return _INCLUDE.sub(
-        lambda line: (
-            "" if line[1] in followed or _OTHER_AGENTS_FILE.fullmatch(line[1]) else line[0]
-        ),
-        page.body,
-    )
-
-
-def _as_list(globs: Any) -> Any:
-    """YAML reads `globs: {a,b}` as a mapping."""
-    if isinstance(globs, dict):
-        return ["{" + ",".join(globs) + "}"] if globs else []
-    return globs
-
-
-def _skill(page: MarkdownFile) -> list[ImportItem]:
-    name = page.stated("name") or page.source.path.absolute().parent.name
-    return page.whole({"kind": "workflow", "tags": [name]}, name=name)
-
-
-def _auto_memory(page: MarkdownFile) -> list[ImportItem]:
-    if page.name.lower() in ("memory", "gemini"):
-        folder = page.source.path.parent
+def _auto_memory(file: MarkdownFile) -> list[ImportItem]:
+    if _is_list_of_notes(file):
+        folder = file.source.path.parent
 
         def unless_indexed(link: re.Match[str]) -> str:
             with suppress(OSError, ValueError):
-                return "" if (folder / link[1]).exists() else link[0]
+                if (folder / link[1]).exists():
+                    return ""
             return link[0]
 
-        return replace(page, body=_INDEX_LINE.sub(unless_indexed, page.body)).in_pieces({})
-    nested = page.header.get("metadata")
-    about = page.header | (nested if isinstance(nested, dict) else {})
+        notes = replace(file, body=_INDEX_LINE.sub(unless_indexed, file.body))
+        return notes.cleaned().in_pieces({}, partial(split, eager=True))
+    about = dict(file.header)
+    if isinstance(about.get("metadata"), dict):
+        about |= about["metadata"]
     is_preference = str(about.get("type")).lower() in ("user", "feedback")
-    return page.whole({"kind": "preference" if is_preference else "fact"})
+    return file.whole({"kind": "preference" if is_preference else "fact"})
 
 
-def _document(page: MarkdownFile) -> list[ImportItem]:
-    header = page.header
+def _is_list_of_notes(file: MarkdownFile) -> bool:
+    """Whether it is a file in which an agent keeps all its notes, rather than one note."""
+    name = file.name.lower()
+    return name in ("memory", "gemini") or (name == "user" and not file.header)
+
+
+def _document(file: MarkdownFile) -> list[ImportItem]:
+    header = file.header
     if _is_memory(header):
-        return [_memory(page)]
-    shared: Fields = {
-        key: header[key] for key in ("tags", "tag", "paths", "expires") if key in header
-    }
+        return [_memory(file)]
+    if file.name == "MEMORY" or "\n§\n" in file.body:
+        return file.cleaned().in_pieces({}, partial(split, eager=True))
+    _refuse_if_no_note(file)
+    typed = file.body
+    file = file.cleaned()
+    shared: Fields = {key: header[key] for key in _NOTE_FIELDS if key in header}
     shared["triggers"] = _aliases(header)
-    if "permalink" in header and (observed := list(_observations(page, shared))):
+    observed = list(_observations(file, shared)) if "permalink" in header else []
+    if observed:
         return observed
-    pieces = [piece for section in outline(page.body) for piece in split(section)]
+    sections = outline(file.body)
+    if file.body != typed and not any(section.blocks for section in sections):
+        raise InputError("it holds only tasks or struck-out text")
+    pieces = [piece for section in sections for piece in split(section, eager=True)]
     rules = [len(piece.text) for piece in pieces if piece.role == "rule"]
     if len(rules) > 1 and sum(rules) >= _SHARE_OF_RULES * sum(len(p.text) for p in pieces):
-        return page.in_pieces(shared)
-    is_procedure = any(piece.role == "procedure" for piece in pieces)
-    shared = _tagged(shared, page.body)
-    return page.whole(shared | {"kind": "workflow" if is_procedure else "fact"}, page.stated("id"))
+        return file.in_pieces(shared, partial(split, eager=True))
+    shared = _tagged(shared, file.body)
+    if any(piece.role == "procedure" for piece in pieces):
+        shared["kind"] = "workflow"
+    return file.whole(shared, file.stated("id"))
 
 
-def _observations(page: MarkdownFile, shared: Fields) -> Iterator[ImportItem]:
-    """A basic-memory note: each `- [category] fact #tag` is a memory, and the rest is one."""
-    lines = page.body.split("\n")
-    found = {n: match for n, line in enumerate(lines) if (match := _OBSERVATION.fullmatch(line))}
+def _refuse_if_no_note(file: MarkdownFile) -> None:
+    if "excalidraw-plugin" in file.header or file.name.lower().endswith(".excalidraw"):
+        raise InputError("it is a drawing")
+    title = file.stated("title") or first_sentence(file.body)
+    if _PLACEHOLDER.search(title) and len(words(_PLACEHOLDER.sub("", title))) < 3:
+        raise InputError("it is a template")
+
+
+def _observations(file: MarkdownFile, shared: Fields) -> Iterator[ImportItem]:
+    """Yield a memory for each `- [category] fact #tag` of basic-memory, and one for the rest."""
+    lines = file.body.split("\n")
+    matches = enumerate(map(_OBSERVATION.fullmatch, lines))
+    found = {n: match for n, match in matches if match}
     for n, match in found.items():
         category = match[1].lower()
-        raw = _tagged(shared, match[2], category, page.stated("title"))
+        raw = _tagged(shared, match[2], category, file.stated("title"))
         raw |= {"summary": _INLINE_TAG.sub("", match[2]).strip() or match[2], "kind": category}
         yield ImportItem(
-            fields_from(raw, ""), page.first_line + n, as_anchor([page.stated("title")])
+            fields_from(raw, ""), file.first_line + n, as_anchor([file.stated("title")])
         )
     rest = [line for n, line in enumerate(lines) if n not in found]
     if found and any(line.strip() and not line.startswith("#") for line in rest):
-        yield from replace(page, body="\n".join(rest)).whole(shared)
+        yield from replace(file, body="\n".join(rest)).whole(shared)
 
 
 def _tagged(shared: Fields, text: str, *more: str) -> Fields:
     given = clean_field("tags", shared.get("tags") or shared.get("tag"))
-    return shared | {"tags": [*given, *more, *_INLINE_TAG.findall(_CODE.sub("", text))]}
+    return shared | {
+        "tags": [*given, *more, *_INLINE_TAG.findall(_CODE_SPAN.sub("", without_fences(text)))]
+    }
 
 
 _READERS: dict[str, Callable[[MarkdownFile], list[ImportItem]]] = {
-    "rules": _rules,
+    "rules": read_rules,
     "skill": _skill,
     "auto-memory": _auto_memory,
     "document": _document,

@@ -1,54 +1,44 @@
-"""Cuts a section into rules that stand alone, and passages that must stay together."""
+"""Cuts a section into pieces that each stand alone.
+
+An instruction is a piece, with the words that introduce it and the code that shows it. A
+procedure is one piece. So is all the material of a section that only describes.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from cyberbrain.domain.codec import first_sentence
 from cyberbrain.domain.memory import MAX_SUMMARY_LENGTH
-from cyberbrain.importers.markdown.headings import forbids, governing, governs, unnumbered
-from cyberbrain.importers.markdown.markup import FENCE
-from cyberbrain.importers.markdown.outline import MarkdownBlock, Section, plain
-from cyberbrain.importers.markdown.paragraphs import (
-    COLONS,
-    POINTS_DOWN,
-    STATES_RULE,
-    grouped,
-    is_rule,
+from cyberbrain.importers.markdown import headings, statements
+from cyberbrain.importers.markdown.outline import MarkdownBlock, Section
+from cyberbrain.importers.markdown.passages import (
+    MAX_LEAD_IN,
+    Passage,
+    is_bare_heading,
+    passages_of,
 )
-from cyberbrain.importers.markdown.steps import are_steps, is_step, names_procedure
-from cyberbrain.text.display import shorten
-from cyberbrain.text.terms import is_cjk, words
+from cyberbrain.importers.markdown.statements import COLONS, STOPS, is_instruction
+from cyberbrain.importers.markdown.summaries import led_by, opening, running_text, with_code
 
-_MAX_LEAD_IN = 120
-_MAX_OPENING = 160
-_STOPS = (".", "!", "?", "。", "！", "？", ";", "；")
-_LISTS = ("bullet_list", "ordered_list")
-_NAMES_RULES = re.compile(
-    r"(?i)\b(?:rules?|guidelines?|principles?|conventions?|standards?|practices|preferences"
-    r"|style|constraints?)\b|规则|规范|原则|约定|准则|注意|风格"
-)
-_SENTENCE_START = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
-_BREAK = re.compile(r"\n(?=[ \t]*(?:\n|[-*+>|] |\d+[.)] |```|~~~))")
-_BULLET = re.compile(r"[ \t]*[-*+•][ \t]+(.*)")
-_CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
+Role = Literal["rule", "prose", "reference", "procedure"]
+
+_MAX_SHORT_LIST = 240
 _COMMENT = re.compile(r"(?s)\s*<!--(?:(?!-->).)*+-->\s*")
 # A table of contents, a row of badges, and the line that Claude Code's /init starts a file with.
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"(?:\s*(?:[-*+]|\d+\.) +\[[^\]\n]*\]\(#[^)\s]*\))++"
     r"|(?:\s*\[!\[[^\]\n]*\]\([^)\s]*\)\]\([^)\s]*\))++"
-    r"|This file provides guidance to [^\n]{1,60} when working with code in\s+this repository\."
+    r"|This (?:file|document) (?:provides|contains) (?:guid|instruc|context)[^\n.]{1,120}"
+    r"(?:\(claude\.ai/code\)[^\n.]{1,60})?\s+(?:repository|codebase|project)\."
 )
-_OPEN_RULE = re.compile(r"(?i)(?:always|never|do not|don['’]?ts?|avoid|not to do|不要|禁止|避免)$")
 
 
 class Piece(NamedTuple):
-    """`role` is `rule`, `prose` or `procedure`. `text` is the passage as it was typed."""
+    """A `rule` is an item of a list, and `prose` a paragraph. `text` is as it was typed."""
 
-    role: str
+    role: Role
     line: int
     text: str
     summary: str
@@ -56,197 +46,239 @@ class Piece(NamedTuple):
     tags: tuple[str, ...] = ()
 
 
-def split(section: Section) -> list[Piece]:
+def split(section: Section, *, eager: bool = False) -> list[Piece]:
+    """Return the section's pieces in order.
+
+    With `eager`, a list is taken for rules unless it is plainly a listing. That suits a person's
+    global file, whose rules may be terse or in a language that we have no cues for.
+    """
     written = [block for block in section.blocks if not _COMMENT.fullmatch(block.text)]
-    blocks = [block for block in written if not _FURNITURE.fullmatch(block.text)]
+    blocks = [block for block in written if not _BOILERPLATE.fullmatch(block.text)]
     if not blocks:
-        is_statement = section.is_leaf and not written and _length(section.title) > 3
-        summary = governing(section.headings) or section.title
-        return [Piece("prose", section.line, "", summary)] if is_statement else []
-    lines = _paragraph_lines(blocks)
-    has_parts = len(lines) > 1 or any(block.kind in _LISTS for block in blocks)
-    if section.has_step_headings or (has_parts and _is_titled_procedure(section.title)):
-        return [_passage("procedure", blocks, section)]
-    pieces, rest = list[Piece](), list[MarkdownBlock]()
-    role = "procedure" if are_steps(lines) else "prose"
-    for lead_in, block, is_illustrated in _with_lead_ins(blocks):
-        if block.kind in _LISTS and _is_procedure(block, lead_in, section):
-            role = "procedure"
-        elif block.kind in _LISTS and (listed := _listed(block, lead_in, section, is_illustrated)):
-            pieces += listed
-            continue
-        rest += filter(None, (lead_in, block))
-    for group in [rest] if role == "procedure" else grouped(rest):
-        if role == "prose" and all(block.kind == "paragraph" for block in group):
-            pieces += (piece for block in group for piece in _sentences(block, section))
-        elif group:
-            pieces.append(_passage(role, group, section))
-    return sorted(pieces, key=lambda piece: piece.line)
+        is_statement = section.is_leaf and not written and statements.word_count(section.title) > 3
+        if not is_statement:
+            return []
+        return [Piece("prose", section.line, section.title, _label(section))]
+    passages = passages_of(blocks)
+    splitter = _Splitter(section, eager)
+    if _is_one_procedure(section, passages):
+        parts = [block for passage in passages for block in passage.blocks]
+        return [splitter.module("procedure", parts)._replace(body=_typed(blocks))]
+    for passage in passages:
+        splitter.take(passage, headings.governing(section.headings))
+    return splitter.finish()
 
 
-def _lines(block: MarkdownBlock) -> list[str]:
-    return [plain(line) for line in block.text.split("\n")]
+def split_export(section: Section) -> list[Piece]:
+    """Return a piece for each bullet of our own export, where the first line is the summary."""
+    pieces = []
+    for block in section.blocks:
+        for item in block.items:
+            summary, _, body = item.text.partition("\n")
+            pieces.append(Piece("rule", item.line, item.text, summary, body.strip("\n")))
+    return pieces
 
 
-def _paragraph_lines(blocks: list[MarkdownBlock]) -> list[str]:
-    return [line for block in blocks if block.kind == "paragraph" for line in _lines(block)]
+@dataclass
+class _Splitter:
+    section: Section
+    eager: bool
+    pieces: list[Piece] = field(default_factory=list)
+    # What is no instruction waits here, to become one module.
+    described: list[Passage] = field(default_factory=list)
+    has_procedure: bool = False
 
-
-def _with_lead_ins(
-    blocks: list[MarkdownBlock],
-) -> Iterator[tuple[MarkdownBlock | None, MarkdownBlock, bool]]:
-    """Each block, the line that introduces it if it is a list, and whether code completes it."""
-    lead_in = None
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
-        is_label = _is_bold(block.text) or _is_bare_heading(block.text)
-        is_open = plain(block.text).endswith(COLONS)
-        coming = following.kind if following else ""
-        may_lead = block.kind == "paragraph" and coming in _LISTS
-        if may_lead and (is_open or is_label):
-            lead_in = block
-        elif may_lead and (pointer := POINTS_DOWN.search(block.text)):
-            # The sentences before the one that points say something else.
-            starts = _SENTENCE_START.finditer(block.text, 0, pointer.start() + 1)
-            if start := max((found.end() for found in starts), default=0):
-                yield None, replace(block, text=block.text[:start].rstrip()), False
-            lead_in = replace(block, text=block.text[start:])
+    def take(self, passage: Passage, prefix: str) -> None:
+        if passage.bullets:
+            self._take_list(passage, passage.bullets, prefix)
+        elif passage.is_instruction:
+            self.pieces.append(self._statement(passage, prefix))
         else:
-            yield lead_in, block, is_open and coming in ("fence", "code_block", "table")
-            lead_in = None
+            self.described.append(passage)
+
+    def finish(self) -> list[Piece]:
+        described = self.described
+        are_facts = all(passage.is_prose for passage in described) and not (
+            len(described) > 1 and headings.names_reference(self.section.title)
+        )
+        blocks = [block for passage in described for block in passage.blocks]
+        if self.has_procedure:
+            self.pieces.append(self.module("procedure", blocks))
+        elif are_facts:
+            prefix = headings.governing(self.section.headings)
+            self.pieces += (self._statement(passage, prefix) for passage in described)
+        else:
+            self.pieces.append(self._listing(described, _MAX_SHORT_LIST))
+        said = (piece for piece in self.pieces if any(map(str.isalnum, piece.summary)))
+        return sorted(said, key=lambda piece: piece.line)
+
+    def module(self, role: Role, blocks: list[MarkdownBlock]) -> Piece:
+        text = _typed(blocks)
+        return Piece(
+            role, blocks[0].line, text, led_by(_label(self.section), opening(blocks)), text
+        )
+
+    def _take_list(self, passage: Passage, bullets: MarkdownBlock, prefix: str) -> None:
+        label = headings.unnumbered(running_text(passage.intro)).rstrip(":：.。 ")
+        if _is_procedure(bullets, label or self.section.title):
+            self.has_procedure = True
+            self.described.append(passage)
+            return
+        items = _with_continuations(bullets.items, passage.rest)
+        rules = [item for item in items if is_instruction(item.head)]
+        if len(label) > MAX_LEAD_IN or all(statements.is_name(item.plain) for item in items):
+            rules = []
+        elif not self._is_listing(items, rules, led_by(prefix, label)):
+            rules = items
+        else:
+            # In a listing, "Testing: Mock the bank" describes more likely than it instructs.
+            rules = [
+                rule
+                for rule in rules
+                if statements.has_rule_word(rule.head) or not statements.is_entry(rule.head)
+            ]
+        if not rules and (passage.is_instruction or headings.governs(led_by(prefix, label))):
+            self.pieces.append(self._listing([passage], MAX_SUMMARY_LENGTH)._replace(role="prose"))
+            return
+        # "Follow these rules:" adds nothing to each one, but "In tests, never:" does.
+        is_topic = headings.names_rules(label) or any(map(is_bare_heading, passage.intro))
+        for item in rules:
+            if is_topic and not headings.governs(label):
+                self.pieces += (piece._replace(tags=(label,)) for piece in _rules_in(item, prefix))
+            else:
+                self.pieces += _rules_in(item, led_by(prefix, label))
+        if not rules:
+            self.described.append(passage)
+        elif len(rules) < len(items):
+            taken = {rule.line for rule in rules}
+            others = [item for item in items if item.line not in taken]
+            self.described.append(Passage(passage.intro, bullets.with_items(others)))
+
+    def _is_listing(
+        self, items: list[MarkdownBlock], rules: list[MarkdownBlock], label: str
+    ) -> bool:
+        """Whether a list mostly describes things, so that its items would say little apart."""
+        title = self.section.title
+        if 2 * len(rules) >= len(items) or headings.governs(label):
+            return False
+        if headings.names_reference(title) or headings.names_reference(label):
+            return True
+        if headings.names_rules(label or title):
+            return False
+        entries = [item for item in items if statements.is_entry(item.head)]
+        phrases = [item for item in items if not item.head.endswith(STOPS)]
+        if len(entries) > max(1, len(items) / 2):
+            return True
+        return not self.eager and len(phrases) > max(2, len(items) / 2)
+
+    def _statement(self, passage: Passage, prefix: str) -> Piece:
+        """Return a piece for a paragraph, with any code that shows what it means."""
+        blocks = passage.blocks
+        text = _typed(blocks)
+        summary = led_by(prefix, running_text(blocks))
+        if passage.is_prose and len(summary) <= MAX_SUMMARY_LENGTH:
+            role: Role = "rule" if blocks[0].is_listed else "prose"
+            return Piece(role, blocks[0].line, text, summary)
+        statement = _completed(running_text(passage.intro), passage.rest)
+        return Piece("prose", blocks[0].line, text, led_by(_label(self.section), statement), text)
+
+    def _listing(self, passages: list[Passage], longest: int) -> Piece:
+        """Return a module for the passages; or a fragment, if they are one list that fits."""
+        blocks = [block for passage in passages for block in passage.blocks]
+        module = self.module("reference", blocks)
+        first = passages[0]
+        if len(passages) > 1 or first.rest or not first.bullets:
+            return module
+        lead_in = running_text(first.intro).rstrip(".。")
+        label = led_by(headings.governing(self.section.headings), lead_in)
+        summary = _joined_list(label or self.section.title, first.bullets)
+        if not 0 < len(summary) <= longest:
+            return module
+        return module._replace(summary=summary, body="")
 
 
-def _is_bold(text: str) -> bool:
-    return text.startswith("**") and text.endswith("**")
+def _rules_in(item: MarkdownBlock, prefix: str) -> list[Piece]:
+    """Return a piece for a list's item; or one for each rule below it, if it only labels them."""
+    if "\n" not in item.text:
+        return [Piece("rule", item.line, item.text, led_by(prefix, item.plain))]
+    first, *below = item.children() or [item]
+    if not first.is_paragraph:
+        return [Piece("rule", item.line, item.text, led_by(prefix, opening([first])), item.text)]
+    summary = led_by(prefix, first.plain)
+    is_label = first.plain.endswith(COLONS) or not (
+        first.plain.endswith(STOPS) or is_instruction(first.plain)
+    )
+    if is_label and len(below) == 1 and below[0].is_list:
+        joined = _joined_list(summary, below[0])
+        if joined:
+            return [Piece("rule", item.line, item.text, joined)]
+        parts = _with_continuations(below[0].items, [])
+        are_rules = below[0].kind == "bullet_list" and all(is_instruction(p.head) for p in parts)
+        if are_rules and len(summary) <= MAX_LEAD_IN:
+            return [piece for part in parts for piece in _rules_in(part, summary)]
+    if is_label and below and not summary.endswith(COLONS):
+        summary += ":"
+    body = "\n".join(item.text.split("\n")[first.text.count("\n") + 1 :]).strip("\n")
+    return [Piece("rule", item.line, item.text, _completed(summary, below), body)]
 
 
-def _is_bare_heading(text: str) -> bool:
-    """Plain-text rule files head a list with "Error Handling" or "Things to avoid"."""
-    text = text.strip()
-    if "\n" in text or _is_bold(text) or plain(text).endswith((*_STOPS, *COLONS)):
-        return False
-    is_title_case = text[:1].isupper() and not any(w.islower() and w[4:] for w in text.split())
-    is_topic = (is_title_case or _is_name(text)) and not STATES_RULE.search(text)
-    is_warning = _length(text) <= 4 and forbids(text) and not STATES_RULE.search(text)
-    return _length(text) <= 5 and (is_topic or is_warning or bool(_OPEN_RULE.search(text)))
+def _completed(statement: str, following: list[MarkdownBlock]) -> str:
+    """Add the start of what follows to a statement that ends in a colon."""
+    if not following or statement.endswith(STOPS):
+        return statement
+    if following[0].is_code:
+        return with_code(statement, following[0])
+    if statement.endswith(COLONS):
+        return led_by(statement, opening(following))
+    return statement
 
 
-def _is_titled_procedure(title: str) -> bool:
-    return names_procedure(title) and not _NAMES_RULES.search(title)
+def _joined_list(label: str, bullets: MarkdownBlock) -> str:
+    """Return a flat list on one line, or nothing if it is nested or too long for a summary."""
+    if any(len(item.children()) > 1 for item in bullets.items if "\n" in item.text):
+        return ""
+    joined = led_by(label, "; ".join(item.plain for item in bullets.items if item.text))
+    return joined if len(joined) <= MAX_SUMMARY_LENGTH else ""
 
 
-def _is_procedure(block: MarkdownBlock, lead_in: MarkdownBlock | None, section: Section) -> bool:
-    """A numbered list is one, unless its heading or most of its items say that they are rules."""
-    label = lead_in.text if lead_in else section.title
-    items = [plain(item.text) for item in block.items]
-    if _is_titled_procedure(label) or are_steps(items):
+def _with_continuations(
+    items: list[MarkdownBlock], below: list[MarkdownBlock]
+) -> list[MarkdownBlock]:
+    """Join each item that needs the one before it to that one, and what is `below` to the last."""
+    joined: list[MarkdownBlock] = []
+    for item in items:
+        if joined and statements.continues(item.head) and "\n" not in joined[-1].text:
+            gap = " " if joined[-1].text.endswith(STOPS) else "; "
+            joined[-1] = joined[-1].extended(gap + item.text)
+        elif item.text:
+            joined.append(item)
+    if joined and below:
+        joined[-1] = joined[-1].extended("\n\n" + _typed(below))
+    return joined
+
+
+def _is_one_procedure(section: Section, passages: list[Passage]) -> bool:
+    blocks = [block for passage in passages for block in passage.blocks]
+    paragraphs = [block.plain for block in blocks if block.is_paragraph]
+    has_parts = len(paragraphs) > 1 or any(block.is_list for block in blocks)
+    if section.has_step_headings or statements.are_steps(paragraphs):
         return True
-    if block.kind == "bullet_list" or _NAMES_RULES.search(label):
+    return has_parts and headings.names_procedure(section.title)
+
+
+def _is_procedure(bullets: MarkdownBlock, label: str) -> bool:
+    """Whether a list is of steps. A numbered one is, unless its label or wording says rules."""
+    items = [item.plain for item in bullets.items]
+    if headings.names_procedure(label) or statements.are_steps(items):
+        return True
+    if bullets.kind == "bullet_list" or headings.names_rules(label):
         return False
-    return 2 * sum(bool(STATES_RULE.search(item)) for item in items) <= len(items)
+    return 2 * sum(map(statements.has_rule_word, items)) <= len(items)
 
 
-def _listed(
-    block: MarkdownBlock, lead_in: MarkdownBlock | None, section: Section, is_illustrated: bool
-) -> list[Piece]:
-    """A piece for each item; one for a list of names; none if the list must stay as it is."""
-    label = unnumbered(plain(lead_in.text)).rstrip(":：.。 ") if lead_in else ""
-    items = [item for item in block.items if item.text]
-    if is_illustrated or not items or len(label) > _MAX_LEAD_IN:
-        return []
-    condition = governing(section.headings)
-    if all(_is_name(item.text) for item in items):
-        names = "; ".join(plain(item.text) for item in items)
-        summary = _led_by(_led_by(condition, label) or section.title, names)
-        typed = f"{lead_in.text}\n{block.text}" if lead_in else block.text
-        fits = len(summary) <= MAX_SUMMARY_LENGTH
-        return [Piece("prose", block.line, typed, summary)] if fits else []
-    # "Follow these rules:" adds nothing to each one, but "In tests, never:" does.
-    is_heading = lead_in is not None and _is_bare_heading(lead_in.text)
-    is_topic = (is_heading or bool(_NAMES_RULES.search(label))) and not governs(label)
-    tags = (label,) if is_topic else ()
-    prefix = _led_by(condition, "" if is_topic else label)
-    return [_rule(item, prefix)._replace(tags=tags) for item in items]
+def _label(section: Section) -> str:
+    return headings.governing(section.headings) or headings.unnumbered(section.title)
 
 
-def _is_name(text: str) -> bool:
-    return "\n" not in text and _length(text) < 3 and not _is_rule_like(text)
-
-
-def _is_rule_like(text: str) -> bool:
-    return text.endswith(_STOPS) or bool(STATES_RULE.search(text))
-
-
-def _rule(item: MarkdownBlock, prefix: str) -> Piece:
-    head, *below = _BREAK.split(_CHECKBOX.sub("", item.text), maxsplit=1)
-    summary, body = plain(head), "".join(below).strip("\n")
-    if FENCE.match(head):
-        summary, body = first_sentence(item.text), item.text
-    elif body and (summary.endswith(COLONS) or _is_name(summary)):
-        # A bare label says nothing, so what it introduces joins it where that fits.
-        bullets = [_BULLET.fullmatch(line) for line in body.split("\n") if line.strip()]
-        joined = _led_by(summary, "; ".join(plain(found[1]) for found in bullets if found))
-        if all(bullets) and len(prefix + joined) < MAX_SUMMARY_LENGTH - 2:
-            summary, body = joined, ""
-    return Piece("rule", item.line, item.text, _led_by(prefix, summary), body)
-
-
-def _sentences(block: MarkdownBlock, section: Section) -> list[Piece]:
-    """A paragraph; or its lines, where each is a rule of its own with no bullet."""
-    lines = _lines(block)
-    prefix = governing(section.headings)
-    if len(lines) > 1 and _are_separate(lines):
-        numbered = enumerate(lines, block.line)
-        return [Piece("rule", n, line, _led_by(prefix, line)) for n, line in numbered]
-    if len(summary := _led_by(prefix, plain(block.text))) > MAX_SUMMARY_LENGTH:
-        return [_passage("prose", [block], section)]
-    return [Piece("prose", block.line, block.text, summary)]
-
-
-def _are_separate(lines: list[str]) -> bool:
-    """A paragraph that was merely wrapped has a line that starts or ends in mid-sentence."""
-    if any(line[:1].islower() or line.endswith((",", "，", "、", *COLONS)) for line in lines):
-        return False
-    stopped = [line.endswith(_STOPS) for line in lines]
-    return all(stopped) or not any(stopped) or all(map(STATES_RULE.search, lines))
-
-
-def _passage(role: str, blocks: list[MarkdownBlock], section: Section) -> Piece:
-    text = "\n\n".join(block.text for block in blocks)
-    label = governing(section.headings) or section.title
-    return Piece(role, blocks[0].line, text, _led_by(label, _opening(blocks)), text)
-
-
-def _opening(blocks: list[MarkdownBlock]) -> str:
-    """The first sentence; or, as steps and commands have none, the start of each."""
-    first = next(filter(is_rule, blocks), blocks[0]) if blocks[0].kind == "fence" else blocks[0]
-    text = plain(first.text)
-    if first.kind == "paragraph":
-        if is_step(text) or _is_listing(_lines(first)):
-            return _joined(_paragraph_lines(blocks)) or text
-        if _is_name(text) and blocks[1:]:
-            # "Bad:" says nothing without the start of what it labels.
-            return shorten(_led_by(text, _opening(blocks[1:2])), _MAX_OPENING)
-        return plain(first_sentence(first.text)).rstrip(":：") or text
-    steps = first.items or [block for block in blocks if block.kind == first.kind == "heading"]
-    lines = [first_sentence(step.text) for step in steps] or first.text.split("\n")
-    return _joined(lines) or shorten(text, _MAX_OPENING)
-
-
-def _is_listing(lines: list[str]) -> bool:
-    """Whether they are separate, with no full stops to keep them apart once joined."""
-    is_unstopped = not any(line.endswith(_STOPS) for line in lines)
-    return len(lines) > 1 and is_unstopped and _are_separate(lines)
-
-
-def _joined(lines: list[str]) -> str:
-    parts = (plain(line).strip("#>|.:。： ") for line in lines if not FENCE.match(line))
-    return shorten("; ".join(part for part in parts if any(map(str.isalnum, part))), _MAX_OPENING)
-
-
-def _led_by(label: str, text: str) -> str:
-    return f"{label.rstrip(':： ')}: {text}" if label and text else label or text
-
-
-def _length(text: str) -> float:
-    """In words, of which Chinese has about one to two characters."""
-    return len(text.split()) + sum(len(word) / 2 - 1 for word in words(text) if is_cjk(word))
+def _typed(blocks: list[MarkdownBlock]) -> str:
+    return "\n\n".join(block.text for block in blocks)

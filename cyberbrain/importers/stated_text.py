@@ -1,0 +1,59 @@
+"""Tells whether a text still says what a memory says, word for word apart from markup."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from cyberbrain.domain.memory import Memory
+
+_MARKER = r"[ \t>]*(?:#+ |[-*+•][ \t]+(?:\[.\] )?|\d+[.)、] ?)"
+_LINE_START = re.compile(rf"(?m)^(?:{_MARKER}|[ \t]*>)")
+_BLOCK_BREAK = re.compile(rf"\n(?=[ \t]*\n|{_MARKER})")
+_MARKUP = re.compile(r"\]\([^)\s]*\)|\]\[[^\]]*\]|[\s*~`\[\]]+")
+
+
+class StatedText:
+    """`statements` has a key for each line, paragraph and list item."""
+
+    def __init__(self, text: str) -> None:
+        self.statements = statement_keys(text)
+        self._whole = _key(text)
+
+    def parts_of(self, memory: Memory) -> list[str]:
+        """Return the statements here that make up the memory; none, if one of them is missing.
+
+        An import puts headings in front of a rule, and joins the items of a list.
+        """
+        own = next(filter(self.statements.issuperset, _readings(memory.summary)), [])
+        lines = [key for key in map(_key, memory.body.split("\n")) if key]
+        if not self.statements.issuperset(lines):
+            return []
+        # The summary of a passage only quotes the start of its body.
+        if (
+            lines
+            and not own
+            and self._has_words(memory.summary.rpartition("…")[0] or memory.summary)
+        ):
+            return lines
+        return own + lines if own and self._has_words(memory.summary) else []
+
+    def _has_words(self, summary: str) -> bool:
+        return all(_key(part) in self._whole for part in re.split(r"[:;,.] | - |\|", summary))
+
+
+def statement_keys(text: str) -> set[str]:
+    return {_key(part) for part in (*text.split("\n"), *_BLOCK_BREAK.split(text))} - {""}
+
+
+def _readings(summary: str) -> Iterator[list[str]]:
+    """Yield the statements that a summary may have been made from, with ever fewer labels."""
+    parts = summary.split(": ")
+    for start in range(len(parts)):
+        rest = ": ".join(parts[start:])
+        yield [_key(rest)]
+        yield [_key(item) for item in rest.split("; ")]
+
+
+def _key(text: str) -> str:
+    return _MARKUP.sub("", _LINE_START.sub("", text)).casefold().rstrip(".:;。：；")

@@ -1,0 +1,103 @@
+"""Each memory makes sense without its neighbours, and what says nothing is none."""
+
+import pytest
+
+from tests.importers.test_any_text import read
+from tests.importers.test_splitting import pieces
+
+LONG = "with a description that runs on for long enough to make this list a long one"
+
+
+@pytest.mark.parametrize(
+    ("text", "summary"),
+    [
+        ("**Fast mode** (`f.py`)\n- Undo resets", "Fast mode (`f.py`): Undo resets"),
+        ("**Safe** - default\n\n- Undo copies back", "Safe - default: Undo copies back"),
+        ("Sync copies files.\n- Does not prune.", "Sync copies files: Does not prune."),
+        ("**Queues**\n\nThey drain at night.", "Queues: They drain at night."),
+        ("- Staging is shared\n- It resets daily", "Staging is shared; It resets daily"),
+        ("Use the proxy.\n\nOtherwise npm hangs.", "Use the proxy. Otherwise npm hangs."),
+        ("- **Sync tool**\n  - Leaves main alone", "Sync tool: Leaves main alone"),
+        ("**快速模式**\n- 撤销会重置工作区", "快速模式: 撤销会重置工作区"),
+    ],
+)
+def test_a_line_keeps_its_subject(text, summary):
+    assert list(pieces(text)) == [summary]
+
+
+@pytest.mark.parametrize("warning", ["**CI fails unless you run these:**", "Always run these:"])
+def test_a_warning_keeps_its_commands(warning):
+    [summary] = pieces(f"{warning}\n\n```sh\n$ just fmt  # quick\njust lint\n```")
+
+    assert summary.endswith("run these: `just fmt`; `just lint`")
+
+
+def test_rules_below_a_label_that_do_not_fit_one_summary_each_keep_it():
+    rules = [f"Keep part {number} small, {LONG}" for number in range(8)]
+
+    found = pieces("- **Billing**\n" + "".join(f"  - {rule}\n" for rule in rules))
+
+    assert list(found) == [f"Billing: {rule}" for rule in rules]
+
+
+@pytest.mark.parametrize("rule", ["- Use named exports.", "Use named exports."])
+def test_the_one_rule_of_a_file_is_its_summary(rule):
+    [item] = read("rules", f"---\ndescription: Frontend\n---\n{rule}")
+
+    assert (item.fields["summary"], item.fields["tags"]) == ("Use named exports.", ["frontend"])
+
+
+@pytest.mark.parametrize(
+    "material",
+    [
+        "".join(f"- `dir{n}/` - a folder {LONG}\n" for n in range(4)),
+        "".join(f"- Layer number {n} {LONG}\n" for n in range(4)),
+        "Three layers.\n\n```\nsrc/\n├── api/\n└── web/\n```\n\nEach has tests.\n",
+        "| Route | Does |\n|---|---|\n| /a | Lists |\n\nRoutes are versioned.\n",
+    ],
+    ids=["entries", "phrases", "tree", "table"],
+)
+def test_reference_material_is_one_module_and_its_rule_is_apart(material):
+    module, rule = read("rules", f"## Backend\n\n{material}\n- Never edit `gen/` by hand.")
+
+    assert module.inferred["kind"] == "fact"
+    assert module.fields["body"] == material.strip()
+    assert rule.fields["summary"] == "Never edit `gen/` by hand."
+
+
+def test_numbered_headings_that_a_colon_announces_stay_together():
+    text = "## Services\nBuild each like this:\n### 1. Isolate\nA folder.\n### 2. Export\nAn index."
+
+    assert list(pieces(text)) == ["Services: Build each like this: Isolate; Export"]
+
+
+@pytest.mark.parametrize(
+    "leftover",
+    [
+        "- ~~Use npm.~~",
+        "- ~~Use npm.~~ (we moved on)\n  - Pin its version",
+        "- <del>Use npm.</del>",
+        "- [-] Switch to yarn",
+        "- [ ] Migrate to vitest",
+        "\n§\n",
+        "\n%% only\nfor me %%\n",
+        "\n## To do\n- [ ] Remove the login\n- [ ] Rename the app",
+    ],
+)
+def test_what_is_struck_out_or_only_a_task_is_no_memory(leftover):
+    assert list(pieces(f"- Use pnpm.\n{leftover}")) == ["Use pnpm."]
+
+
+def test_only_the_struck_words_go_and_code_keeps_its_marks():
+    assert list(pieces("- Use ~~npm~~ pnpm.\n- Write `~~a~~` to strike.")) == [
+        "Use pnpm.",
+        "Write `~~a~~` to strike.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "stub",
+    ["AGENTS.md", "../docs/rules.md", "# CLAUDE.md\n\nSee [AGENTS.md](./AGENTS.md) for it all."],
+)
+def test_a_file_that_only_points_at_another_gives_nothing(stub):
+    assert pieces(stub) == {}

@@ -1,0 +1,69 @@
+"""Importing again into a brain that the last release filled.
+
+`released/memories.jsonl` is its export after it imported these files. Do not regenerate it.
+"""
+
+from pathlib import Path
+
+import pytest
+
+RELEASED = Path(__file__).with_name("released")
+
+
+@pytest.fixture
+def project(brain, write, checkout):
+    project = checkout("portal")
+    write(project / "CLAUDE.md", (RELEASED / "rules.md").read_bytes())
+    write(project / "web/AGENTS.md", "- Run the tests with vitest.")
+    brain.import_(RELEASED / "memories.jsonl", approve=True)
+    return project
+
+
+def active(brain):
+    return {memory.summary.partition(":")[0]: memory for memory in brain.list().items}
+
+
+def test_improvements_come_as_updates_and_leave_no_second_copy(brain, project):
+    before = {memory.id for memory in brain.list().items}
+
+    report = brain.import_(project)
+    brain.approve([pending.candidate for pending in brain.review().candidates])
+
+    assert report.proposed == report.updated and report.orphaned == []
+    after = active(brain)
+    assert {memory.id for memory in after.values()} < before
+    assert set(after) == {
+        "Always answer in English.",
+        "Never run `git push --force` here.",
+        "Fast mode (`fast.py`)",
+        "Project structure",
+        "Before a commit",
+        "Run the tests with vitest.",
+    }
+    assert len(brain.list().items) == len(after)
+    assert after["Always answer in English."].always
+    assert after["Fast mode (`fast.py`)"].summary.endswith("Undo resets the working tree")
+    assert (after["Project structure"].kind, after["Project structure"].is_fragment) == (
+        "fact",
+        False,
+    )
+    assert brain.import_(project).known == len(after)
+
+
+def test_what_a_person_edited_or_retired_is_left_alone(brain, project, stored):
+    english = stored()["Always answer in English."].id
+    brain.edit(english, "Reply in plain words.")
+    brain.retire(stored()["Undo resets the working tree"].id)
+
+    report = brain.import_(project, approve=True)
+
+    assert report.held == []
+    assert brain.read(english).items[0].summary == "Reply in plain words."
+    assert {"Always answer in English.", "Fast mode (`fast.py`)"}.isdisjoint(active(brain))
+
+
+def test_a_rejected_improvement_is_not_offered_again(brain, project):
+    brain.import_(project)
+    brain.reject([pending.candidate for pending in brain.review().candidates])
+
+    assert brain.import_(project).proposed == 0
