@@ -9,7 +9,7 @@ from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
 
-NEED_DATA = ("retrieval", "pairs", "secret_rules", "scanning", "dreaming")
+NEED_DATA = ("real_work", "retrieval", "pairs", "secret_rules", "scanning", "dreaming")
 PARTS = (*NEED_DATA, "speed")
 
 

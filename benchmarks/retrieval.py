@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import random
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from statistics import mean
-from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.data import brain_with, read_lines
 from cyberbrain import Answer, Brain
 
 _PASTED_SENTENCES = 100
@@ -21,21 +20,21 @@ def run(data: Path) -> dict[str, float]:
     figures, by_catalog = {}, {}
     for folder in folders:
         with _brain_of([folder]) as brain:
-            queries = _lines(folder / "queries.jsonl")
+            queries = read_lines(folder / "queries.jsonl")
             figures[f"recall@5, {folder.name}"] = _measure(brain.recall, queries)[0]
             by_catalog[f"catalog recall@5, {folder.name}"] = _measure(brain.catalog, queries)[0]
     figures["recall@5, mean"] = mean(figures.values())
     figures |= by_catalog
     for folder in folders:
-        if not all(query["relevant"] for query in _lines(folder / "queries.jsonl")):
+        if not all(query["relevant"] for query in read_lines(folder / "queries.jsonl")):
             figures |= _cut_off(folder, [other for other in folders if other != folder])
     return figures
 
 
 def _cut_off(folder: Path, others: list[Path]) -> dict[str, float]:
     """`catalog` on a set as it is, after a long paste, and among the memories of all other sets."""
-    queries, chance = _lines(folder / "queries.jsonl"), random.Random(1)
-    noise = [line["summary"] for other in others for line in _lines(other / "memories.jsonl")]
+    queries, chance = read_lines(folder / "queries.jsonl"), random.Random(1)
+    noise = [line["summary"] for other in others for line in read_lines(other / "memories.jsonl")]
     pasted = [
         query | {"query": " ".join(chance.sample(noise, _PASTED_SENTENCES)) + "\n" + query["query"]}
         for query in (queries if noise else ())
@@ -65,12 +64,7 @@ def _measure(verb: Callable[..., Answer], queries: list[dict[str, Any]]) -> tupl
     return mean(recalled), mean(quiet or [0])
 
 
-@contextmanager
-def _brain_of(folders: list[Path]) -> Iterator[Brain]:
-    with TemporaryDirectory() as home, Brain.init(home=home) as brain:
-        brain.import_([folder / "memories.jsonl" for folder in folders], approve=True)
-        yield brain
-
-
-def _lines(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+def _brain_of(folders: list[Path]) -> AbstractContextManager[Brain]:
+    return brain_with(
+        [line for folder in folders for line in read_lines(folder / "memories.jsonl")]
+    )

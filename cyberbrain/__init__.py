@@ -30,9 +30,9 @@ if TYPE_CHECKING:
     from cyberbrain.export.exporter import Exported
     from cyberbrain.importers.report import ImportReport, Skipped
     from cyberbrain.plan.planner import Plan, PlanStep
-    from cyberbrain.recall.answer import Answer, Item
+    from cyberbrain.recall.answer import Answer, Item, Miss, MissReason
     from cyberbrain.recall.lookup import Reading
-    from cyberbrain.recall.router import Routing
+    from cyberbrain.recall.request import Routing
     from cyberbrain.recall.similar import Similar
     from cyberbrain.recall.sources import Pins
     from cyberbrain.recall.status import MountStatus, Status
@@ -77,6 +77,8 @@ __all__ = [
     "LogEntry",
     "Memory",
     "MemoryFields",
+    "Miss",
+    "MissReason",
     "MountStatus",
     "Moved",
     "NextStep",
@@ -131,9 +133,9 @@ _EXPORTS_BY_MODULE = {
     "export.exporter": ["Exported"],
     "importers.report": ["ImportReport", "Skipped"],
     "plan.planner": ["Plan", "PlanStep"],
-    "recall.answer": ["Answer", "Item"],
+    "recall.answer": ["Answer", "Item", "Miss", "MissReason"],
     "recall.lookup": ["Reading"],
-    "recall.router": ["Routing"],
+    "recall.request": ["Routing"],
     "recall.similar": ["Similar"],
     "recall.sources": ["Pins"],
     "recall.status": ["MountStatus", "Status"],

@@ -16,11 +16,13 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
 import cyberbrain
 from cyberbrain import log
 from cyberbrain.connection import Connection
-from cyberbrain.recall import router
+from cyberbrain.domain.memory import split_id
 from cyberbrain.recall.answer import Answer
-from cyberbrain.recall.router import Routing
+from cyberbrain.recall.request import CATALOG, CONTEXT, RECALL, Request, Routing, Verb
+from cyberbrain.recall.router import route
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Pins, open_sources
+from cyberbrain.recall.usage import Usage
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import IndexResetError
 from cyberbrain.settings import Home
@@ -85,13 +87,16 @@ class Brain:
         brain: str | None = None,
         home: _Path | None = None,
         reporter: Reporter | None = None,
+        deadline: float | None = None,
     ) -> Self:
         """Open this machine's brain, the one at `location`, or the mount called `brain`.
 
         No store is contacted yet. If there is no brain, the first verb raises `NoBrainError`.
+        `deadline`, a `time.monotonic()` value, is for a short-lived caller such as a hook: a remote
+        store that has not answered by then is unreachable, and is left alone for a minute.
         """
         given = os.fspath(location) if location else None
-        return cls(Connection(Home.find(home), reporter or Reporter(), given, brain))
+        return cls(Connection(Home.find(home), reporter or Reporter(), given, brain, deadline))
 
     @classmethod
     def init(
@@ -150,16 +155,20 @@ class Brain:
     # Reading
 
     def catalog(self, task: str, **routing: Unpack[Routing]) -> Answer:
-        """Return summaries of the few memories that matter to a task. This is not a use."""
-        return self._route(router.CATALOG, task, routing)
+        """Return summaries of the few memories that matter to a task. This is not a use.
+
+        With `unasked` it is as strict as a hook. With `explain`, or the `id` of a memory, the
+        answer's `missed` says what was not served and why.
+        """
+        return self._route(CATALOG, task, routing)
 
     def context(self, task: str, **routing: Unpack[Routing]) -> Answer:
         """As `catalog`, with bodies. The answer's `text` is ready for a prompt."""
-        return self._route(router.CONTEXT, task, routing)
+        return self._route(CONTEXT, task, routing)
 
     def recall(self, query: str, **routing: Unpack[Routing]) -> Answer:
         """Search for clues: as `catalog`, with a lower cut-off and wider association by tags."""
-        return self._route(router.RECALL, query, routing)
+        return self._route(RECALL, query, routing)
 
     search = recall
 
@@ -239,9 +248,14 @@ class Brain:
     @_verb
     def usage(self, ids: _Names | None = None) -> dict[str, cyberbrain.Use]:
         """Return this machine's counts of use, for these memories or for all that have any."""
-        from cyberbrain.recall.usage import Usage
-
         return Usage(self._connection.own.local_folder).of(None if ids is None else _as_list(ids))
+
+    @_verb
+    def record_use(self, ids: _Names) -> None:
+        """Count these memories as served, for a caller that hands on only part of an answer."""
+        for mount, bare in map(split_id, _as_list(ids)):
+            repository = self._connection.mounted(mount) if mount else self._connection.own
+            Usage(repository.local_folder).record([bare])
 
     # Proposing
 
@@ -613,10 +627,18 @@ class Brain:
         )
 
     @_verb
-    def _route(self, verb: router.Verb, task: str, routing: Routing) -> Answer:
-        request = router.request(verb, task, routing)
+    def _route(self, verb: Verb, task: str, routing: Routing) -> Answer:
+        request = Request(verb, task, routing, self._connection.settings.eagerness)
+        entrance = self._connection.reporter.entrance
         with self._sources(routing.get("at"), scope=request.scope) as sources:
-            return router.route(sources, request)
+            answer = route(sources, request, entrance)
+            if not request.explain:
+                return answer
+            from cyberbrain.recall.explanation import with_misses
+            from cyberbrain.review.pending import pending_memories
+
+            pending = pending_memories(self._connection.own)
+            return with_misses(answer, sources, request, pending, entrance)
 
     def _sources(
         self, at: Pins, *, scope: Scope | None = None, ids: Sequence[str] | None = None

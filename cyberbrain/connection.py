@@ -38,13 +38,17 @@ class Connection:
     """
 
     def __init__(
-        self, home: Home, reporter: Reporter, location: str | None = None, brain: str | None = None
+        self,
+        home: Home,
+        reporter: Reporter,
+        location: str | None = None,
+        brain: str | None = None,
+        deadline: float | None = None,
     ) -> None:
         self.home = home
         self.reporter = reporter
         self.settings = Settings.load(home)
-        # Mounts that this process is not to ask.
-        self.passed_over: set[str] = set()
+        self._deadline = deadline
         self._given_location = location
         self._mount_name = None if brain == OWN else brain
         self._is_named = brain is not None
@@ -92,7 +96,6 @@ class Connection:
         return [
             Mount(name, self.mounted(name), saved.get("projects", ()), bool(saved.get("always")))
             for name, saved in self.settings.mounts.items()
-            if name not in self.passed_over
         ]
 
     def mounted(self, name: str) -> Repository:
@@ -243,7 +246,7 @@ class Connection:
 
     def _release_stores(self) -> None:
         for repository in self._repositories.values():
-            repository.store.close()
+            repository.release_store()
 
     def _find_location(self) -> Location | None:
         if self._mount_name:
@@ -263,7 +266,7 @@ class Connection:
         if location not in self._repositories:
             on_disk = (os.environ.get("CYBERBRAIN_INDEX") or self.settings.index) != "memory"
             self._repositories[location] = Repository(
-                location, self.home, self.reporter, index_on_disk=on_disk
+                location, self.home, self.reporter, index_on_disk=on_disk, deadline=self._deadline
             )
         return self._repositories[location]
 

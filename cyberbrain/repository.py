@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
+from cyberbrain import log
 from cyberbrain.catalog import database
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.snapshot import Snapshot
-from cyberbrain.errors import InputError, NextStep, NoBrainError, StoreError
+from cyberbrain.deadline import Cooldown, OutOfTimeError, run_with_deadline
+from cyberbrain.errors import CyberBrainError, InputError, NextStep, NoBrainError, StoreError
 from cyberbrain.reporter import Reporter
 from cyberbrain.settings import Home, read_state, write_state
 from cyberbrain.stores.base import checked_revision
@@ -21,15 +24,29 @@ class IndexResetError(StoreError):
 
 
 class Repository:
-    """Gives snapshots, one at a time. Constructing it does no I/O."""
+    """Gives snapshots, one at a time. Constructing it does no I/O.
+
+    With a `deadline`, a `time.monotonic()` value, a remote store that has not named its head by
+    then is unreachable. One that fails is then not asked again for a minute.
+    """
 
     def __init__(
-        self, location: Location, home: Home, reporter: Reporter, *, index_on_disk: bool = True
+        self,
+        location: Location,
+        home: Home,
+        reporter: Reporter,
+        *,
+        index_on_disk: bool = True,
+        deadline: float | None = None,
     ) -> None:
         self.location = location
         self.home = home
         self.reporter = reporter
-        self.store = location.open(home)
+        self.store = location.open(home, _silence_allowed(deadline))
+        self._deadline = deadline
+        self._cooldown = Cooldown(home, location.key)
+        self._has_answered = False
+        self._is_abandoned = False
         # What is learned by using this brain here, unlike the cache, cannot be rebuilt.
         self.local_folder = home.data / "local" / location.key
         self.index_file = home.cache / location.key / f"index-{database.VERSION}.sqlite"
@@ -40,7 +57,12 @@ class Repository:
         self._open_snapshot: Snapshot | None = None
 
     def head(self) -> str:
-        if head := self.store.head():
+        """Ask the store for its head. Raises `NoBrainError` if it has none."""
+        if self._deadline is None or self._has_answered or not self.store.remote:
+            head = self.store.head()
+        else:
+            head = self._head_by(self._deadline)
+        if head:
             return head
         raise NoBrainError(f"{self.store.location} holds no brain yet.", NextStep("init"))
 
@@ -61,9 +83,10 @@ class Repository:
             db.execute("BEGIN")
             if commit == head != index.meta("head"):
                 db.execute("ROLLBACK")
-                self.store.check_private()
-                db.execute("BEGIN IMMEDIATE")
-                commit = self._catch_up(index, head, pinned=at is not None)
+                with self._cooling_down_on_failure():
+                    self.store.check_private()
+                    db.execute("BEGIN IMMEDIATE")
+                    commit = self._catch_up(index, head, pinned=at is not None)
                 db.execute("COMMIT")
                 db.execute("BEGIN")
             if commit != index.meta("head"):
@@ -100,11 +123,38 @@ class Repository:
         is_open = "seen" in note and not self.store.descends(head, str(note["seen"]))
         return str(note.get("message")) if is_open else None
 
+    def release_store(self) -> None:
+        """End the store's processes and temporary files. It can be used again afterwards."""
+        if not self._is_abandoned:  # Else another thread is still inside it.
+            self.store.close()
+
     def close(self) -> None:
-        self.store.close()
+        self.release_store()
         if self._in_memory:
             self._in_memory.close()
             self._in_memory = None
+
+    def _head_by(self, deadline: float) -> str | None:
+        reason = self._cooldown.reason
+        if reason is not None:
+            raise StoreError(reason)
+        with self._cooling_down_on_failure():
+            try:
+                head = run_with_deadline(deadline, self.store.head)
+            except OutOfTimeError:
+                self._is_abandoned = True
+                raise StoreError(f"{self.store.location} did not answer in time.") from None
+        self._has_answered = True
+        return head
+
+    @contextmanager
+    def _cooling_down_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except CyberBrainError as error:
+            if self._deadline is not None and self.store.remote:
+                self._cooldown.begin(error.explain(self.reporter.entrance))
+            raise
 
     def _catch_up(self, index: Index, head: str, *, pinned: bool) -> str:
         """Bring the index to the head, and return the commit to answer from."""
@@ -121,8 +171,6 @@ class Repository:
         return head
 
     def _settled_head(self, seen: str) -> str:
-        import time
-
         # A host may go on giving the previous head for a moment after a write.
         for pause in (0, 0.3, 0.9) if self.store.remote else (0,):
             time.sleep(pause)
@@ -186,8 +234,16 @@ class Repository:
 
     def _give_up_file(self, error: Exception) -> None:
         """Start a damaged file afresh, once. Otherwise keep the index in memory from now on."""
+        log.debug(__name__, "the index file failed: %r", error)
         if database.is_damage(error) and not self._was_reset:
             self._was_reset = True
             database.discard(self.index_file)
         else:
             self._on_disk = False
+
+
+def _silence_allowed(deadline: float | None) -> float | None:
+    """Return the store's own time-out. It must come first, or a hung Git would outlive us."""
+    if deadline is None:
+        return None
+    return max(0.1, deadline - time.monotonic() - 0.2)

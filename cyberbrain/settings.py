@@ -51,6 +51,8 @@ class Settings:
     assume_private: bool = False
     index: str = "disk"
     auto_dream: bool = True
+    eagerness: str = "normal"
+    hook_timeout: float = 3
     sub_agents: bool = True
     model_url: str | None = None
     model_name: str | None = None

@@ -1,4 +1,4 @@
-"""Writes cyberbrain/text/related.tsv, the table of how common words are and which are close.
+"""Writes cyberbrain/text/tables/related.tsv, the table of how common words are and which are close.
 
     pip install . sentence-transformers
     python scripts/build_related_words.py

@@ -75,6 +75,12 @@ class Index:
     def at_path(self, path: str) -> Memory | None:
         return next(self._memories("path = ? AND id IS NOT NULL", path), None)
 
+    def row(self, path: str, blob: str) -> Row | None:
+        """The row of a file, if the file is at that version."""
+        found = self.db.execute("SELECT line FROM rows WHERE path = ?", (path,)).fetchone()
+        row = parse_line(found[0]) if found else {}
+        return row if row.get("blob") == blob else None
+
     def memories(self, status: str | None = "active") -> Iterator[Memory]:
         """In order of id; with a `status` of None, all of them."""
         if status is None:
@@ -112,6 +118,11 @@ class Index:
         query = "SELECT key, count FROM counts WHERE kind = 'tag' ORDER BY count DESC, key LIMIT ?"
         return dict(self.db.execute(query, (limit,)))
 
+    def languages(self) -> list[str]:
+        """The languages of active memories, apart from English and Chinese."""
+        query = "SELECT key FROM counts WHERE kind = 'language'"
+        return [language for (language,) in self.db.execute(query)]
+
     def labelled(self, kind: str, keys: Iterable[str] | None = None) -> Iterator[Entry]:
         """Active memories with a label: `always`, `step`, `tag`, `trigger` or `path`."""
         labels = "labels WHERE kind = ?" if keys is None else _BY_KEYS.format("labels")
@@ -135,7 +146,7 @@ class Index:
         return {term: json.loads(ns) for term, ns in self.db.execute(query, (_as_json(terms),))}
 
     def entries(self, ns: Iterable[int]) -> Iterator[Entry]:
-        """The shortest first."""
+        """Return the entries with these numbers, the shortest first."""
         query = f"SELECT {_ENTRY} FROM rows WHERE n {_ANY_OF} ORDER BY length(terms), id"
         return map(Entry._make, self.db.execute(query, (_as_json(ns),)))
 

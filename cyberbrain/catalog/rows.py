@@ -12,7 +12,7 @@ from cyberbrain.errors import InputError
 from cyberbrain.text.terms import is_cjk, terms
 
 # Raise this when a file would now give another row. Older rows are then parsed afresh.
-GENERATOR = 1
+GENERATOR = 2
 SECRET_PROBLEM = "it holds a secret"
 SECRET_NAME_PROBLEM = f"{SECRET_PROBLEM} in its name"
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from cyberbrain.catalog.index import Index, parse_line
 from cyberbrain.catalog.rows import Row, dump_row, load_rows, row_of_file
-from cyberbrain.catalog.search_keys import labels, search_terms
+from cyberbrain.catalog.search_keys import scope_text, search_keys
 from cyberbrain.domain import repo_paths
 from cyberbrain.errors import NoBrainError, NotFoundError
 from cyberbrain.reporter import Reporter
@@ -100,7 +100,7 @@ def _remove(db: sqlite3.Connection, path: str, counts: Counter[tuple[str, str]])
     n, shard, terms, line = found
     db.execute("DELETE FROM rows WHERE n = ?", (n,))
     if terms is not None:
-        own = labels(parse_line(line))
+        own = search_keys(parse_line(line)).labels
         db.execute("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", (n, terms))
         db.executemany(
             "DELETE FROM labels WHERE kind = ? AND key = ? AND n = ?", ((*key, n) for key in own)
@@ -113,35 +113,31 @@ def _remove(db: sqlite3.Connection, path: str, counts: Counter[tuple[str, str]])
 def _insert(
     db: sqlite3.Connection, batch: list[tuple[int, Row]], counts: Counter[tuple[str, str]]
 ) -> set[str]:
-    records, searchable, labelled = [], [], list[tuple[str, str, int]]()
+    """Add numbered rows to the index, and return their shards."""
+    records = []
+    shards = set()
+    searchable = []
+    labelled: list[tuple[str, str, int]] = []
     for n, row in batch:
-        memory_id, text = row.get("id"), None
+        memory_id = row.get("id")
         status = row.get("status", "active") if memory_id else None
+        text = None
         if status == "active":
-            terms, own = search_terms(row), labels(row)
-            searchable.append((n, text := " ".join(terms)))
-            labelled += ((*label, n) for label in own)
-            counts.update(_counted(terms, own))
-            counts["total", "terms"] += len(terms)
-        limits = [row.get("agents", []), row.get("projects", [])]
-        records.append(
-            (
-                *(
-                    n,
-                    row["path"],
-                    memory_id,
-                    memory_id,
-                    repo_paths.bucket(memory_id or row["path"]),
-                ),
-                *(status, row.get("digest"), row.get("origin")),
-                *(json.dumps(limits) if any(limits) else "", row.get("expires"), text),
-                dump_row(row),
-            )
-        )
+            keys = search_keys(row)
+            text = " ".join(keys.terms)
+            searchable.append((n, text))
+            labelled += ((*label, n) for label in keys.labels)
+            counts.update(_counted(keys.terms, keys.labels))
+            counts["total", "terms"] += len(keys.terms)
+        shard = repo_paths.bucket(memory_id or row["path"])
+        shards.add(shard)
+        identity = (n, row["path"], memory_id, memory_id, shard, status, row.get("digest"))
+        limits = (row.get("origin"), scope_text(row), row.get("expires"))
+        records.append((*identity, *limits, text, dump_row(row)))
     db.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
     db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", searchable)
     db.executemany("INSERT INTO labels VALUES (?, ?, ?)", labelled)
-    return {record[4] for record in records}
+    return shards
 
 
 def _save_counts(db: sqlite3.Connection, counts: Counter[tuple[str, str]]) -> None:
@@ -158,8 +154,8 @@ def _save_counts(db: sqlite3.Connection, counts: Counter[tuple[str, str]]) -> No
 
 
 def _counted(terms: list[str], own: set[tuple[str, str]]) -> list[tuple[str, str]]:
-    tags = (label for label in own if label[0] == "tag")
-    return [("total", "memories"), *tags, *(("term", term) for term in set(terms))]
+    labels = (label for label in own if label[0] in ("tag", "language"))
+    return [("total", "memories"), *labels, *(("term", term) for term in set(terms))]
 
 
 def _settle_ids(db: sqlite3.Connection, first_new: int) -> None:

@@ -14,12 +14,12 @@ from cyberbrain.cli.options import at_option, brain_option, combine, json_option
 from cyberbrain.cli.output import note, print_json
 from cyberbrain.cli.prompts import at_terminal
 from cyberbrain.errors import InputError
-from cyberbrain.recall import router
 from cyberbrain.recall.answer import Answer
+from cyberbrain.recall.request import LIMIT, Verb
 from cyberbrain.text.display import plural
 
 
-def routing_options(verb: router.Verb) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def routing_options(verb: Verb) -> Callable[[Callable[..., None]], Callable[..., None]]:
     no_track = click.option(
         "--no-track", is_flag=True, hidden=not verb.track, help="Do not count this as use."
     )
@@ -31,7 +31,7 @@ def routing_options(verb: router.Verb) -> Callable[[Callable[..., None]], Callab
             "--trigger", "triggers", multiple=True, help="A phrase that calls memories up."
         ),
         click.option("--path", "paths", multiple=True, help="A file that the task touches."),
-        click.option("--limit", default=router.LIMIT, show_default=True, help="Most memories."),
+        click.option("--limit", default=LIMIT, show_default=True, help="Most memories."),
         click.option("--budget", default=verb.budget, show_default=True, help="Most tokens."),
         at_option,
         no_track,
@@ -52,14 +52,22 @@ def print_answer(
         raise InputError('Say what the task is, such as: cyberbrain recall "grant a role".')
     task = " ".join(filter(None, [task, *words]))
     brain = open_brain()
-    routing |= {"track": False} if no_track else {}
-    answer = verb(brain, read_text("-") if task == "-" else task, **routing)
+    if task == "-":
+        task = read_text("-")
+    if no_track:
+        routing["track"] = False
+    answer = verb(brain, task, **routing)
     if as_json:
         print_json(answer)
         return
     click.echo("".join(map(_styled, answer.text.splitlines(keepends=True))), nl=False)
     if answer.note:
         note(answer.note + _awaiting(brain, answer))
+    if routing.get("explain") or routing.get("id"):
+        from cyberbrain.cli.explanation_output import print_explanation
+
+        as_hook = routing | {"unasked": True, "explain": False, "id": None}
+        print_explanation(answer, verb(brain, task, **as_hook), routing["id"])
 
 
 def _styled(line: str) -> str:
@@ -75,4 +83,6 @@ def _awaiting(brain: Brain, answer: Answer) -> str:
     if answer.omitted or (brain.is_remote and not at_terminal()):
         return ""
     count = brain.waiting()
-    return f" {plural(count, 'candidate')} awaiting review: run `cyberbrain review`." * bool(count)
+    if not count:
+        return ""
+    return f" {plural(count, 'candidate')} awaiting review: run `cyberbrain review`."

@@ -17,13 +17,18 @@ def heading_of(memory: Memory) -> str:
 
     They may be all that limits the rule, as "Frontend" limits "Timeout is 60 seconds".
     """
-    anchor = (memory.origin or "").partition("#")[2]
-    if anchor == memory.id:  # A line of JSON has its id there.
+    return headings_in(memory.origin, memory.id, memory.summary)
+
+
+def headings_in(origin: str | None, memory_id: str, summary: str) -> str:
+    """Return `heading_of` a memory that has these fields."""
+    anchor = (origin or "").partition("#")[2]
+    if anchor in ("", memory_id):  # A line of JSON has its id there.
         return ""
     places = []
     for place in anchor.split(OTHER_HEADING):
         names = place.split(SUBHEADING)
-        kept = [name for name in names if not _summary_repeats(name, memory.summary)]
+        kept = [name for name in names if not _summary_repeats(name, summary)]
         places.append(SUBHEADING.join(kept))
     if not all(places):  # In one place at least, no heading limits the rule.
         return ""

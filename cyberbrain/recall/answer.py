@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from cyberbrain.domain.origin import under
 from cyberbrain.text.display import one_line, visible
@@ -13,6 +14,7 @@ class Item:
     """A memory that was routed to a task. One from a mount has the id `NAME:id`.
 
     `heading` is what an imported rule stood under in its file, where the summary lacks that.
+    `score` orders the items, and `relevance` is the chance, from 0 to 1, that it bears on the task.
     """
 
     id: str
@@ -27,6 +29,7 @@ class Item:
     body_tokens: int
     body: str = ""
     heading: str = ""
+    relevance: float = 0
 
     @property
     def text(self) -> str:
@@ -34,8 +37,26 @@ class Item:
         has_more = "; has a body" if self.body_tokens and not self.body else ""
         statement = under(self.heading, self.summary)
         line = one_line(f"[{self.kind}] {statement} ({self.id}; {self.why}{has_more})")
-        body = "".join(f"\n  {line}".rstrip(" ") for line in visible(self.body).split("\n"))
-        return f"- {line}{body if self.body else ''}\n"
+        lines = [f"- {line}"]
+        if self.body:
+            lines += (f"  {line}".rstrip(" ") for line in visible(self.body).split("\n"))
+        return "\n".join(lines) + "\n"
+
+
+MissReason = Literal[
+    "below the bar", "out of scope", "expired", "retired", "awaiting review", "over the budget"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Miss:
+    """A memory that was not served. `advice` says what would bring it up."""
+
+    id: str
+    summary: str
+    reason: MissReason
+    relevance: float
+    advice: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +65,7 @@ class Answer:
 
     `text` is ready for a prompt, and `tokens` is its estimated size. `omitted` counts the matches
     that the limit or budget left out; those among them whose summary still fitted are in
-    `too_long`. If there are no items, `note` tells a person why.
+    `too_long`. If there are no items, `note` says why. `missed` is filled by `explain`.
     """
 
     commit: str
@@ -56,3 +77,4 @@ class Answer:
     note: str
     commits: dict[str, str]
     unavailable: dict[str, str]
+    missed: list[Miss] = field(default_factory=list)

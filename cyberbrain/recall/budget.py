@@ -29,17 +29,22 @@ class Selection:
         others = [hit for hit in ranking.matches if hit.id not in always_on]
         if self._bodies:
             self._fetch_bodies(ranking.always[: self._limit] + others[: self._limit])
-        share = self._room // 2 if others else self._room
-        share -= self._take(ranking.always, self._limit // 2 if others else self._limit, share)
+        # Always-on memories come first, but leave half to any matches.
+        parts = 2 if others else 1
+        share = self._room // parts
+        share -= self._take(ranking.always, self._limit // parts, share)
         # An always-on memory that also matches competes like any other match.
         self._take(ranking.matches, self._limit, self._room)
         self._take(ranking.always, self._limit, min(share, self._room))
 
     def item(self, hit: Hit) -> Item:
-        item = self._items.get(hit.id) or _item(hit)
-        return item if hit.id in self.whole or not item.body else replace(item, body="")
+        item = self._items[hit.id]
+        if hit.id in self.by_summary:
+            return replace(item, body="")
+        return item
 
     def _take(self, hits: list[Hit], limit: int, room: int) -> int:
+        """Take each hit that fits, and return the tokens spent."""
         spent = 0
         for hit in hits:
             if len(self.whole) + len(self.by_summary) >= limit:
@@ -48,18 +53,20 @@ class Selection:
                 continue
             item = self._items[hit.id] = self._items.get(hit.id) or _item(hit)
             is_whole = not self._bodies or bool(item.body) or not item.body_tokens
-            if is_whole and (cost := estimate_tokens(item.text)) <= room - spent:
+            cost = estimate_tokens(item.text)
+            if is_whole and cost <= room - spent:
                 self.whole[hit.id] = hit
-            elif (cost := estimate_tokens(replace(item, body="").text)) <= room - spent:
-                self.by_summary[hit.id] = hit
-            else:
+                spent += cost
                 continue
-            spent += cost
+            cost = estimate_tokens(replace(item, body="").text)
+            if cost <= room - spent:
+                self.by_summary[hit.id] = hit
+                spent += cost
         self._room -= spent
         return spent
 
     def _fetch_bodies(self, hits: list[Hit]) -> None:
-        """One read a source, of the bodies that could fit."""
+        """Fetch the bodies that could fit, in one read for each source."""
         modules = [hit for hit in hits if 0 < hit.memory.body_tokens <= self._room]
         for snapshot in {hit.source.snapshot for hit in modules}:
             own = [hit for hit in modules if hit.source.snapshot is snapshot]
@@ -71,8 +78,10 @@ def footer(commits: Mapping[str, str], omitted: int, *, partial: bool) -> str:
     pins = ", ".join(
         sha[:12] if name == OWN else f"{name}={sha[:12]}" for name, sha in commits.items()
     )
-    left_out = f"; {'at least ' * partial}{omitted} left out by limit or budget" if omitted else ""
-    return f"(commit {pins}{left_out})\n"
+    if not omitted:
+        return f"(commit {pins})\n"
+    count = f"at least {omitted}" if partial else omitted
+    return f"(commit {pins}; {count} left out by limit or budget)\n"
 
 
 def _item(hit: Hit) -> Item:
@@ -89,4 +98,5 @@ def _item(hit: Hit) -> Item:
         origin=memory.origin,
         body_tokens=memory.body_tokens,
         heading=heading_of(memory),
+        relevance=round(hit.relevance, 3),
     )

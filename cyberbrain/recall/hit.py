@@ -18,27 +18,28 @@ class Match(NamedTuple):
 
 
 class Hit:
-    """`matched` is by the task's terms, and `passage` is the one that gave the score."""
+    """A matching memory. `score` orders it, and `relevance` decides whether it is served.
 
-    __slots__ = ("_memory", "_row", "entry", "matched", "passage", "score", "source", "why")
+    `matched` is keyed by the task's terms, and `passage` numbers the one that gave the score.
+    `is_called` means that the task has one of its cues exactly, which passes any bar.
+    """
 
     def __init__(self, source: Source, entry: Entry, score: float = 0, why: str = "") -> None:
         self.source = source
         self.entry = entry
         self.score = score
         self.why = why
+        self.relevance = 0.0
+        self.is_called = False
+        self.id = source.qualified(entry.id)
         self.matched: dict[str, Match] = {}
         self.passage = 0
         self._row: Row = {}
         self._memory: Memory | None = None
 
     @property
-    def id(self) -> str:
-        return self.source.qualified(self.entry.id)
-
-    @property
     def row(self) -> Row:
-        """Enough for ranking, and cheaper than `memory`."""
+        """The catalog row: enough for ranking, and cheaper than `memory`."""
         self._row = self._row or parse_line(self.entry.line)
         return self._row
 

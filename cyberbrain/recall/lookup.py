@@ -11,7 +11,7 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.domain import repo_paths
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, Memory
 from cyberbrain.errors import InputError
-from cyberbrain.recall.router import checked_limit, record_use
+from cyberbrain.recall.request import checked_limit
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import OWN, Source, Sources
 from cyberbrain.text.terms import fold
@@ -38,7 +38,8 @@ def read(sources: Sources, ids: Sequence[str], *, track: bool) -> Reading:
         for source, memory in found
     ]
     if track:
-        record_use(sources, (item.id for item in items if item.path != repo_paths.PROTOCOL))
+        memories = [item.id for item in items if item.path != repo_paths.PROTOCOL]
+        sources.record_use(memories, was_read=True)
     return _reading(sources, items)
 
 

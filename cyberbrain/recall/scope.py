@@ -34,6 +34,9 @@ class Scope:
         self._today = stamps.today()
         self._verdicts = {"": True}
 
+    def __str__(self) -> str:
+        return f"project {self.project or 'none'}, agent {self.agent or 'none'}"
+
     def admits(self, entry: Entry) -> bool:
         if entry.scope not in self._verdicts:
             self._verdicts[entry.scope] = self.covers(*json.loads(entry.scope))

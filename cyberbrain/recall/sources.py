@@ -63,6 +63,15 @@ class Sources(NamedTuple):
         mounted = (source for source in self.available if source.name == name)
         return next(((source, bare) for source in mounted), (self.available[0], qualified_id))
 
+    def record_use(self, qualified_ids: Sequence[str], *, was_read: bool = False) -> None:
+        """Count one use of each memory, in the brain that it belongs to."""
+        owned = [self.owner_of(qualified) for qualified in qualified_ids]
+        for source in self.available:
+            ids = [bare for owner, bare in owned if owner is source]
+            source.usage.record(ids)
+            if was_read:
+                source.usage.record_reads(ids)
+
 
 def _parse_pins(at: Pins, known: Sequence[str]) -> dict[str, str]:
     if isinstance(at, Mapping):

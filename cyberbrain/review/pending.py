@@ -89,6 +89,12 @@ def review(repository: Repository, prefixes: Sequence[str] | None = None) -> Rev
             return Review(snapshot.commit, [_as_pending(snapshot, c, compare) for c in candidates])
 
 
+def pending_memories(repository: Repository) -> dict[str, Memory]:
+    """Return the memory that each pending candidate would store, by the candidate's id."""
+    proposed = {one.candidate: one.changes[0].after for one in review(repository).candidates}
+    return {name: memory for name, memory in proposed.items() if memory}
+
+
 def text_diff(before: str, after: str) -> str:
     """Return a unified diff without file headers."""
     diff = difflib.unified_diff(_lines(before), _lines(after), lineterm="", n=20)

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from mmap import ACCESS_READ, mmap
-from pathlib import Path
 from typing import NamedTuple
 
-TABLE = Path(__file__).with_name("related.tsv")
+from cyberbrain.text.terms import TABLES
+
+TABLE = TABLES / "related.tsv"
 
 
 class Word(NamedTuple):

@@ -7,12 +7,24 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from cyberbrain.text.terms import STOP_CHARACTERS, is_cjk
+from cyberbrain.text.related import Word
+from cyberbrain.text.terms import STOP_CHARACTERS, is_cjk, is_unspaced_alphabet
 
 _EVERYDAY_WEIGHT = 0.45
 _SLIGHT_SHARE = _EVERYDAY_WEIGHT**2
 # A Chinese word of two characters gives three terms, and should count as about one.
-_CHARACTER_SHARE, _BIGRAM_SHARE = 0.25, 0.5
+_CHARACTER_SHARE = 0.25
+_BIGRAM_SHARE = 0.5
+_TRIGRAM_SHARE = 0.3
+# How telling the commonest English words are, and the rarest, such as names and jargon.
+_COMMONEST = 0.55
+_RAREST = 1.3
+_NUMBER_OR_LETTER = 0.3
+# A pair of Chinese characters that is no known word is often the seam between two words.
+_LONE_CHARACTER = 0.5
+_KNOWN_PAIR = 2
+# A Korean word has several pairs of syllables, as its endings are part of it. One alone is a sound.
+_HANGUL_PAIR = 0.3
 
 # Stems, as `terms` gives them.
 _EVERYDAY = frozenset(
@@ -41,17 +53,39 @@ def is_everyday(term: str) -> bool:
 
 
 def weight(term: str) -> float:
-    """The term's weight in a score."""
+    """Return the term's weight in a BM25 score."""
     bigram = 0.6 if len(term) == 2 and is_cjk(term) else 1
     return bigram * (_EVERYDAY_WEIGHT if term in _EVERYDAY else 1)
 
 
 @lru_cache(maxsize=4096)
 def word_share(term: str) -> float:
-    """How much of one telling word the term amounts to."""
+    """Return how much of one word the term amounts to."""
+    if not term.isascii() and is_unspaced_alphabet(term):
+        return _TRIGRAM_SHARE
     if term.isascii() or not is_cjk(term):
         return _SLIGHT_SHARE if term in _EVERYDAY else 1.0
     share = _BIGRAM_SHARE if len(term) == 2 else _CHARACTER_SHARE
     # A bigram with a particle in it is no word, but the seam between two.
-    is_slight = term in _EVERYDAY or not STOP_CHARACTERS.isdisjoint(term)
+    is_slight = term in _EVERYDAY or any(map(_is_particle, term))
     return share * (_SLIGHT_SHARE if is_slight else 1)
+
+
+def telling_share(term: str, word: Word) -> float:
+    """Return `word_share`, adjusted for how common the term is in its language."""
+    if "\uac00" <= term <= "\ud7af":
+        return _HANGUL_PAIR * (len(term) - 1)
+    if is_cjk(term):
+        if len(term) == 1:
+            return word_share(term) * _LONE_CHARACTER
+        return word_share(term) * (_KNOWN_PAIR if word.near else 1)
+    if term.isdigit() or len(term) == 1:
+        return _NUMBER_OR_LETTER
+    if word.uncommonness is None:
+        return word_share(term) * _RAREST
+    return word_share(term) * (_COMMONEST + (_RAREST - _COMMONEST) * word.uncommonness)
+
+
+def _is_particle(char: str) -> bool:
+    """Whether it is a Chinese particle, or the hiragana in which Japanese writes its grammar."""
+    return char in STOP_CHARACTERS or "\u3041" <= char <= "\u309f"

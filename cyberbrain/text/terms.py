@@ -1,21 +1,31 @@
-"""Turns text into search terms: English stems, and CJK single characters plus bigrams."""
+"""Turns text into search terms: stems of words, and character n-grams where there are no spaces."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from functools import lru_cache
-from itertools import filterfalse
+from functools import cache, lru_cache
 from operator import add
+from pathlib import Path
 
 import Stemmer
+
+TABLES = Path(__file__).with_name("tables")
+TRADITIONAL_TABLE = TABLES / "traditional.txt"
 
 # Kana, hangul and rare Han: like common Han, searched by character rather than by word.
 _RARER_CJK = (("\u3041", "\u30ff"), ("\uac00", "\ud7af"), ("\U00020000", "\U0003134f"))
 _FIRST_CJK = "\u3041"
+# Thai and Lao, Myanmar, and Khmer: alphabets that are written without spaces.
+_UNSPACED_ALPHABETS = (("\u0e01", "\u0eff"), ("\u1000", "\u109f"), ("\u1780", "\u17ff"))
 _ACCENTS = "[\u0300-\u036f]"
-# A Latin word, or a run of other letters. A class of CJK ranges takes milliseconds to compile.
-_WORD = re.compile(r"[a-z0-9ß-öø-ɏ]+(?:'[a-z]+|\+\+|(?<=(?<![a-z0-9])[cf])#)?|[^\W\0-ɏ]+")
+_LATIN_WORD = r"[a-z0-9ß-öø-ɏ]+(?:'[a-z]+|\+\+|(?<=(?<![a-z0-9])[cf])#)?"
+# In the scripts of South and South-East Asia, vowels are marks, which `\w` leaves out.
+_WORD_WITH_MARKS = r"[\u0900-\u0963\u0966-\u0eff\u1000-\u1049\u1780-\u17d3]+"
+# A class of CJK ranges would take milliseconds to compile.
+_OTHER_WORD = r"[^\W\0-ɏ]+"
+_MIXED_CASE_NAME = r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]{1,30}?[A-Z])[A-Za-z0-9]{3,60}(?![A-Za-z0-9])"
+_NAME_BREAK = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9]{2})(?=[A-Z][a-z]{2})"
 
 STOP_WORDS = frozenset(
     """
@@ -63,14 +73,46 @@ def is_cjk(word: str) -> bool:
     )
 
 
+def is_unspaced_alphabet(word: str) -> bool:
+    """Whether a word or term is in an alphabet that is written without spaces, such as Thai."""
+    return any(low <= word[:1] <= high for low, high in _UNSPACED_ALPHABETS)
+
+
 def words(text: str) -> list[str]:
-    """Folded words in order. An unbroken run of CJK characters is one word."""
-    return list(_long_words(text)) if len(text) > 2000 else _WORD.findall(fold(text))
+    """Return the folded words in order. An unbroken run of CJK characters is one word."""
+    if text.isascii():
+        return re.findall(_LATIN_WORD, text.lower())
+    return re.findall(f"{_LATIN_WORD}|{_WORD_WITH_MARKS}|{_OTHER_WORD}", fold(text))
 
 
-@lru_cache(maxsize=1)  # A long task is read for its terms, its triggers and its spellings.
-def _long_words(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
+def simplify(text: str) -> str:
+    """Convert Traditional Chinese characters to Simplified ones."""
+    if text.isascii():
+        return text
+    return text.translate(_simplified_forms())
+
+
+@cache
+def _simplified_forms() -> dict[int, int]:
+    traditional, simplified = TRADITIONAL_TABLE.read_text("utf-8").split()
+    return str.maketrans(traditional, simplified)
+
+
+def split_names(text: str, *, keep_whole: bool = False) -> str:
+    """Put spaces between the words of each name such as `refreshAccessToken`.
+
+    With `keep_whole` the name follows its words, so that `GitHub` still meets `github`.
+    """
+
+    def split(name: re.Match[str]) -> str:
+        parts = re.split(_NAME_BREAK, name[0])
+        if keep_whole and len(parts) > 1:
+            parts.append(name[0])
+        return " ".join(parts)
+
+    if text[1:].islower():
+        return text
+    return re.sub(_MIXED_CASE_NAME, split, text)
 
 
 @lru_cache(maxsize=65536)
@@ -82,35 +124,48 @@ def stem(word: str) -> str:
     return stemmed.replace("'", "").replace("++", "pp").replace("#", "sharp")
 
 
-def terms(text: str) -> list[str]:
-    """What the text is indexed and searched by, with repeats."""
-    if text.isascii():
-        return _stems(text)
+def terms(text: str, *, stemmed: bool = True) -> list[str]:
+    """Return what the text is indexed and searched by, in order and with repeats."""
     found: list[str] = []
-    for word in words(text):
-        if word >= _FIRST_CJK and is_cjk(word):
-            found += [char for char in word if char not in STOP_CHARACTERS]
-            found += [pair for pair in map(add, word, word[1:]) if pair not in STOP_BIGRAMS]
-        elif word not in STOP_WORDS:
-            found.append(stem(word))
+    for word in words(simplify(split_names(text, keep_whole=True))):
+        if word in STOP_WORDS:
+            continue
+        if word.isascii() or not (is_cjk(word) or is_unspaced_alphabet(word)):
+            found.append(stem(word) if stemmed else word)
+        else:
+            found += _n_grams(word)
     return found
+
+
+def _n_grams(word: str) -> list[str]:
+    """Return CJK characters and their pairs; in an alphabet, each three letters in a row."""
+    if not is_cjk(word):
+        return [word[start : start + 3] for start in range(max(1, len(word) - 2))]
+    characters = [char for char in word if char not in STOP_CHARACTERS]
+    pairs = [pair for pair in map(add, word, word[1:]) if pair not in STOP_BIGRAMS]
+    return characters + pairs
+
+
+def tokens(text: str) -> list[str]:
+    """Return stems and unspaced characters in order, stop words too: what a phrase is made of."""
+    found: list[str] = []
+    for word in words(simplify(text)):
+        if word in STOP_WORDS:
+            found.append(word)
+        elif word.isascii() or not (is_cjk(word) or is_unspaced_alphabet(word)):
+            found.append(stem(word))
+        else:
+            found += word
+    return found
+
+
+def without_stop_words(phrase: list[str]) -> list[str]:
+    return [token for token in phrase if token not in STOP_WORDS and token not in STOP_CHARACTERS]
 
 
 def units(text: str) -> list[str]:
-    """Stems and CJK characters in order, without stop words: what a phrase is matched by."""
-    if text.isascii():
-        return _stems(text)
-    found: list[str] = []
-    for word in words(text):
-        if is_cjk(word):
-            found += (char for char in word if char not in STOP_CHARACTERS)
-        elif word not in STOP_WORDS:
-            found.append(stem(word))
-    return found
-
-
-def _stems(text: str) -> list[str]:
-    return list(map(stem, filterfalse(STOP_WORDS.__contains__, words(text))))
+    """Return the text's `tokens` without stop words."""
+    return without_stop_words(tokens(text))
 
 
 def estimate_tokens(text: str) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cyberbrain.catalog.index import Index
-from cyberbrain.catalog.search_keys import phrase
+from cyberbrain.catalog.search_keys import trigger_tokens
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError, SecretError
@@ -87,6 +87,10 @@ def _missed_trigger(signal: Signal, memory: Memory) -> str | None:
     trigger = signal.trigger
     if not trigger and signal.memory != memory.id:
         trigger = opening_phrase(gist(signal.text).removeprefix("don't"))
-    if not trigger or memory.always or phrase(trigger) in map(phrase, memory.triggers):
+    if (
+        not trigger
+        or memory.always
+        or trigger_tokens(trigger) in map(trigger_tokens, memory.triggers)
+    ):
         return None
     return trigger

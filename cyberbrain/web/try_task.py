@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from starlette.responses import Response
 
 from cyberbrain.errors import InputError
-from cyberbrain.recall import router
+from cyberbrain.recall.request import CATALOG, CONTEXT, LIMIT, RECALL
 from cyberbrain.web.request import RequestContext
 
 _BUDGETS = {
-    "context": router.CONTEXT.budget,
-    "catalog": router.CATALOG.budget,
-    "recall": router.RECALL.budget,
+    "context": CONTEXT.budget,
+    "catalog": CATALOG.budget,
+    "recall": RECALL.budget,
 }
-_FLAG = re.compile(r"--(budget|project|agent|any-scope)")
 
 
 def show(request: RequestContext) -> Response:
     verb = request.text("verb")
     if verb not in _BUDGETS:
         verb = "context"
-    form = {"verb": verb, "budgets": _BUDGETS, "limit": router.LIMIT}
+    form = {"verb": verb, "budgets": _BUDGETS, "limit": LIMIT}
     if not request.text("task"):
         return request.page("trial.html", answer=None, **form)
     try:
@@ -36,12 +34,10 @@ def show(request: RequestContext) -> Response:
             cwd=Path.home().anchor,
             any_scope="any-scope" in request.given,
             paths=[path.strip() for path in request.text("paths").split(",") if path.strip()],
-            limit=request.number("limit", router.LIMIT),
+            limit=request.number("limit", LIMIT),
             budget=budget,
             track=False,
         )
     except InputError as error:
         return request.page("trial.html", error, answer=None, **form)
-    # The note names the command line's flags, which here are fields of the form.
-    note = _FLAG.sub(lambda flag: f"“{flag[1].replace('-', ' ').capitalize()}”", answer.note)
-    return request.page("trial.html", answer=answer, budget=budget, note=note, **form)
+    return request.page("trial.html", answer=answer, budget=budget, note=answer.note, **form)

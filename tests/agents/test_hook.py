@@ -15,8 +15,11 @@ from hypothesis import strategies as st
 from cyberbrain import Brain
 from cyberbrain.agents.hook import responder
 from cyberbrain.agents.hook.events import read_event
+from cyberbrain.agents.hook.host_rules import LoadedRules
 from cyberbrain.agents.install.host_status import wiring_status
 from cyberbrain.agents.protected_commands import decides
+from cyberbrain.deadline import Cooldown
+from cyberbrain.domain.memory import Memory
 from cyberbrain.hosts.table import HOSTS, host_like
 from cyberbrain.settings import Home, Settings
 from tests.support.by_hand import push_by_hand
@@ -218,7 +221,7 @@ def test_a_mounts_memory_says_where_it_is_from_and_a_hanging_mount_is_left_out(
     for session, connections in (("one", 1), ("two", 0)):
         text = told(prompt(session=session), seconds=1.5)
         assert ROLES in text
-        assert "shared brain team:\n- [fact] The audit log lags by an hour. (team:lag" in text
+        assert "shared brain team:\n- The audit log lags by an hour. (team:lag)" in text
         assert "unavailable: far." in text
         assert silent_server() == connections
 
@@ -241,14 +244,14 @@ def test_a_hanging_store_gets_one_line_and_a_minutes_peace(silent_server, home, 
     assert "\n" not in text
     (pause,) = (home / "cyberbrain/cache/pauses").iterdir()
     os.utime(pause, (time.time() - 61,) * 2)
-    assert responder.Pause(Home.find(), pause.name).reason is None
+    assert Cooldown(Home.find(), pause.name).reason is None
 
 
 def test_a_cold_index_starts_one_refresh_after_which_memories_flow(taught, monkeypatch):
     started = []
     with monkeypatch.context() as slow:
         slow.setattr(Brain, "catalog", lambda *_, **__: time.sleep(2))
-        slow.setattr(responder, "start_detached", lambda arguments, _: started.append(arguments))
+        slow.setattr(responder, "start_detached", started.append)
         assert "index" in told(prompt(), seconds=0.05)
     assert "index" in told(prompt())
 
@@ -314,7 +317,9 @@ def test_the_warm_path_imports_nothing_heavy(taught):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert ROLES in done.stdout
     heavy = {"git", "github", "ruamel.yaml", "rich", "requests", "mcp", "filelock", "logging"}
-    assert not imported & (heavy | {"tomlkit", "cyberbrain.agents.install.host_edits"})
+    assert not imported & (
+        heavy | {"click", "chardet", "yaml", "tomlkit", "cyberbrain.agents.install.host_edits"}
+    )
 
 
 json_values = st.recursive(
@@ -371,5 +376,47 @@ def test_an_imported_rule_comes_with_its_heading(brain, tmp_path):
 
     text = told(prompt("what is the timeout in seconds"))
 
-    assert 'Under "Backend": Timeout is 30 seconds' in text
-    assert 'Under "Frontend": Timeout is 60 seconds' in text
+    assert "- Backend: Timeout is 30 seconds" in text
+    assert "- Frontend: Timeout is 60 seconds" in text
+
+
+def test_a_line_is_the_sentence_the_headings_that_it_needs_and_the_id(brain, tmp_path):
+    rules = tmp_path / ".cursorrules"
+    rules.write_text(
+        "# Notes\n## General guidelines\n- Zebras cross at the lights.\n"
+        "## Project rules\n### Herons\n- A heron waits in the reeds.\n"
+    )
+    brain.import_(rules, approve=True)
+    for memory in brain.list().items:
+        lines = told(prompt(memory.summary, session=memory.id)).splitlines()
+        assert f"- {memory.summary} ({memory.id})" in lines
+
+
+def test_a_rule_that_the_hosts_file_now_forbids_is_not_taken_for_loaded():
+    rule = Memory(id="npm", summary="Use npm to install packages.", origin="CLAUDE.md#")
+    for text, is_loaded in (
+        ("- Never use npm to install packages.\n", False),
+        ("- Use npm to install packages only in CI.\n", False),
+        ("1. Be brief. Use **npm** to\r\n   install packages\r\n2. Test.\r\n", True),
+    ):
+        Path("CLAUDE.md").write_text(text)
+        assert LoadedRules(HOSTS["claude-code"], Path.cwd()).already_says(rule) is is_loaded
+
+
+def test_a_prompt_may_be_a_list_of_parts(taught):
+    parts = [{"type": "image_url", "image_url": {}}, {"type": "text", "text": TASK}, None]
+    assert ROLES in told(prompt(parts), "some-host")
+
+
+def test_a_hosts_notification_uses_up_no_memory(taught):
+    assert (
+        told(prompt(f"<task-notification>\n<summary>{TASK}</summary>\n</task-notification>")) == ""
+    )
+    assert ROLES in told(prompt())
+
+
+def test_the_hook_takes_its_options_with_or_without_the_parser(taught, tmp_path):
+    home = str(taught.home.data)
+    elsewhere = {"CYBERBRAIN_HOME": tmp_path / "empty"}
+    assert ROLES in run(prompt(session="a"), "codex", "--home", home, **elsewhere)
+    assert ROLES in run(prompt(session="b"), f"--home={home}", "codex", **elsewhere)

@@ -6,8 +6,8 @@ import pytest
 
 from cyberbrain import InputError
 from cyberbrain.recall.project import find_project
-from cyberbrain.recall.rank.cues import glob_matches
 from cyberbrain.recall.usage import Usage
+from cyberbrain.text.globs import glob_matches
 from cyberbrain.text.terms import estimate_tokens
 from tests.support.making import ids, load
 from tests.support.tools import git
@@ -222,7 +222,9 @@ def test_what_is_printed_fits_the_budget_and_is_never_cut(brain, budget):
         assert estimate_tokens(answer.text) == answer.tokens <= budget
         assert len(answer.items) + answer.omitted == 10
         assert f"{answer.omitted} left out" in answer.text or "budget" in answer.note
-    assert all(item.body == bodies[item.id] for item in answer.items)
+    served = {item.id: item.body for item in brain.context("zebra", budget=budget).items}
+    assert served.items() <= bodies.items()
+    assert bool(served) is (budget > 1)
 
 
 def test_a_module_too_long_for_the_budget_is_still_named(brain):
@@ -255,7 +257,7 @@ def test_search_syntax_is_only_text(brain, task):
     assert ids(brain.recall(task, triggers=[task], paths=[task])) == ["z"]
 
 
-def test_use_and_a_url_break_ties_but_never_beat_relevance(brain):
+def test_reads_and_a_url_break_ties_but_never_beat_relevance(brain):
     load(
         brain,
         {"id": "best", "summary": "Zebra crossing permits."},
@@ -263,7 +265,8 @@ def test_use_and_a_url_break_ties_but_never_beat_relevance(brain):
     )
     brain.teach("Zebra crossing x4://", id="x4")
     usage = Usage(brain._connection.own.local_folder)
-    usage.record(["x3"] * 500)
+    usage.record(["x2", "x3"] * 500)
+    usage.record_reads(["x3"] * 500)
     usage.fade(["x1", "best"])
     assert ids(brain.recall("zebra crossing permits", track=False)) == [
         "best",
@@ -280,6 +283,7 @@ def test_which_verbs_count_as_use(brain):
     assert brain.usage() == {}
     brain.context("zebra"), brain.recall("zebra"), brain.read("z")
     assert brain.usage()["z"].uses == 3
+    assert brain.usage()["z"].reads == 1
 
 
 def test_locked_or_damaged_usage_never_fails_a_read(brain):

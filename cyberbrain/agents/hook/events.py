@@ -45,7 +45,7 @@ class Event(NamedTuple):
 
 
 def read_event(host: Host, data: bytes, name: str | None = None) -> Event:
-    """Never fails: what cannot be understood gives an event with no moment."""
+    """Parse a host's input. What cannot be understood gives an event with no moment."""
     encoding = json.detect_encoding(data)
     fields = _as_object(data.decode(encoding, "replace"))
     name = _text(fields, "hook_event_name", "hookEventName") or name or ""
@@ -59,7 +59,7 @@ def read_event(host: Host, data: bytes, name: str | None = None) -> Event:
         _MOMENTS.get(name.lower()) if fields else None,
         _text(fields, "conversation_id", "session_id", "sessionId") or None,
         Path(_without_uri_slash(root) or _text(fields, "cwd") or ".").absolute(),
-        _text(fields, "prompt").encode(errors="replace").decode(),
+        _prompt_text(fields.get("prompt")).encode(errors="replace").decode(),
         fields,
     )
 
@@ -89,6 +89,13 @@ def ask_reply(event: Event, reason: str) -> str:
     if _is_copilot_cli(event):
         return json.dumps(decision)
     return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, **decision}})
+
+
+def _prompt_text(prompt: object) -> str:
+    """Return the text of a prompt, which may come as a list of parts."""
+    parts = prompt if isinstance(prompt, list) else [prompt]
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return "\n".join(text for text in texts if isinstance(text, str))
 
 
 def _is_copilot_cli(event: Event) -> bool:

@@ -10,14 +10,13 @@ from pathlib import Path
 
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
-from cyberbrain.errors import InputError
 from cyberbrain.hosts.places import locate
 from cyberbrain.hosts.table import Host
 from cyberbrain.recall.project import find_root
-from cyberbrain.text.charset import decode
-from cyberbrain.text.includes import included_by
 
-_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
+_LINK_TARGET = r"\]\([^)\s]*\)"
+_STATEMENT_BREAK = r"\n\s*(?:\d+[.)]|[-*+] \[[ x]\])?|[.!?:;][*_`]*[ \t]|[。！？：；]"
+_WRAP = r"(?<=\S)[ \t\r]*\n[ \t>]*(?![-*+|] |\d+[.)] |#|\s)"
 
 
 class LoadedRules:
@@ -28,34 +27,40 @@ class LoadedRules:
     """
 
     def __init__(self, host: Host, folder: Path) -> None:
-        self._host, self._folder = host, folder
+        self._host = host
+        self._folder = folder
 
-    def state(self, memory: Memory) -> bool:
-        """Whether one of them says what this imported memory does, apart from markup."""
+    def already_says(self, memory: Memory) -> bool:
+        """Whether one of the files has this imported memory's statements, apart from markup."""
         if memory.origin is None:
             return False
         # An import puts headings in front of a rule, and joins the items of a list.
-        pieces = [_letters(piece) for piece in re.split("[:;] ", memory.summary)]
+        statements = _statements(memory.summary)
         name = Path(file_of(memory.origin)).name
-        return any(pieces) and any(
-            all(piece in text for piece in pieces)
-            for path, text in self._texts.items()
+        return bool(statements) and any(
+            statements <= said
+            for path, said in self._statements_by_file.items()
             # A module's summary may be a mere heading, which unrelated files share.
             if memory.is_fragment or name in (path.name, path.resolve().name)
         )
 
     @cached_property
-    def _texts(self) -> dict[Path, str]:
-        texts, waiting = {}, list(self._files())
+    def _statements_by_file(self) -> dict[Path, set[str]]:
+        from cyberbrain.text.includes import included_by
+
+        found = {}
+        waiting = list(self._files())
         while waiting:
-            if (path := waiting.pop()) in texts:
+            path = waiting.pop()
+            if path in found:
                 continue
-            with suppress(OSError, InputError):
-                text = decode(path.read_bytes())
-                texts[path] = _letters(text)
+            with suppress(OSError):
+                text = path.read_text("utf-8", "replace")
+                # A line break may end a rule, or only wrap it.
+                found[path] = _statements(text) | _statements(re.sub(_WRAP, " ", text))
                 if self._host.expands_includes:
                     waiting += included_by(path, text).values()
-        return texts
+        return found
 
     def _files(self) -> Iterator[Path]:
         for entry in self._host.loads:
@@ -71,11 +76,17 @@ class LoadedRules:
         return []
 
     def _project_folders(self) -> list[Path]:
-        """From the working folder up to its repository's root, if it is in one."""
+        """Return the folders from the working one up to its repository's root, if it is in one."""
         root = find_root(self._folder) or self._folder
         chain = (self._folder, *self._folder.parents)
         return [folder for folder in chain if folder.is_relative_to(root)]
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", _LINK_TARGET.sub("", text)).casefold()
+def _statements(text: str) -> set[str]:
+    """Return each whole line, sentence or clause as its letters alone.
+
+    A part would not do: "Never use npm" has all the letters of "Use npm".
+    """
+    text = re.sub(_LINK_TARGET, "", text).casefold()
+    pieces = re.split(_STATEMENT_BREAK, f"\n{text}")
+    return {re.sub(r"[\W_]+", "", piece) for piece in pieces} - {""}

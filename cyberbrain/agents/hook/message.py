@@ -6,35 +6,76 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
+from cyberbrain.domain.origin import OTHER_HEADING, SUBHEADING
 from cyberbrain.recall.answer import Item
 from cyberbrain.recall.sources import OWN
 from cyberbrain.text.display import one_line, plural, shorten
 from cyberbrain.text.markers import WRAPPER
+from cyberbrain.text.terms import terms
 
 # With the lines around them, under the lowest cap of any host: 2,500 tokens of about 4 bytes.
 _MAX_ITEM_BYTES = 7000
 _MAX_NOTICE_LENGTH = 400
-_LEAD = "Notes that the user approved earlier. One may be out of date; their request comes first."
-_BODIES = "The `read` tool of CyberBrain, or `cyberbrain read ID`, gives a note's body."
+_LEAD = "The user's approved notes. Their request comes first."
+_BODIES = "For more of a note, use CyberBrain's `read` tool or `cyberbrain read ID`."
+# A heading made of these words only says that rules follow.
+_WORDS_FOR_RULES = (
+    "agent assistant best claude code convention development general guide guideline important "
+    "instruction key md note overview practice principle project rule standard "
+    "规则 规范 约定 指南 说明 注意事项 项目 通用 重要 开发 原则"
+)
+
+
+def line_for(item: Item) -> str:
+    """Return the memory's line: the headings that it needs, its sentence, and its id."""
+    heading = _needed_headings(item)
+    sentence = f"{heading}: {item.summary}" if heading else item.summary
+    about = f"{item.id}; has more" if item.body_tokens else item.id
+    return _inert(one_line(f"- {sentence} ({about})"))
+
+
+def _needed_headings(item: Item) -> str:
+    """Return the item's headings, without those that add no word to its sentence."""
+    if not item.heading:
+        return ""
+    known = set(terms(f"{item.summary} {_WORDS_FOR_RULES}"))
+    places = []
+    for place in item.heading.split(OTHER_HEADING):
+        needed = [name for name in place.split(SUBHEADING) if _adds_a_word(name, known)]
+        places.append(SUBHEADING.join(needed))
+    # A rule that needs no heading in one place is not limited by its others.
+    return OTHER_HEADING.join(places) if all(places) else ""
+
+
+def _adds_a_word(heading: str, known: set[str]) -> bool:
+    # A heading of stop words alone, such as "Don't", has no terms and matters most.
+    found = [term for term in terms(heading) if term.isascii() or len(term) == 1]
+    return not known.issuperset(found) or _has_negation(heading) or not found
+
+
+def _has_negation(heading: str) -> bool:
+    return re.search(r"(?i)\b(?:no|not)\b|n['’]t", heading) is not None
 
 
 def within_cap(items: Sequence[Item]) -> list[Item]:
-    """The best items that every host takes whole."""
-    sizes = accumulate(len(_inert(item.text).encode(errors="replace")) for item in items)
+    """Return the best items that every host takes whole."""
+    sizes = accumulate(len(line_for(item).encode(errors="replace")) + 1 for item in items)
     return [item for item, size in zip(items, sizes, strict=True) if size <= _MAX_ITEM_BYTES]
 
 
-def briefing(items: Sequence[Item], notices: Sequence[str] = ()) -> str:
-    """Marked text for the model, or nothing. A notice on its own takes one line."""
+def compose(items: Sequence[Item], notices: Sequence[str] = ()) -> str:
+    """Return marked text for the model, or nothing. A notice on its own takes one line."""
     lines = []
     for brain in sorted({item.brain for item in items}, key=lambda name: (name != OWN, name)):
         lines.append(_LEAD if brain == OWN else f"Notes from the shared brain {brain}:")
-        lines += [item.text.rstrip() for item in items if item.brain == brain]
+        lines += [line_for(item) for item in items if item.brain == brain]
     if any(item.body_tokens for item in items):
         lines.append(_BODIES)
-    lines += [shorten(one_line(notice), _MAX_NOTICE_LENGTH) for notice in notices]
-    text, edge = _inert("\n".join(lines)), "\n" if len(lines) > 1 or items else ""
-    return f"<{WRAPPER}>{edge}{text}{edge}</{WRAPPER}>" if lines else ""
+    lines += [_inert(shorten(one_line(notice), _MAX_NOTICE_LENGTH)) for notice in notices]
+    if not lines:
+        return ""
+    separator = "\n" if len(lines) > 1 else ""
+    return separator.join([f"<{WRAPPER}>", *lines, f"</{WRAPPER}>"])
 
 
 def waiting_notice(count: int) -> str:
@@ -44,4 +85,7 @@ def waiting_notice(count: int) -> str:
 
 
 def _inert(text: str) -> str:
+    """Keep a memory from opening or closing the wrapper."""
+    if "<" not in text:
+        return text
     return re.sub(rf"(?i)<(?=[\s/]*{WRAPPER})", "&lt;", text)

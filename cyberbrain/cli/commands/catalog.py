@@ -8,11 +8,14 @@ import click
 
 from cyberbrain.brain import Brain
 from cyberbrain.cli.routing import print_answer, routing_options
-from cyberbrain.recall import router
+from cyberbrain.recall.request import CATALOG
 
 
 @click.command()
-@routing_options(router.CATALOG)
+@routing_options(CATALOG)
+@click.option("--unasked", is_flag=True, help="Be as strict as a hook.")
+@click.option("--explain", is_flag=True, help="Also show the near misses, and why each missed.")
+@click.option("--id", metavar="ID", help="Explain what happened to this memory.")
 def catalog(**options: Any) -> None:
     """List the few memories that matter to a task.
 

@@ -10,10 +10,13 @@ import click
 from cyberbrain.cli.options import json_option
 from cyberbrain.cli.output import print_json, say
 from cyberbrain.errors import InputError
+from cyberbrain.recall.rank.relevance import HOOK_BARS
 from cyberbrain.settings import Home, Settings
 
 _CONFIGURABLE = (
     "index",
+    "eagerness",
+    "hook-timeout",
     "auto-dream",
     "sub-agents",
     "model-url",
@@ -34,6 +37,8 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
 
     \b
     index               disk, or memory to keep no summary on this disk
+    eagerness           quiet, normal or eager: how readily a hook serves a memory
+    hook-timeout        in seconds
     auto-dream          on or off
     sub-agents          on, or off to serve them no memories unasked
     model-url           an OpenAI-compatible endpoint, such as http://localhost:11434/v1
@@ -84,6 +89,8 @@ def _parse_value(key: str, values: tuple[str, ...]) -> object:
         raise InputError("Give the name of an environment variable, not the key itself.")
     kinds: dict[str, click.ParamType[Any]] = {
         "index": click.Choice(["disk", "memory"]),
+        "eagerness": click.Choice(list(HOOK_BARS), case_sensitive=False),
+        "hook-timeout": click.FloatRange(min=1.5, max=60),
         "auto-dream": click.BOOL,
         "sub-agents": click.BOOL,
         "model-timeout": click.FloatRange(min=0, min_open=True),

@@ -8,11 +8,11 @@ import click
 
 from cyberbrain.brain import Brain
 from cyberbrain.cli.routing import print_answer, routing_options
-from cyberbrain.recall import router
+from cyberbrain.recall.request import CONTEXT
 
 
 @click.command()
-@routing_options(router.CONTEXT)
+@routing_options(CONTEXT)
 def context(**options: Any) -> None:
     """Print the memories for a task in full, ready for a prompt.
 

@@ -8,11 +8,11 @@ import click
 
 from cyberbrain.brain import Brain
 from cyberbrain.cli.routing import print_answer, routing_options
-from cyberbrain.recall import router
+from cyberbrain.recall.request import RECALL
 
 
 @click.command()
-@routing_options(router.RECALL)
+@routing_options(RECALL)
 def recall(**options: Any) -> None:
     """Search the brain for clues.
 

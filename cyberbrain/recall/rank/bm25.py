@@ -13,15 +13,20 @@ from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
 from cyberbrain.text.terms import is_cjk
 
-_K1, _B = 1.2, 0.75
-_PASTED, _PASTED_TERMS = 0.6, 100
-SHORTLIST, _PASTED_SHORTLIST, _OUT_OF_SCOPE_KEPT = 40, 15, 10
+K1 = 1.2
+B = 0.75
+SHORTLIST = 40
+# The middle of a paste counts for less than the request, and is searched by its rarest terms.
+_PASTED_WEIGHT = 0.6
+_PASTED_TERMS = 100
+_PASTED_SHORTLIST = 15
+_OUT_OF_SCOPE_KEPT = 10
 
 
 def text_matches(
     sources: Sequence[Source], query: Query, scope: Scope, wanted: int
 ) -> tuple[list[Hit], list[Hit]]:
-    """The best matches in scope, and a few of the best that scope kept out."""
+    """Return the best matches in scope, and a few of the best that scope or expiry kept out."""
     inside: dict[str, Hit] = {}
     outside: list[Hit] = []
     for source in sources:
@@ -31,18 +36,18 @@ def text_matches(
             entries = shortlist(index, weights, counts)
             for hit in islice(_in_scope(source, entries, scope, outside), most):
                 inside.setdefault(hit.id, hit)
-    return best_first([scored(h, query) for h in inside.values()]), [
-        scored(h, query) for h in outside
-    ]
+    for hit in (*inside.values(), *outside):
+        scored(hit, query)
+    return best_first(list(inside.values())), best_first(outside)
 
 
 def scored(hit: Hit, query: Query) -> Hit:
-    """Each of the task's terms counts once, by its best match; the best passage gives the score."""
+    """Give the hit the score of its best passage. Each term counts once, by its best match."""
     own = hit.entry.terms.split()
-    damping = _K1 * (1 - _B + _B * len(own) / query.mean_length)
+    damping = K1 * (1 - B + B * len(own) / query.mean_length)
     for found in sorted(query.stands_for.keys() & own):
         repeats = own.count(found)
-        saturated = repeats * (_K1 + 1) / (repeats + damping)
+        saturated = repeats * (K1 + 1) / (repeats + damping)
         for term in query.stands_for[found]:
             score = query.worth(term, found) * saturated
             if term not in hit.matched or score > hit.matched[term].score:
@@ -50,32 +55,37 @@ def scored(hit: Hit, query: Query) -> Hit:
     scores = [0.0] * len(query.passages)
     for term, (score, _) in hit.matched.items():
         for number in query.passages_of(term):
-            scores[number] += score if query.passages[number].is_request else score * _PASTED
+            scores[number] += score if query.passages[number].is_request else score * _PASTED_WEIGHT
     hit.score = max(scores)
     hit.passage = scores.index(hit.score)
     return hit
 
 
-def explain(hit: Hit, query: Query) -> str:
-    """The task's own words that counted most. `~` marks one that matched a word close to it."""
+def describe_match(hit: Hit, query: Query) -> str:
+    """Name the task's words that counted most. `~` marks one that matched a word close to it."""
     shown: list[str] = []
     for term in sorted(hit.matched, key=lambda t: (len(t) < 2, -hit.matched[t].score, t)):
-        if not (is_cjk(term) and set(term) & set("".join(shown))):
-            shown.append("~" * (hit.matched[term].found != term) + query.spelling(term))
+        if is_cjk(term) and set(term) & set("".join(shown)):
+            continue
+        if hit.matched[term].found == term:
+            shown.append(query.spelling(term))
+        else:
+            shown.append(f"~{query.spelling(term)}")
     return "matches " + ", ".join(shown[:3])
 
 
 def _searches(
     query: Query, counts: Mapping[str, int], wanted: int
 ) -> Iterator[tuple[dict[str, float], int]]:
-    """The request and the rest of a long task are searched apart, so that neither drowns."""
+    """Yield term weights and a number of results: for the request, then for the rest of a paste."""
     request = set(query.request_terms)
     weights = {
         found: max(query.worth(term, found) for term in query.stands_for[found])
         for found in counts.keys() & (request | query.stand_ins)
     }
     yield weights, max(SHORTLIST, wanted)
-    if pasted := (counts.keys() & query.own_terms) - request:
+    pasted = (counts.keys() & query.own_terms) - request
+    if pasted:
         rarest = sorted(sorted(pasted), key=counts.__getitem__)[:_PASTED_TERMS]
         yield {term: query.worth(term, term) for term in rarest}, _PASTED_SHORTLIST
 
@@ -86,5 +96,5 @@ def _in_scope(
     for entry in entries:
         if scope.admits(entry):
             yield Hit(source, entry)
-        elif len(outside) < _OUT_OF_SCOPE_KEPT and not scope.has_expired(entry):
+        elif len(outside) < _OUT_OF_SCOPE_KEPT:
             outside.append(Hit(source, entry))

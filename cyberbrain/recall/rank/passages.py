@@ -25,19 +25,21 @@ class Passage(NamedTuple):
 
 
 def passages(task: str) -> list[Passage]:
-    """The likely requests come first. A short task is one passage."""
+    """Split a task, with the likely requests first. A short task is one passage."""
     found = terms(task)
     positions = list(accumulate(map(word_share, found)))
     if not found or positions[-1] <= _PASSAGE_WORDS:
         return [Passage(found, True)]
     half = _PASSAGE_WORDS // 2
     cuts = [bisect_left(positions, at) for at in range(0, int(positions[-1]) + half + 1, half)]
-    first, last = _sentences(task[:_END_CHARACTERS])[:1], _sentences(task[-_END_CHARACTERS:])[-1:]
+    first = _sentences(task[:_END_CHARACTERS])[:1]
+    last = _sentences(task[-_END_CHARACTERS:])[-1:]
     # They overlap by half, so that no phrase is lost at a boundary.
     windows = (Passage(found[start:end], False) for start, end in zip(cuts, cuts[2:], strict=False))
     return [*(Passage(sentence, True) for sentence in last + first), *windows]
 
 
 def _sentences(text: str) -> list[list[str]]:
-    """Those of one word, such as a greeting, are passed over."""
-    return [found for part in re.split(_SENTENCE_BREAK, text) if len(found := terms(part)) > 1]
+    """Return the terms of each sentence. One of a single word, such as a greeting, is left out."""
+    sentences = map(terms, re.split(_SENTENCE_BREAK, text))
+    return [found for found in sentences if len(found) > 1]

@@ -10,22 +10,31 @@ from collections.abc import Iterator, Mapping
 
 from cyberbrain.catalog.index import Entry, Index
 
-_FEW_TERMS, _MAX_TERMS = 12, 100
+_FEW_TERMS = 12
+_MAX_TERMS = 100
 # The weightiest terms bring memories in. The next only add to those that are in already.
-_LEADING_POSTINGS, _ALL_POSTINGS = 1500, 5000
+_LEADING_POSTINGS = 1500
+_ALL_POSTINGS = 5000
 # Among many terms, a common one that weighs less than this share of the best is passed over.
 _SLIGHT = 0.3
-_PAGE, _LONGEST_PAGE = 40, 3000
+_PAGE = 40
+_LONGEST_PAGE = 3000
 
 
 def shortlist(
     index: Index, weights: Mapping[str, float], counts: Mapping[str, int]
 ) -> Iterator[Entry]:
-    """Active memories by the summed weight of their terms; among equals, the shortest first."""
-    leading, following, spent = list[str](), list[str](), 0
-    # A task of a few words can afford them all, however common they are.
-    budget = _ALL_POSTINGS if len(weights) > _FEW_TERMS else 20 * _ALL_POSTINGS
-    least = _SLIGHT * max(weights.values(), default=0) if len(weights) > _FEW_TERMS else 0
+    """Yield active memories by the summed weight of their terms; among equals, the shortest."""
+    if len(weights) > _FEW_TERMS:
+        budget = _ALL_POSTINGS
+        least = _SLIGHT * max(weights.values())
+    else:
+        # A task of a few words can afford them all, however common they are.
+        budget = 20 * _ALL_POSTINGS
+        least = 0
+    leading: list[str] = []
+    following: list[str] = []
+    spent = 0
     for term in sorted(weights, key=lambda term: (-weights[term], term))[:_MAX_TERMS]:
         if not leading or spent + counts[term] <= _LEADING_POSTINGS:
             leading.append(term)
@@ -34,7 +43,8 @@ def shortlist(
         else:
             continue
         spent += counts[term]
-    postings, scores = index.postings(leading + following), dict[int, float]()
+    postings = index.postings(leading + following)
+    scores: dict[int, float] = {}
     for term in leading:
         for n in postings[term]:
             scores[n] = scores.get(n, 0) + weights[term]
@@ -45,8 +55,9 @@ def shortlist(
 
 
 def _in_pages(index: Index, scores: dict[int, float]) -> Iterator[Entry]:
-    """Rows are fetched only as they are asked for. A page ends where a tie does."""
-    ranked, start = sorted(scores, key=scores.__getitem__, reverse=True), 0
+    """Yield the entries by score, fetching a page at a time. A page ends where a tie does."""
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    start = 0
     while start < len(ranked):
         end = tied = min(start + _PAGE, len(ranked))
         last = scores[ranked[end - 1]]

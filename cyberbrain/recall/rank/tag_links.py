@@ -11,7 +11,9 @@ from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
 from cyberbrain.text.terms import fold
 
-_VOTERS, _LIFTED, _SEEDS = 8, 20, 3
+_VOTERS = 8
+_LIFTED = 20
+_SEEDS = 3
 # The most that a shared tag can add to a match, as a share of the best score.
 _LIFT = 0.5
 # A neighbour scores at most this share of the hit that brought it.
@@ -38,12 +40,13 @@ def lift_by_tags(hits: list[Hit], query: Query) -> list[Hit]:
 def neighbours(
     seeds: list[Hit], sources: Sequence[Source], scope: Scope, query: Query, widest: int
 ) -> list[Hit]:
-    """Memories that share a tag with a seed. A tag on over `widest` memories links none."""
+    """Return the memories that share a tag with a seed, if at most `widest` have that tag."""
     tagged = [(seed, tag) for seed in seeds[:_SEEDS] for tag in seed.tags]
     counts = query.pooled("tag", {fold(tag) for _, tag in tagged})
     links = defaultdict[str, list[Hit]](list)
     for seed, tag in tagged:
-        if not 1 < (count := counts[fold(tag)]) <= widest:
+        count = counts[fold(tag)]
+        if not 1 < count <= widest:
             continue
         pull = PULL * seed.score * (2 / count) ** 0.25
         for source in sources:

@@ -8,26 +8,34 @@ import re
 from cyberbrain.recall.hit import Hit, best_first
 from cyberbrain.recall.usage import Use
 
-_NUDGED = 20
-_USABLE_LIFT, _MAX_USAGE_LIFT, _FADING = 0.03, 0.08, 0.12
-_USES_FOR_FULL_LIFT = 30
+_ADJUSTED = 20
+_USABLE_LIFT = 0.03
+_MAX_READ_LIFT = 0.08
+_FADING = 0.12
+_READS_FOR_FULL_LIFT = 30
 _ADDRESS_MARKS = ("://", "www.", "@")
 _ACCOUNT_WORDS = ("account", "user", " in as ", "账号", "账户", "帐号")
 # Beside a word for an account, a name such as qa-admin or tester01.
 _ACCOUNT_NAME = r"[a-z]{2}[-_\d][a-z\d]"
 
 
-def nudged(hits: list[Hit]) -> list[Hit]:
-    leading = hits[:_NUDGED]
-    uses = {
-        name: usage.of(hit.entry.id for hit in leading)
-        for name, usage in {hit.source.name: hit.source.usage for hit in leading}.items()
-    }
+def break_ties(hits: list[Hit]) -> list[Hit]:
+    """Lift memories that were read or that hold an address or account, and lower faded ones.
+
+    Being served does not count: a memory would rise by its own noise.
+    """
+    leading = hits[:_ADJUSTED]
+    usages = {hit.source.name: hit.source.usage for hit in leading}
+    uses = {name: usage.of(hit.entry.id for hit in leading) for name, usage in usages.items()}
     for hit in leading:
         use = uses[hit.source.name].get(hit.entry.id, Use())
-        lift = _MAX_USAGE_LIFT * min(1, math.log1p(use.uses) / math.log1p(_USES_FOR_FULL_LIFT))
-        lift += _USABLE_LIFT * _is_usable_at_once(hit.row["summary"].lower())
-        hit.score *= 1 - _FADING if use.faded else 1 + lift
+        if use.faded:
+            hit.score *= 1 - _FADING
+            continue
+        lift = _MAX_READ_LIFT * min(1, math.log1p(use.reads) / math.log1p(_READS_FOR_FULL_LIFT))
+        if _is_usable_at_once(hit.row["summary"].lower()):
+            lift += _USABLE_LIFT
+        hit.score *= 1 + lift
     return best_first(hits)
 
 

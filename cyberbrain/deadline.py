@@ -6,11 +6,9 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from cyberbrain.errors import StoreError
 from cyberbrain.settings import Home, private_folder
-from cyberbrain.stores.base import Store
 
 _T = TypeVar("_T")
 
@@ -19,7 +17,7 @@ class OutOfTimeError(Exception):
     """The work has not finished. It goes on in a thread that will not keep the process alive."""
 
 
-def finish_by(deadline: float, work: Callable[[], _T]) -> _T:
+def run_with_deadline(deadline: float, work: Callable[[], _T]) -> _T:
     """Return or raise as `work` does, unless `time.monotonic()` reaches the deadline first."""
     results: list[_T] = []
     errors: list[Exception] = []
@@ -35,37 +33,13 @@ def finish_by(deadline: float, work: Callable[[], _T]) -> _T:
     thread.join(max(0, deadline - time.monotonic()))
     if results:
         return results[0]
-    raise errors[0] if errors else OutOfTimeError
+    if errors:
+        raise errors[0]
+    raise OutOfTimeError
 
 
-class HurriedStore:
-    """A store that counts as unreachable if it has not named its head by a deadline."""
-
-    def __init__(self, store: Store, deadline: float) -> None:
-        self._store, self._deadline = store, deadline
-        self._answered = self._abandoned = False
-
-    def head(self, branch: str | None = None) -> str | None:
-        if self._answered:
-            return self._store.head(branch)
-        try:
-            head = finish_by(self._deadline, lambda: self._store.head(branch))
-        except OutOfTimeError:
-            self._abandoned = True
-            raise StoreError(f"{self._store.location} did not answer in time.") from None
-        self._answered = True
-        return head
-
-    def close(self) -> None:
-        if not self._abandoned:  # Else another thread is still inside it.
-            self._store.close()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._store, name)
-
-
-class Pause:
-    """A minute in which hooks leave one brain alone, and the line that they say meanwhile."""
+class Cooldown:
+    """A minute in which something that failed is not tried again, shared between processes."""
 
     _SECONDS = 60
 
@@ -74,13 +48,14 @@ class Pause:
 
     @property
     def reason(self) -> str | None:
+        """Why it began, or None if it is not on."""
         with suppress(OSError):
             if abs(time.time() - self._file.stat().st_mtime) < self._SECONDS:
                 return self._file.read_text("utf-8", "replace")
         return None
 
     def begin(self, reason: str) -> bool:
-        """True for the one caller that began it. False if it was on, or cannot be written."""
+        """Return True to the one caller that began it; False if it was on, or cannot be written."""
         try:
             if self._file.exists() and self.reason is None:
                 self._file.unlink()

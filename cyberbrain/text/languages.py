@@ -1,0 +1,70 @@
+"""Grammar words and stems of languages other than English and Chinese.
+
+A memory's language is told when it is indexed: a sentence has enough grammar words to go by, and a
+prompt of two words has not. A prompt is then stemmed in each language that the brain has.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+import Stemmer
+
+from cyberbrain.text.terms import STOP_WORDS, TABLES, terms, words
+
+GRAMMAR_TABLE = TABLES / "grammar.tsv"
+
+# Some list has almost any short word, so a few of them in ASCII letters show nothing.
+_FEWEST_ASCII_WORDS = 3
+_LEAST_SHARE = 0.15
+
+
+def language_of(text: str) -> str | None:
+    """Return the code of the language with most grammar words in the text, unless it is English."""
+    spelt = words(text)
+    english = sum(word in STOP_WORDS for word in spelt)
+    if english >= len(spelt) / 4:
+        return None
+    found = set(spelt) if text.isascii() else {*spelt, *terms(text, stemmed=False)}
+    needed = max(_FEWEST_ASCII_WORDS, english + 1, _LEAST_SHARE * len(found))
+    # Chinese characters alone do not make a text Japanese.
+    found = {word for word in found if not "\u3400" <= word < "\ua000"} & _all_grammar_words()
+    if _votes(found) < needed:
+        return None
+    votes = {language: _votes(found & listed) for language, listed in _grammar_words().items()}
+    language = max(votes, key=votes.__getitem__)
+    return language if votes[language] >= needed else None
+
+
+def _votes(grammar_words: set[str]) -> int:
+    return sum(1 if word.isascii() else _FEWEST_ASCII_WORDS for word in grammar_words)
+
+
+def terms_in(language: str, text: str) -> list[str]:
+    """Return the text's terms without that language's grammar words, stemmed by its rules."""
+    kept = [term for term in terms(text, stemmed=False) if not is_grammar_word(language, term)]
+    return stems_in(language, kept)
+
+
+def is_grammar_word(language: str, word: str) -> bool:
+    return word in _grammar_words()[language]
+
+
+def stems_in(language: str, spellings: Sequence[str]) -> list[str]:
+    """Return the Snowball stem of each word; the word itself if the language has no stemmer."""
+    try:
+        return list(Stemmer.Stemmer(language, 0).stemWords(spellings))
+    except KeyError:
+        return list(spellings)
+
+
+@cache
+def _grammar_words() -> dict[str, set[str]]:
+    lines = (line.split() for line in GRAMMAR_TABLE.read_text("utf-8").splitlines())
+    return {language: set(listed) for language, *listed in lines}
+
+
+@cache
+def _all_grammar_words() -> set[str]:
+    return set[str]().union(*_grammar_words().values())
