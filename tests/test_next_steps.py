@@ -1,0 +1,73 @@
+"""Each entrance advises only what its own caller can do."""
+
+import ast
+import pickle
+import re
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+import cyberbrain
+from cyberbrain import ConflictError, NotFoundError
+from cyberbrain.advice import ADVICE
+
+PACKAGE = Path(cyberbrain.__file__).parent
+FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
+
+
+def source_nodes():
+    for path in PACKAGE.rglob("*.py"):
+        tree = ast.parse(path.read_text("utf-8"))
+        docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        for node in ast.walk(tree):
+            if not (isinstance(node, ast.Constant) and node in docstrings):
+                yield path.relative_to(PACKAGE).as_posix(), node
+
+
+def test_every_step_has_advice_and_is_given_the_values_that_it_names():
+    used = set()
+    for path, node in source_nodes():
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "NextStep":
+            name = node.args[0].value
+            parts = Formatter().parse("".join(ADVICE[name]))
+            needed = {field for _, field, _, _ in parts if field}
+            assert {keyword.arg for keyword in node.keywords} == needed, (path, name)
+            used.add(name)
+
+    assert used == set(ADVICE)
+
+
+@pytest.mark.parametrize("entrance", ["library", "mcp", "web"])
+def test_only_the_command_line_is_advised_to_use_a_flag(entrance):
+    assert [name for name, one in ADVICE.items() if FLAG.search(getattr(one, entrance))] == []
+
+
+def test_one_failure_is_worded_for_a_program_and_for_the_command_line(brain, cli):
+    brain.teach("Use uv.", id="tool")
+
+    with pytest.raises(ConflictError) as caught:
+        brain.propose("Use ruff.", id="tool")
+
+    error = caught.value
+    assert (error.next_step.name, error.next_step.values) == ("choose_id", {"id": "tool"})
+    assert str(error).startswith(error.problem) and 'update="tool"' in str(error)
+    reported = cli.json("propose", "Use ruff.", "--id", "tool", code=4)["error"]
+    assert reported == {"code": 4, "kind": "conflict", "message": error.explain("cli")}
+    assert "--update tool" in reported["message"]
+
+
+def test_a_note_is_worded_for_its_entrance(brain, cli):
+    brain.reject(brain.propose("Use pip.").candidate)
+
+    assert "again=True" in brain.propose("Use pip.").note
+    assert "--again" in cli("propose", "Use pip.").stdout
+
+
+def test_an_error_keeps_its_step_between_processes(brain):
+    with pytest.raises(NotFoundError) as caught:
+        brain.read("nothing")
+
+    copy = pickle.loads(pickle.dumps(caught.value))
+
+    assert (str(copy), copy.explain("mcp")) == (str(caught.value), caught.value.explain("mcp"))
