@@ -264,7 +264,7 @@ class Connection:
 
     def _repository(self, location: Location) -> Repository:
         if location not in self._repositories:
-            on_disk = (os.environ.get("CYBERBRAIN_INDEX") or self.settings.index) != "memory"
+            on_disk = self.settings.index_on_disk
             self._repositories[location] = Repository(
                 location, self.home, self.reporter, index_on_disk=on_disk, deadline=self._deadline
             )

@@ -67,6 +67,11 @@ class Settings:
         """Read the settings. Raises `InputError` for a value of the wrong type."""
         stored = _read_settings(home.settings_file)
         settings = cls()
+        for key in stored:
+            if key != key.lower() and key.lower() in asdict(settings):
+                raise InputError(
+                    f"`{key}` in {home.settings_file} must be in lower case. Correct it."
+                )
         for key, default in asdict(cls()).items():
             value = stored.get(key)
             if value is None:
@@ -83,6 +88,16 @@ class Settings:
                     "`projects` as a list. Correct or remove it."
                 )
         return settings
+
+    @property
+    def index_on_disk(self) -> bool:
+        """Whether the index may be stored. An unknown value is refused: it may mean `memory`."""
+        place = (os.environ.get("CYBERBRAIN_INDEX") or self.index).strip().lower()
+        if place not in ("disk", "memory"):
+            raise InputError(
+                "`index` in settings.json, or CYBERBRAIN_INDEX, must be disk or memory. Correct it."
+            )
+        return place == "disk"
 
     @classmethod
     @contextmanager

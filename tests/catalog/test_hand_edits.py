@@ -2,7 +2,8 @@
 
 import pytest
 
-from cyberbrain import ConflictError, InputError, NotFoundError, RefusedError
+from cyberbrain import Brain, ConflictError, InputError, NotFoundError, RefusedError
+from cyberbrain.settings import Settings
 from tests.support.by_hand import push_by_hand
 from tests.support.making import ids, token
 from tests.support.tools import git
@@ -143,3 +144,17 @@ def test_an_import_names_the_encoding_that_it_guessed(brain, warned, tmp_path):
     file.write_bytes("Use the café account — always. ".encode() + b"It is na\xefve.\n")
     brain.import_(file)
     assert any("note.md" in said and "save it as UTF-8" in said for said in warned.said)
+
+
+def test_the_index_setting_is_read_in_any_case_or_refused(monkeypatch):
+    monkeypatch.delenv("CYBERBRAIN_INDEX", raising=False)
+    assert not Settings(index="Memory").index_on_disk
+    with pytest.raises(InputError, match="disk or memory"):
+        assert Settings(index="memroy").index_on_disk
+
+
+def test_a_setting_in_capitals_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("CYBERBRAIN_HOME", str(tmp_path))
+    (tmp_path / "settings.json").write_text('{"Index": "memory"}')
+    with pytest.raises(InputError, match="lower case"):
+        Brain.open()

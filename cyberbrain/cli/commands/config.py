@@ -59,7 +59,7 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
                 setattr(settings, name, getattr(Settings(), name))
             else:
                 setattr(settings, name, _parse_value(key, values))
-        if settings.index == "memory":
+        if settings.index.lower() == "memory":
             for file in home.cache.glob("*/index-*.sqlite*"):
                 file.unlink(missing_ok=True)
     shown = {name: getattr(settings, name.replace("-", "_")) for name in _CONFIGURABLE}
