@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
@@ -393,12 +393,22 @@ class Brain:
 
     @_verb
     def approve(
-        self, candidates: _Names = (), *, all: bool = False, via: cyberbrain.Via = "flag"
+        self,
+        candidates: _Names = (),
+        *,
+        all: bool = False,
+        always: Mapping[str, bool] | None = None,
+        via: cyberbrain.Via = "flag",
     ) -> cyberbrain.Decided:
-        """Land these candidates, or `all` that are pending, in one commit or not at all."""
+        """Land these candidates, or `all` that are pending, in one commit or not at all.
+
+        `always` says, by candidate, which are to be always-on and which not.
+        """
         from cyberbrain.review.decisions import approve
 
-        decided = approve(self._connection.own, None if all else _as_list(candidates), via)
+        decided = approve(
+            self._connection.own, None if all else _as_list(candidates), via, always or {}
+        )
         return self._dream_after(decided, approved=len(decided.candidates))
 
     @_verb

@@ -24,12 +24,16 @@ _STATEMENT_BREAK = r"(?<=[.!?;]) (?=[^a-z])| — |(?<=[。！？；])(?=.)"
 
 @dataclass(frozen=True)
 class Similar:
-    """`relation` is `duplicate`, `conflict` or `related`."""
+    """`relation` is `duplicate`, `conflict` or `related`.
+
+    If it `is_candidate`, it waits in the inbox too: `id` is the candidate's, and it has no version.
+    """
 
     id: str
     relation: str
     summary: str
     version: str
+    is_candidate: bool = False
 
 
 def find_similar(

@@ -38,10 +38,13 @@ class Decided:
     changes: list[Applied]
 
 
-def approve(repository: Repository, prefixes: Sequence[str] | None, via: Via) -> Decided:
+def approve(
+    repository: Repository, prefixes: Sequence[str] | None, via: Via, always: Mapping[str, bool]
+) -> Decided:
     """Approve the candidates, or with None all that are pending.
 
-    If one no longer applies, none lands, and `ConflictError` is raised.
+    `always` switches that field of the candidates that it names. If one no longer applies, none
+    lands, and `ConflictError` is raised.
     """
 
     def attempt(builder: CommitBuilder) -> Decided:
@@ -52,9 +55,16 @@ def approve(repository: Repository, prefixes: Sequence[str] | None, via: Via) ->
         applier = Applier(builder)
         applier.read_ahead(candidates)
         approval = ApprovalRecorder(builder, inbox.records, repository)
-        for candidate in tracked:
-            approval.approve(candidate, _apply(applier, candidate, candidate.id), via)
-        return _commit(builder, approval, cids)
+        switched = {inbox.resolve(prefix): value for prefix, value in always.items()}
+        for original in tracked:
+            candidate = original
+            if original.id in switched and original.changes[0].action != "retire":
+                changes = _edited(original.changes, {"always": switched[original.id]}, None)
+                candidate = _superseding(
+                    builder, inbox, replace(original, changes=changes), original, via
+                )
+            approval.approve(candidate, _apply(applier, candidate, original.id), via)
+        return commit_approvals(builder, approval, cids)
 
     return write(repository, attempt)
 
@@ -116,17 +126,26 @@ def revise(
         if cid not in inbox.pending and _has_landed(inbox, edited):
             return Decided(builder.snapshot.commit, [], [])
         _still_pending(inbox, [cid], repeating=None)
-        if edited.hash != original.hash:
-            edited = replace(edited, attempt=inbox.records.next_attempt(edited.hash))
-            # The wording that the person changed is not raised again.
-            reworded = list({original.fingerprint} - {edited.fingerprint})
-            record = record_of(original, "superseded", via)
-            builder.put_record(replace(record, superseded_by=edited.id, fingerprints=reworded))
+        edited = _superseding(builder, inbox, edited, original, via)
         approval = ApprovalRecorder(builder, inbox.records, repository)
         approval.approve(edited, _apply(Applier(builder), edited, original.id), via)
-        return _commit(builder, approval, [edited.id])
+        return commit_approvals(builder, approval, [edited.id])
 
     return write(repository, attempt)
+
+
+def _superseding(
+    builder: CommitBuilder, inbox: Inbox, edited: Candidate, original: Candidate, via: Via
+) -> Candidate:
+    """Record the original as superseded, if it differs, and return the edited form to approve."""
+    if edited.hash == original.hash:
+        return edited
+    edited = replace(edited, attempt=inbox.records.next_attempt(edited.hash))
+    # The wording that the person changed is not raised again.
+    reworded = list({original.fingerprint} - {edited.fingerprint})
+    record = record_of(original, "superseded", via)
+    builder.put_record(replace(record, superseded_by=edited.id, fingerprints=reworded))
+    return edited
 
 
 def _retirements(
@@ -224,7 +243,10 @@ def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tupl
         raise ConflictError(f"{error.problem} {stays}", step) from error
 
 
-def _commit(builder: CommitBuilder, approval: ApprovalRecorder, cids: list[str]) -> Decided:
+def commit_approvals(
+    builder: CommitBuilder, approval: ApprovalRecorder, cids: list[str]
+) -> Decided:
+    """Commit what was approved, and report it as the decision on these candidates."""
     if not approval.has_changes:
         return Decided(builder.snapshot.commit, [], [])
     commit, _ = approval.commit()

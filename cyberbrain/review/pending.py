@@ -16,11 +16,14 @@ from cyberbrain.domain.origin import file_of
 from cyberbrain.errors import RefusedError
 from cyberbrain.recall.similar import Similar, find_similar
 from cyberbrain.repository import Repository
+from cyberbrain.review.candidate_pairs import similar_pairs
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.stores.base import HeadMovedError
 
 # Comparing costs a search for each candidate, so a longer list gets it one candidate at a time.
 _MAX_COMPARED = 200
+# So many other candidates are read, to compare them with the ones that were asked for.
+_MAX_READ_BESIDE = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +89,32 @@ def review(repository: Repository, prefixes: Sequence[str] | None = None) -> Rev
             candidates = load_pending(repository, inbox, waiting)
             _read_ahead(snapshot, candidates)
             compare = len(candidates) <= _MAX_COMPARED
-            return Review(snapshot.commit, [_as_pending(snapshot, c, compare) for c in candidates])
+            shown = [_as_pending(snapshot, candidate, compare) for candidate in candidates]
+            others = sorted(set(inbox.pending) - set(waiting))
+            if any(pending.file for pending in shown) and len(others) <= _MAX_READ_BESIDE:
+                candidates += load_pending(repository, inbox, others)
+            _relate(snapshot, shown, candidates)
+            return Review(snapshot.commit, shown)
+
+
+def _relate(snapshot: Snapshot, shown: list[Pending], candidates: list[Candidate]) -> None:
+    """Add to each imported one of `shown` the imported `candidates` that are similar to it."""
+    worded = [
+        (candidate.id, candidate.changes[0])
+        for candidate in candidates
+        if candidate.source == "document" and "summary" in candidate.changes[0].fields
+    ]
+    memories = [
+        change.applied_to(None if change.action == "add" else snapshot.index.get(change.id))
+        for _, change in worded
+    ]
+    by_id = {pending.candidate: pending for pending in shown}
+    for first, second, relation in similar_pairs(memories):
+        for ours, theirs in ((first, second), (second, first)):
+            pending = by_id.get(worded[ours][0])
+            if pending:
+                other = Similar(worded[theirs][0], relation, memories[theirs].summary, "", True)
+                pending.similar.append(other)
 
 
 def pending_memories(repository: Repository) -> dict[str, Memory]:

@@ -153,6 +153,7 @@ def _in_group(entries: list[BacklogEntry], group: str) -> list[BacklogEntry]:
 
 def _detail(request: RequestContext, pending: Pending | None) -> dict[str, object]:
     others = []
-    if pending and pending.similar:
-        others = request.brain.read([similar.id for similar in pending.similar], track=False).items
+    ids = [other.id for other in pending.similar if not other.is_candidate] if pending else []
+    if ids:
+        others = request.brain.read(ids, track=False).items
     return {"pending": pending, "others": {memory.id: memory for memory in others}}

@@ -86,8 +86,8 @@ def test_a_whole_files_candidates_go_in_at_once(brain, cli, tmp_path):
     (tmp_path / "AGENTS.md").write_text("# Rules\n\n- Use uv.\n- Write tests first.\n- Be brief.\n")
     brain.import_(tmp_path / "AGENTS.md")
     with cli.terminal("review") as child:
-        answer(child, "approve all 3 from", "f")
-        answer(child, "Approve these 3?", "y")
+        child.expect_exact("3  Be brief.")
+        answer(child, "> ", "a")
     assert (len(brain.list().items), len(brain.log().entries)) == (3, 2)
 
 
@@ -149,14 +149,16 @@ def test_the_first_run_wires_imports_scans_reviews_and_recalls(cli, home):
         json.dumps({"type": "user", "uuid": "u", "sessionId": "s", "message": said})
     )
     with cli.terminal("init") as child:
-        answer(child, "Wire them up", "y")
-        answer(child, "files?", "y")
+        child.expect_exact("Claude Code: ")
+        answer(child, "d for the diff]", "d")
+        assert "+++" not in child.before
+        child.expect_exact("+++")
+        answer(child, "d for the diff]", "y")
         answer(child, "Bring them into the inbox?", "y")
         answer(child, "Look for your corrections", "y")
         answer(child, "force-push", "")
-        answer(child, "Review 2 candidates now?", "y")
-        answer(child, "approve all 2 from", "f")
-        answer(child, "Approve these 2?", "y")
+        answer(child, "Review 2 candidates now, in 1 decision?", "y")
+        answer(child, "> ", "a")
         child.expect_exact('$ cyberbrain recall "write tests first"')
         child.expect_exact("Write tests first.")
     assert "cyberbrain" in (home / ".claude" / "settings.json").read_text()

@@ -53,11 +53,12 @@ class Setup:
         changed = [file for file in self._files.values() if file.after != file.before]
         return [file for file in changed if file.path not in self.problems]
 
+    def changes_of(self, host: Host) -> list[ConfigFile]:
+        return [file for file in self.changes if file.path in self._paths[host.name]]
+
     def changes_fully(self, host: Host) -> bool:
         """Whether a file of this host changes, and none has to be left alone."""
-        paths = self._paths[host.name]
-        has_change = any(file.path in paths for file in self.changes)
-        return has_change and paths.isdisjoint(self.problems)
+        return bool(self.changes_of(host)) and self._paths[host.name].isdisjoint(self.problems)
 
     def apply(self) -> None:
         """Write the changes. Raises `StoreError`, having written none, if the ledger fails."""

@@ -20,6 +20,7 @@ from cyberbrain.errors import InputError
 @click.option("--base", metavar="VERSION", help="Apply the change to this newer version.")
 @click.option("--id", "new_id", metavar="ID", help="Give the new memory this id.")
 @click.option("--replace", multiple=True, metavar="ID", help="Retire this memory in its favour.")
+@click.option("--always/--no-always", default=None, help="Switch always-on for all of them.")
 @yes_option
 @brain_option
 @json_option
@@ -29,6 +30,7 @@ def approve(
     base: str | None,
     new_id: str | None,
     replace: tuple[str, ...],
+    always: bool | None,
     yes: bool,
     as_json: bool,
 ) -> None:
@@ -46,7 +48,12 @@ def approve(
     chosen = choose_candidates(brain, candidates, everything, yes)
     via = confirm_decision("Approve", chosen, yes)
     if is_revision:
-        decided = brain.revise(chosen[0], id=new_id, base=base, replacing=replace, via=via)
+        decided = brain.revise(
+            chosen[0], id=new_id, base=base, replacing=replace, always=always, via=via
+        )
+    elif always is not None:
+        chosen = chosen or [pending.candidate for pending in brain.review().candidates]
+        decided = brain.approve(chosen, always=dict.fromkeys(chosen, always), via=via)
     else:
         decided = brain.approve(chosen, all=everything and yes, via=via)
     print_decided(decided, "Approved", as_json)

@@ -1,4 +1,4 @@
-"""`review`: at a terminal, one candidate after another; otherwise a list."""
+"""`review`: at a terminal, by section or one by one; otherwise a list."""
 
 from __future__ import annotations
 
@@ -13,10 +13,12 @@ from cyberbrain.cli.editor import edit_memory
 from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import note, print_json, say, warn
 from cyberbrain.cli.prompts import at_terminal
+from cyberbrain.cli.section_review import SectionReview
 from cyberbrain.errors import ConflictError, InputError, SecretError
 from cyberbrain.review.decisions import Decided
 from cyberbrain.review.pending import Pending
-from cyberbrain.text.display import one_line, plural, visible
+from cyberbrain.review.sections import in_sections
+from cyberbrain.text.display import plural, visible
 
 _KEYS_BY_WORD = {
     "approve": "a",
@@ -37,8 +39,9 @@ _KEYS_BY_WORD = {
 def review(only_list: bool, as_json: bool) -> None:
     """Go through what agents have proposed.
 
-    At a terminal it shows each diff, and you approve, edit, narrow it to its project, replace a
-    similar memory, reject or skip. Otherwise it lists the candidates.
+    At a terminal, imported rules come a section at a time, standing rules first. For the rest it
+    shows each diff, and you approve, edit, narrow it to its project, replace a similar memory,
+    reject or skip. Otherwise it lists the candidates.
 
     \b
     Example: cyberbrain review
@@ -63,7 +66,22 @@ def _list(candidates: list[Pending]) -> None:
 
 
 def go_through(brain: Brain, candidates: list[Pending]) -> None:
-    """Ask about each candidate in turn. Every decision is a commit, so quitting loses none."""
+    """Ask about each section of imported candidates, then about each other one.
+
+    Every decision is a commit, so quitting loses none.
+    """
+    sections, singles = in_sections(candidates)
+    for number, section in enumerate(sections, 1):
+        dialogue = SectionReview(brain, section)
+        if not dialogue.run(f"[{number}/{len(sections)}]"):
+            return
+        if not _one_by_one(brain, dialogue.set_aside):
+            return
+    _one_by_one(brain, singles)
+
+
+def _one_by_one(brain: Brain, candidates: list[Pending]) -> bool:
+    """Ask about each candidate in turn. Returns False if the person quits."""
     queue = deque(candidates)
     while queue:
         # Read afresh, as the decisions so far may have changed what it resembles or conflicts with.
@@ -73,15 +91,14 @@ def go_through(brain: Brain, candidates: list[Pending]) -> None:
             continue
         pending = fresh[0]
         print_candidate(pending, f"[{len(candidates) - len(queue) + 1}/{len(candidates)}] ")
-        siblings = [other for other in queue if pending.file and _file(other) == _file(pending)]
-        key = _ask(pending, siblings)
+        key = _ask(pending)
         if key == "q":
-            break
+            return False
         if key == "s":
             queue.popleft()
             continue
         try:
-            decided = _decide(brain, key, pending, siblings)
+            decided = _decide(brain, key, pending)
         except (ConflictError, InputError, SecretError) as error:
             warn(error.explain("cli"), label="Not saved", colour="red")
             continue
@@ -90,11 +107,12 @@ def go_through(brain: Brain, candidates: list[Pending]) -> None:
             # An edited candidate lands under a new id, so its own is named too.
             done = {pending.candidate, *decided.candidates}
             queue = deque(one for one in queue if one.candidate not in done)
+    return True
 
 
-def _ask(pending: Pending, siblings: list[Pending]) -> str:
+def _ask(pending: Pending) -> str:
     """Ask what to do with the candidate, and return the key of the choice."""
-    choices = _choices(pending, siblings)
+    choices = _choices(pending)
     menu = visible("  ".join(f"[{key}] {label}" for key, label in choices.items()))
     while True:
         answer: str = click.prompt(menu, "s", show_default=False, prompt_suffix="\n> ", err=True)
@@ -104,7 +122,7 @@ def _ask(pending: Pending, siblings: list[Pending]) -> str:
             return key
 
 
-def _choices(pending: Pending, siblings: list[Pending]) -> dict[str, str]:
+def _choices(pending: Pending) -> dict[str, str]:
     """Return the choices that apply to this candidate, by key."""
     first = pending.changes[0]
     choices = {"a": "approve"}
@@ -112,16 +130,14 @@ def _choices(pending: Pending, siblings: list[Pending]) -> dict[str, str]:
         choices["e"] = "edit"
     if first.after and first.action == "add" and not first.after.projects and pending.project:
         choices["n"] = f"narrow to {pending.project}"
-    if pending.similar:
+    if pending.similar and not pending.similar[0].is_candidate:
         choices["x"] = f"replace {pending.similar[0].id}"
     if first.conflict and first.before:
         choices["o"] = "apply it over the new version"
-    if len(siblings) > 1:
-        choices["f"] = f"approve all {len(siblings)} from {_file(pending)}"
     return choices | {"r": "reject", "w": "reject for now", "s": "skip", "q": "quit"}
 
 
-def _decide(brain: Brain, key: str, pending: Pending, siblings: list[Pending]) -> Decided | None:
+def _decide(brain: Brain, key: str, pending: Pending) -> Decided | None:
     cid = pending.candidate
     first = pending.changes[0]
     if key in "rw":
@@ -139,18 +155,4 @@ def _decide(brain: Brain, key: str, pending: Pending, siblings: list[Pending]) -
         return edit_memory(
             first.after, lambda new: brain.revise(cid, **new, base=base, via="terminal")
         )
-    if key == "f":
-        for sibling in siblings:
-            say(one_line(f"- {sibling.summary} ({sibling.scope})"), err=True)
-        if not click.confirm(f"Approve these {len(siblings)}?", default=True, err=True):
-            return None
-        return brain.approve([sibling.candidate for sibling in siblings], via="terminal")
     return brain.approve(cid, via="terminal")
-
-
-def _file(pending: Pending) -> str:
-    """Name a candidate's file, with its scope, since every project has an AGENTS.md."""
-    memory = pending.changes[0].after
-    if memory and memory.is_scoped:
-        return f"{pending.file} ({pending.scope})"
-    return pending.file

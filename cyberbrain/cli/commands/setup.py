@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -48,9 +49,11 @@ def run_setup(
     remove: bool = False,
     yes: bool = False,
     as_json: bool = False,
+    briefly: bool = False,
 ) -> None:
     """Show the changes, ask if at a terminal, and make them.
 
+    `briefly` shows a line for each host, and the changes only on request.
     Raises `InputError` if a file had to be left alone, after all the others have been changed.
     """
     hosts = _choose_hosts(agents, remove)
@@ -58,12 +61,15 @@ def run_setup(
     program = Program.find()
     plan = Setup(hosts, home, program, remove=remove)
     asks = bool(plan.changes) and not dry_run and will_ask(yes)
-    if asks or not as_json:
+    if (asks or not as_json) and not briefly:
         for draft in plan.changes:
             print_diff(_diff(draft), err=as_json)
     if asks:
         question = f"Change {plural(len(plan.changes), 'file')}?"
-        dry_run = not click.confirm(question, default=True, err=True)
+        if briefly:
+            dry_run = not _confirm_briefly(question, plan, hosts)
+        else:
+            dry_run = not click.confirm(question, default=True, err=True)
         # A running host may have rewritten its files while the person was reading.
         plan = Setup(hosts, home, program, remove=remove)
     if not dry_run:
@@ -77,6 +83,26 @@ def run_setup(
         raise InputError(f"{causes} Correct that, then run this command again.")
     if as_json:
         print_json(_report(plan, hosts, dry_run))
+
+
+def _confirm_briefly(question: str, plan: Setup, hosts: Sequence[Host]) -> bool:
+    say(
+        "\nWiring gives each agent the MCP server, hooks, a short note and a rule to ask you first."
+    )
+    for host in hosts:
+        files = [str(file.path).replace(str(Path.home()), "~", 1) for file in plan.changes_of(host)]
+        if files:
+            say(f"  {host.title}: {', '.join(files)}")
+    while True:
+        answer = click.prompt(
+            f"{question} [Y/n, d for the diff]", "y", show_default=False, err=True
+        )
+        key = answer.strip().lower()[:1]
+        if key in ("y", "n"):
+            return bool(key == "y")
+        if key == "d":
+            for file in plan.changes:
+                print_diff(_diff(file))
 
 
 def _choose_hosts(agents: Sequence[str], remove: bool) -> list[Host]:

@@ -1,0 +1,114 @@
+"""Groups imported candidates into sections that a person can decide one at a time."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cyberbrain.domain.origin import OTHER_HEADING, SUBHEADING
+from cyberbrain.review.pending import Pending
+from cyberbrain.text.display import shorten
+
+# Neighbours are joined while they fit a screen together, or while a file has too many sections.
+_SMALL_SECTION = 8
+_MAX_SECTIONS = 15
+
+
+@dataclass(frozen=True)
+class ReviewSection:
+    title: str
+    candidates: list[Pending]
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether its candidates come from several files."""
+        return len({pending.file for pending in self.candidates}) > 1
+
+
+def in_sections(candidates: list[Pending]) -> tuple[list[ReviewSection], list[Pending]]:
+    """Return the sections, and the candidates that need a look each.
+
+    Standing rules come first, then rules on which files disagree, then the rest by file. The
+    candidates of one section have one scope.
+    """
+    singles = [pending for pending in candidates if not _suits_a_list(pending)]
+    listed = {pending.candidate: pending for pending in candidates if _suits_a_list(pending)}
+    disputes = _take_disputes(listed)
+    standing = defaultdict[str, list[Pending]](list)
+    by_file = defaultdict[tuple[str, str], list[Pending]](list)
+    for pending in listed.values():
+        if _is_standing(pending):
+            standing[pending.scope].append(pending)
+        else:
+            by_file[pending.file, pending.scope].append(pending)
+    sections = [
+        ReviewSection(f"Standing rules ({scope})", rules) for scope, rules in standing.items()
+    ]
+    sections += disputes
+    # A file that gave one memory, as a note or a skill does, goes with its like.
+    notes = defaultdict[str, list[Pending]](list)
+    for (file, scope), of_file in by_file.items():
+        if len(of_file) == 1:
+            notes[scope] += of_file
+            continue
+        for group in _joined(_by_heading(of_file)):
+            headings = ", ".join(dict.fromkeys(filter(None, map(_top_heading, group))))
+            sections.append(ReviewSection(f"{file} ({scope}) {shorten(headings, 100)}", group))
+    for scope, group in notes.items():
+        if len(group) == 1 and not sections:
+            singles += group
+        else:
+            files = group[0].file if len(group) == 1 else "Files with one memory each"
+            sections.append(ReviewSection(f"{files} ({scope})", group))
+    return sections, singles
+
+
+def _suits_a_list(pending: Pending) -> bool:
+    return bool(pending.file) and not any(change.conflict for change in pending.changes)
+
+
+def _is_standing(pending: Pending) -> bool:
+    memory = pending.changes[0].after
+    return bool(memory and memory.always and memory.status == "active")
+
+
+def _take_disputes(listed: dict[str, Pending]) -> list[ReviewSection]:
+    """Move the candidates that contradict each other into one section, each beside its rivals."""
+    disputed: dict[str, Pending] = {}
+    for pending in listed.values():
+        rivals = [s.id for s in pending.similar if s.relation == "conflict" and s.id in listed]
+        if rivals:
+            disputed |= {cid: listed[cid] for cid in (pending.candidate, *rivals)}
+    for cid in disputed:
+        del listed[cid]
+    if not disputed:
+        return []
+    scopes = " | ".join(dict.fromkeys(pending.scope for pending in disputed.values()))
+    return [ReviewSection(f"Files that may disagree ({scopes})", list(disputed.values()))]
+
+
+def _by_heading(candidates: list[Pending]) -> list[list[Pending]]:
+    groups = defaultdict[str, list[Pending]](list)
+    for pending in candidates:
+        groups[_top_heading(pending)].append(pending)
+    return list(groups.values())
+
+
+def _top_heading(pending: Pending) -> str:
+    memory = pending.changes[0].after
+    anchor = (pending.origin or "").partition("#")[2]
+    if memory and anchor == memory.id:  # A line of JSON has its id there.
+        return ""
+    return anchor.partition(OTHER_HEADING)[0].partition(SUBHEADING)[0]
+
+
+def _joined(groups: list[list[Pending]]) -> list[list[Pending]]:
+    """Join the smallest neighbours, again and again."""
+    while len(groups) > 1:
+        sizes = [len(first) + len(second) for first, second in pairwise(groups)]
+        if min(sizes) > _SMALL_SECTION and len(groups) <= _MAX_SECTIONS:
+            break
+        at = sizes.index(min(sizes))
+        groups[at : at + 2] = [groups[at] + groups[at + 1]]
+    return groups
