@@ -11,8 +11,15 @@ if TYPE_CHECKING:
     from cyberbrain.admin.doctor import Finding, Health
     from cyberbrain.admin.move import Moved
     from cyberbrain.brain import Brain
+    from cyberbrain.domain.candidate import Action
     from cyberbrain.domain.decision import Decision
-    from cyberbrain.domain.memory import Memory, MemoryFields
+    from cyberbrain.domain.memory import (
+        Memory,
+        MemoryFields,
+        MemoryKind,
+        MemorySource,
+        MemoryStatus,
+    )
     from cyberbrain.dream.report import Contradiction, Dismissal, DreamReport, Fusion, Restoration
     from cyberbrain.errors import (
         BrainWarning,
@@ -51,6 +58,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Action",
     "Answer",
     "Applied",
     "Brain",
@@ -77,6 +85,9 @@ __all__ = [
     "LogEntry",
     "Memory",
     "MemoryFields",
+    "MemoryKind",
+    "MemorySource",
+    "MemoryStatus",
     "Miss",
     "MissReason",
     "MountStatus",
@@ -114,8 +125,9 @@ _EXPORTS_BY_MODULE = {
     "admin.doctor": ["Finding", "Health"],
     "admin.move": ["Moved"],
     "brain": ["Brain"],
+    "domain.candidate": ["Action"],
     "domain.decision": ["Decision"],
-    "domain.memory": ["Memory", "MemoryFields"],
+    "domain.memory": ["Memory", "MemoryFields", "MemoryKind", "MemorySource", "MemoryStatus"],
     "dream.report": ["Contradiction", "Dismissal", "DreamReport", "Fusion", "Restoration"],
     "errors": [
         "BrainWarning",

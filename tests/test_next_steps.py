@@ -11,6 +11,7 @@ import pytest
 import cyberbrain
 from cyberbrain import ConflictError, NotFoundError
 from cyberbrain.advice import ADVICE
+from cyberbrain.cli import cli as commands
 
 PACKAGE = Path(cyberbrain.__file__).parent
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
@@ -41,6 +42,26 @@ def test_every_step_has_advice_and_is_given_the_values_that_it_names():
 @pytest.mark.parametrize("entrance", ["library", "mcp", "web"])
 def test_only_the_command_line_is_advised_to_use_a_flag(entrance):
     assert [name for name, one in ADVICE.items() if FLAG.search(getattr(one, entrance))] == []
+
+
+def test_no_message_outside_the_command_line_names_one_of_its_flags():
+    """A whole command in backticks is fine: a person can run it from anywhere."""
+    flags = {
+        flag
+        for name in commands.list_commands(None)
+        for parameter in commands.get_command(None, name).params
+        for flag in parameter.opts
+    }
+    exempt = ("cli/", "advice.py", "agents/protected_commands.py")
+    found = []
+    for path, node in source_nodes():
+        text = node.value if isinstance(node, ast.Constant) else None
+        if isinstance(text, str) and " " in text and not path.startswith(exempt):
+            # A command may be cut in two by a value in an f-string.
+            prose = re.sub(r"^[^`]*\S`(?![^`]*`)|`[^`]*(`|$)", "", text)
+            found += [(path, flag) for flag in FLAG.findall(prose) if flag in flags]
+
+    assert found == []
 
 
 def test_one_failure_is_worded_for_a_program_and_for_the_command_line(brain, cli):

@@ -9,7 +9,7 @@ from itertools import islice
 
 from cyberbrain import log
 from cyberbrain.catalog.snapshot import Snapshot
-from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.candidate import Action, Candidate, Change
 from cyberbrain.domain.codec import render_memory
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
@@ -30,7 +30,7 @@ _MAX_READ_BESIDE = 500
 class PendingChange:
     """The memory now, and as it would be. `conflict` says why the change cannot land."""
 
-    action: str
+    action: Action
     id: str
     base: str | None
     before: Memory | None
