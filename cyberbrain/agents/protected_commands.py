@@ -30,6 +30,11 @@ DECIDING = (
 # For hosts that match only a command's start, where a flag could come after any other option.
 PREFIXES = tuple(command.split()[0] for command in DECIDING)
 REASON = "This command changes what CyberBrain tells your agents, so it needs your consent."
+# For a host whose hooks cannot ask.
+DENIAL = (
+    "This command changes what CyberBrain tells the user's agents, so it is the user's to run. "
+    "Show it to them, to run in their own terminal."
+)
 
 _ANY = "|".join(command.replace(" ", r"\s[^;&|\n]{0,200}?") for command in DECIDING)
 _DECIDES = rf"""(?i)\bcyberbrain(?:\.exe)?["']?\s+["']?(?:{_ANY})(?![\w-])"""

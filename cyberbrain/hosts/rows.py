@@ -64,6 +64,8 @@ class Hooks(NamedTuple):
     # In a host where no event reaches a sub-agent: the tool that starts one, and the key of the
     # reply that changes that call's arguments.
     sub_agent_tool: tuple[str, str] | None = None
+    # Whether the host runs its start and prompt hooks at once. The prompt's then serves alone.
+    start_races_prompt: bool = False
     can_ask: bool = True  # Whether a `command` hook can ask the person. If not, it denies.
     prompts_after_tools: bool = False  # Whether each tool result fires an empty `prompt` event.
     names_event: bool = True  # Whether the host's input says which event it is.

@@ -286,7 +286,13 @@ _TABLE = (
         hooks=Hooks(
             "settings.json",
             "grouped",
-            {**_CLAUDE_EVENTS, "PreToolUse": "command"},
+            # It does not show a new sub-agent the context from SubagentStart.
+            {
+                "SessionStart": "start",
+                "UserPromptSubmit": "prompt",
+                "PreToolUse": "command",
+                "Stop": "stop",
+            },
             handler=_MILLISECOND_HANDLER,  # Newer versions also take seconds.
             matchers={"PreToolUse": "^(run_shell_command|monitor)$"},
             unsaved=("start",),
@@ -327,10 +333,13 @@ _TABLE = (
                 "UserPromptSubmit": "prompt",
                 "PreToolUse": "command",
                 "Stop": "stop",
+                "SessionEnd": "stop",  # To forget in time for a resume's first prompt.
             },
             matchers={"PreToolUse": "^(Bash|PowerShell|Agent)$"},
             unsaved=("start", "prompt"),
-            sub_agent_tool=("Agent", "modifiedInput"),
+            sub_agent_tool=("Agent", "updatedInput"),
+            start_races_prompt=True,
+            can_ask=False,  # Without a terminal, `ask` hangs it.
             off_switch=("settings.json", "disableAllHooks", True),
         ),
         ask_rules=None,

@@ -20,6 +20,7 @@ class Driver:
     allow_shell = ()  # The flags of a person who lets the agent run any command.
     allow_tools = ()  # The flags for MCP calls, in a host where setup cannot allow them.
     sub_agent_steps = ()  # What a sub-agent must call to finish.
+    serves_sub_agents = True
     lists_tools = True  # Whether MCP tools are in a request's list, and not looked up later.
     keeps_recent_turns = False  # Whether a compaction leaves the latest turns as they are.
     compact_prompt = None  # For a host that a full context does not make compact in time.
@@ -286,6 +287,7 @@ class Copilot(Driver):
 class Qwen(Driver):
     agent = "qwen-code"
     program = "qwen"
+    serves_sub_agents = False
     allow_shell = ("--yolo",)
 
     def variables(self, url):
@@ -339,6 +341,7 @@ class CodeBuddy(Driver):
 class Kimi(Driver):
     agent = "kimi-code"
     program = "kimi"
+    serves_sub_agents = False
 
     def variables(self, url):
         return {"KIMI_CODE_NO_AUTO_UPDATE": "1", "KIMI_DISABLE_TELEMETRY": "1"}

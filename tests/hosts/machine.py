@@ -62,6 +62,8 @@ class Machine:
     def create_brain(self):
         self.cyberbrain("init", "--yes")
         self.cyberbrain("config", "auto-dream", "off")
+        # For a busy machine. The hosts themselves give a hook 10 seconds.
+        self.cyberbrain("config", "hook-timeout", "9")
 
     def teach(self, *memories):
         """Approve these memories, each a dictionary of fields."""

@@ -91,7 +91,7 @@ def test_a_proposal_with_blank_arguments_names_the_agent_and_project(machine, dr
 
 
 def test_a_sub_agent_gets_the_standing_rules(begun, driver):
-    if driver.agent == "kimi-code":
+    if not driver.serves_sub_agents:
         pytest.skip("no hook's output reaches its sub-agents")
 
     assert begun.sub_agent_requests[0].count(STANDING) == 1

@@ -27,18 +27,20 @@ CREATE TABLE IF NOT EXISTS served (
 class Conversation:
     """Without an id, or where nothing can be written, it remembers nothing."""
 
-    def __init__(self, home: Home, name: str | None) -> None:
+    def __init__(self, home: Home, name: str | None, *, repeats: bool = False) -> None:
+        """With `repeats`, everything counts as new, though it is still recorded."""
+        self._repeats = repeats
         self._file = home.cache / "conversations.sqlite"
         self._name = ascii(name[:200]) if name else None
 
     def has(self, key: str) -> bool:
-        return key in self._served
+        return not self._repeats and key in self._served
 
     def claim(self, keys: Sequence[str]) -> list[bool]:
         """For each key, whether it is new here. Of hooks that race, only one gets a yes."""
         rows = [(self._name, key, int(time.time())) for key in keys]
         results = self._execute("INSERT OR IGNORE INTO served VALUES (?, ?, ?)", rows)
-        return [changed > 0 for changed, _ in results] or [True] * len(keys)
+        return [self._repeats or changed > 0 for changed, _ in results] or [True] * len(keys)
 
     def forget(self) -> None:
         self._execute("DELETE FROM served WHERE conversation = ?", [(self._name,)])

@@ -1,4 +1,4 @@
-"""Each host's hook input, read into one shape, and the reply in the shape that it expects."""
+"""Each host's hook input, read into one shape."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cyberbrain import log
 from cyberbrain.hosts.table import HOSTS, Host, Moment
 
 # Hosts run each other's hooks, so any host's name for an event may come from any other.
@@ -27,21 +28,50 @@ class Event(NamedTuple):
     fields: dict[str, Any]
 
     @property
+    def opens_conversation(self) -> bool:
+        """Whether the person has just begun or resumed a conversation."""
+        return self.moment == "start" and self.fields.get("source") not in ("compact", "clear")
+
+    @property
+    def stands_in_for_start(self) -> bool:
+        """Whether this is a prompt in a host that is served nothing when a conversation opens."""
+        hooks = self.host.hooks
+        serves_at_start = "start" in hooks.events.values() and not hooks.start_races_prompt
+        return self.moment == "prompt" and not serves_at_start and not self.is_for_sub_agent
+
+    @property
     def resets_context(self) -> bool:
-        """Whether the model may have lost what it was told earlier."""
-        starts_afresh = self.moment == "start" and self.fields.get("source") in ("compact", "clear")
-        return starts_afresh or self.moment == "compact"
+        """Whether the model may have lost all that it was told earlier."""
+        if self.opens_conversation or self.name == "SessionEnd":
+            return "prompt" in self.host.hooks.unsaved
+        return self.moment in ("start", "compact")
+
+    @property
+    def replaces_context(self) -> bool:
+        """Whether the host has dropped the reply that this event got before a resume."""
+        is_resumed = self.fields.get("source") == "resume"
+        return is_resumed and self.moment in self.host.hooks.unsaved
+
+    @property
+    def is_for_sub_agent(self) -> bool:
+        return self.moment == "sub-agent" or bool(_sub_agent_id(self.fields))
+
+    @property
+    def tool_arguments(self) -> dict[str, Any]:
+        return _tool_arguments(self.fields)
 
     @property
     def command_line(self) -> str:
-        arguments = self.fields.get("tool_input") or self.fields.get("toolArgs") or self.fields
-        return _text(_as_object(arguments), "command")
+        return _text(self.tool_arguments, "command")
 
     @property
     def takes_context(self) -> bool:
-        """Copilot's CLI may drop the reply to one of its two prompt events: wait for the other."""
+        """Whether memories are served in reply."""
+        if self.opens_conversation and self.host.hooks.start_races_prompt:
+            return False
+        # Copilot's CLI may drop the reply to one of its two prompt events: wait for the other.
         dropped = self.name == "userPromptSubmitted" and "hook_event_name" not in self.fields
-        return self.moment in ("start", "prompt") and not dropped
+        return self.moment in ("start", "prompt", "sub-agent") and not dropped
 
 
 def read_event(host: Host, data: bytes, name: str | None = None) -> Event:
@@ -53,53 +83,74 @@ def read_event(host: Host, data: bytes, name: str | None = None) -> Event:
         name = [event for event, when in host.hooks.events.items() if when == "prompt"][-1]
     roots = fields.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-    return Event(
-        _true_host(host, fields),
-        name,
-        _MOMENTS.get(name.lower()) if fields else None,
-        _text(fields, "conversation_id", "session_id", "sessionId") or None,
-        Path(_without_uri_slash(root) or _text(fields, "cwd") or ".").absolute(),
-        _prompt_text(fields.get("prompt")).encode(errors="replace").decode(),
-        fields,
-    )
+    folder = Path(_without_uri_slash(root) or _text(fields, "cwd") or ".").absolute()
+    host = _true_host(host, fields)
+    moment = _moment_of(host, name, fields)
+    if moment == "command" and _starts_sub_agent(host, fields):
+        # The sub-agent has no id yet, and has been told nothing.
+        task = _prompt_in(_tool_arguments(fields))
+        return Event(host, name, "sub-agent", None, folder, task, fields)
+    conversation = _conversation_key(host, fields)
+    return Event(host, name, moment, conversation, folder, _prompt_in(fields), fields)
 
 
-def context_reply(event: Event, text: str) -> str:
-    """The output that adds `text` to what the model sees."""
-    style = event.host.hooks.reply
-    if style == "text":
-        return text
-    reply: dict[str, Any]
-    if style == "cursor":
-        reply = {"continue": True, "additional_context": text}
-    elif transformed := _text(event.fields, "transformedPrompt"):
-        reply = {"modifiedTransformedPrompt": f"{transformed}\n\n{text}"}
-    elif _is_copilot_cli(event):
-        reply = {"additionalContext": text}
-    else:
-        reply = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
-    return json.dumps(reply)
+def _moment_of(host: Host, name: str, fields: dict[str, Any]) -> Moment | None:
+    if not fields or name in host.hooks.retired:
+        return None
+    moment = _MOMENTS.get(name.lower())
+    if moment == "prompt" and host.hooks.prompts_after_tools and not fields.get("prompt"):
+        return None
+    return moment
 
 
-def ask_reply(event: Event, reason: str) -> str:
-    """The output that makes the host ask the person before it runs a command."""
-    if event.host.hooks.reply == "cursor":
-        return json.dumps({"permission": "ask", "user_message": reason, "agent_message": reason})
-    decision = {"permissionDecision": "ask", "permissionDecisionReason": reason}
-    if _is_copilot_cli(event):
-        return json.dumps(decision)
-    return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, **decision}})
+def _conversation_key(host: Host, fields: dict[str, Any]) -> str | None:
+    """Return a name for one context of the model. A sub-agent may share its parent's session."""
+    session = _text(fields, "conversation_id", "session_id", "sessionId")
+    if not session:
+        return None
+    parts = [session, _sub_agent_id(fields)]
+    transcript = _text(fields, "transcript_path")
+    if host.hooks.compaction_mark and transcript:
+        compactions = _count_in_file(Path(transcript), host.hooks.compaction_mark)
+        if compactions:
+            parts.append(f"compacted {compactions}")
+    return "/".join(filter(None, parts))
 
 
-def _prompt_text(prompt: object) -> str:
-    """Return the text of a prompt, which may come as a list of parts."""
+def _count_in_file(path: Path, text: str) -> int:
+    wanted = text.encode()
+    try:
+        with path.open("rb") as lines:
+            return sum(wanted in line for line in lines)
+    except (OSError, ValueError) as error:
+        log.debug(__name__, "cannot read the transcript: %s", type(error).__name__)
+        return 0
+
+
+def _sub_agent_id(fields: dict[str, Any]) -> str:
+    if "parentAgentId" in fields:
+        return _text(fields, "agentId")
+    return _text(fields, "agent_id")
+
+
+def _starts_sub_agent(host: Host, fields: dict[str, Any]) -> bool:
+    if host.hooks.sub_agent_tool is None:
+        return False
+    tool, _ = host.hooks.sub_agent_tool
+    return fields.get("tool_name") == tool and bool(_text(_tool_arguments(fields), "prompt"))
+
+
+def _tool_arguments(fields: dict[str, Any]) -> dict[str, Any]:
+    return _as_object(fields.get("tool_input") or fields.get("toolArgs") or fields)
+
+
+def _prompt_in(fields: dict[str, Any]) -> str:
+    """Return the prompt's text. It may come as a list of parts."""
+    prompt = fields.get("prompt")
     parts = prompt if isinstance(prompt, list) else [prompt]
     texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
-    return "\n".join(text for text in texts if isinstance(text, str))
-
-
-def _is_copilot_cli(event: Event) -> bool:
-    return event.host.hooks.reply == "copilot" and not event.name[:1].isupper()
+    text = "\n".join(text for text in texts if isinstance(text, str))
+    return text.encode(errors="replace").decode()  # JSON allows half of a surrogate pair.
 
 
 def _true_host(host: Host, fields: dict[str, Any]) -> Host:
@@ -127,4 +178,9 @@ def _as_object(value: Any) -> dict[str, Any]:
 
 
 def _text(fields: dict[str, Any], *keys: str) -> str:
-    return next((v for key in keys if (v := fields.get(key)) and isinstance(v, str)), "")
+    """Return the first of these fields that holds any text."""
+    for key in keys:
+        value = fields.get(key)
+        if value and isinstance(value, str):
+            return value
+    return ""

@@ -5,10 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 
 from cyberbrain.agents.hook.conversations import Conversation, note_served
-from cyberbrain.agents.hook.events import Event, ask_reply, context_reply
+from cyberbrain.agents.hook.events import Event
 from cyberbrain.agents.hook.host_rules import LoadedRules
 from cyberbrain.agents.hook.message import compose, waiting_notice, within_cap
-from cyberbrain.agents.protected_commands import REASON, decides
+from cyberbrain.agents.hook.replies import ask_reply, context_reply, deny_reply
+from cyberbrain.agents.protected_commands import DENIAL, REASON, decides
 from cyberbrain.brain import Brain
 from cyberbrain.deadline import Cooldown, OutOfTimeError, run_with_deadline
 from cyberbrain.domain.memory import Memory
@@ -17,7 +18,7 @@ from cyberbrain.processes import start_detached
 from cyberbrain.recall.answer import Answer, Item
 from cyberbrain.recall.request import LIMIT, MAX_UNASKED
 from cyberbrain.reporter import Reporter
-from cyberbrain.settings import Home
+from cyberbrain.settings import Home, Settings
 
 # Heads are due this long before the deadline, so that a mount that hangs leaves time to answer.
 _SECONDS_TO_ROUTE = 0.4
@@ -42,8 +43,8 @@ class _AlertCollector(Reporter):
 def respond(event: Event, home: Home, deadline: float) -> str:
     """Return what to print, which is often nothing, by the `time.monotonic()` deadline."""
     if event.moment == "command":
-        return ask_reply(event, REASON) if decides(event.command_line) else ""
-    conversation = Conversation(home, event.conversation)
+        return _guard(event)
+    conversation = Conversation(home, event.conversation, repeats=event.replaces_context)
     if event.resets_context:
         conversation.forget()
     if event.moment == "stop":
@@ -52,10 +53,21 @@ def respond(event: Event, home: Home, deadline: float) -> str:
     if not event.takes_context:
         return ""
     try:
+        if event.is_for_sub_agent and not Settings.load(home).sub_agents:
+            return ""
         text = _PromptAnswer(event, conversation, deadline).text()
     except CyberBrainError as error:
         text = compose([], [_unavailable(error)])
     return context_reply(event, text) if text else ""
+
+
+def _guard(event: Event) -> str:
+    """Return the reply that keeps an agent from running a deciding command unasked."""
+    if not decides(event.command_line):
+        return ""
+    if event.host.hooks.can_ask:
+        return ask_reply(event, REASON)
+    return deny_reply(event, DENIAL)
 
 
 def refresh() -> None:
@@ -106,7 +118,7 @@ class _PromptAnswer:
     def _route(self) -> Answer:
         event = self._event
         return self._brain.catalog(
-            event.prompt if event.moment == "prompt" else "",
+            "" if event.moment == "start" else event.prompt,
             unasked=True,
             agent=event.host.name,
             cwd=event.folder,
@@ -135,7 +147,10 @@ class _PromptAnswer:
         if answer.unavailable:
             names = ", ".join(sorted(answer.unavailable))
             notices.append(f"CyberBrain left out shared brains that are unavailable: {names}.")
-        if self._event.moment == "start" and not self._event.resets_context:
+        is_first_prompt = (
+            self._event.stands_in_for_start and self._conversation.claim(["opened"])[0]
+        )
+        if self._event.opens_conversation or is_first_prompt:
             with suppress(CyberBrainError, OutOfTimeError):
                 count = run_with_deadline(self._deadline, self._brain.waiting)
                 if count and self._conversation.claim(["waiting"])[0]:

@@ -5,17 +5,21 @@ const COMMAND = __COMMAND__;
 
 // OpenCode builds its system prompt anew for every request, so what was served is kept here.
 const served = new Map();
+const subAgents = new Set();
 
 function hook(event, session, cwd, prompt = "") {
   return new Promise((resolve) => {
     const done = (error, output) => resolve(error ? "" : output.trim());
     const child = execFile(COMMAND[0], COMMAND.slice(1), { timeout: 10000 }, done);
     child.stdin?.on("error", () => {});
-    child.stdin?.end(JSON.stringify({ hook_event_name: event, session_id: session, cwd, prompt }));
+    const agent = subAgents.has(session) ? { agent_id: session } : {};
+    const input = { hook_event_name: event, session_id: session, ...agent, cwd, prompt };
+    child.stdin?.end(JSON.stringify(input));
   });
 }
 
 async function onPrompt(session, cwd, prompt) {
+  // "start" makes the hook forget what it served: a resumed conversation has lost it.
   const earlier = served.get(session) ?? [await hook("start", session, cwd)];
   const texts = [...earlier, await hook("prompt", session, cwd, prompt)];
   // A notice, such as that the brain is unreachable, is only true of the prompt that got it.
@@ -42,7 +46,8 @@ export default {
         system.push(...(served.get(sessionID) ?? []));
       },
       event: async ({ event }) => {
-        const session = event.properties?.sessionID;
+        const { sessionID: session, info } = event.properties ?? {};
+        if (event.type === "session.created" && info?.parentID) subAgents.add(info.id);
         if (event.type === "session.compacted") await onCompaction(session, directory);
         if (event.type === "session.idle") await hook("stop", session, directory);
       },
