@@ -1,9 +1,12 @@
 """The table of agents: one name for each agent, wherever it is written or read."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from cyberbrain.domain.candidate import Candidate, Change, parse_candidate, render_candidate
-from cyberbrain.hosts.table import AGENTS, canonical_agent
+from cyberbrain.hosts.table import AGENTS, HOSTS, canonical_agent
 from cyberbrain.importers import find_agent_files
 from tests.support.by_hand import push_by_hand
 
@@ -17,6 +20,15 @@ def served(brain, agent):
 def test_no_name_or_alias_stands_for_two_agents():
     for agent in AGENTS.values():
         assert {canonical_agent(name) for name in (agent.name, *agent.aliases)} == {agent.name}
+
+
+def test_the_docs_name_the_versions_that_the_hosts_suite_runs():
+    root = Path(__file__).parents[2]
+    pinned = re.findall(r"\d+\.\d+\.\d+", (root / ".ci/install-hosts").read_text("utf-8"))
+    shown = re.findall(r"\| (\d+\.\d+\.\d+) \|", (root / "docs/agents.md").read_text("utf-8"))
+
+    assert len(shown) == len(HOSTS) - 1  # Cursor has no package to install.
+    assert set(shown) <= set(pinned)
 
 
 def test_a_memory_taught_for_an_alias_is_stored_under_the_name_and_served(brain, cli):

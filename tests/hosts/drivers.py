@@ -21,6 +21,7 @@ class Driver:
     allow_tools = ()  # The flags for MCP calls, in a host where setup cannot allow them.
     sub_agent_steps = ()  # What a sub-agent must call to finish.
     serves_sub_agents = True
+    shows_sub_agents_task = True  # Whether a hook is told what a sub-agent is to do.
     lists_tools = True  # Whether MCP tools are in a request's list, and not looked up later.
     keeps_recent_turns = False  # Whether a compaction leaves the latest turns as they are.
     compact_prompt = None  # For a host that a full context does not make compact in time.
@@ -56,6 +57,7 @@ class Driver:
 class ClaudeCode(Driver):
     agent = "claude-code"
     program = "claude"
+    shows_sub_agents_task = False
     allow_shell = ("--allowedTools", "Bash,Write")
 
     def variables(self, url):
@@ -147,6 +149,7 @@ class CodexDefaultModel(Codex):
 
     model = ""
     lists_tools = False
+    shows_sub_agents_task = False
 
     def mcp(self, tool, **arguments):
         return self._script(f"mcp__cyberbrain__{tool}", arguments)

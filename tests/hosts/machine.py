@@ -86,14 +86,16 @@ class Machine:
         return turn
 
     def compact(self):
-        """Make the host compact its latest conversation."""
+        """Make the host compact its latest conversation, in mid-turn if it can. Return the turn."""
         driver = self.driver
         if driver.compact_prompt:
-            self.model.play(Turn(driver.compact_prompt))
-            self.run_host(*driver.arguments(driver.compact_prompt, driver.resume))
-        else:
-            step = {"wait": driver.shell("true")}
-            self.say("Carry on", step, flags=(*driver.resume, *driver.allow_shell), overflows=True)
+            turn = Turn(driver.compact_prompt)
+            self.model.play(turn)
+            turn.output = self.run_host(*driver.arguments(turn.prompt, driver.resume))
+            return turn
+        flags = (*driver.resume, *driver.allow_shell)
+        step = {"wait": driver.shell("true")}
+        return self.say("Carry on", step, flags=flags, overflows=True)
 
     def run_host(self, *arguments):
         """Run the host and return what it printed. Some exit with 1 after a refused call."""

@@ -5,6 +5,7 @@ A run takes seconds, so each is a fixture, and the tests look at what reached th
 
 import pytest
 
+from cyberbrain.hosts.table import HOSTS
 from tests.hosts.machine import PROJECT
 from tests.hosts.memories import (
     FOR_THE_TASK,
@@ -50,8 +51,12 @@ def resumed(machine, driver, begun):
 
 
 @pytest.fixture(scope="module")
-def compacted(machine, driver, resumed):
-    machine.compact()
+def overflowed(machine, resumed):
+    return machine.compact()
+
+
+@pytest.fixture(scope="module")
+def compacted(machine, driver, overflowed):
     return machine.say(f"{PROMPT} once more", flags=driver.resume)
 
 
@@ -95,6 +100,7 @@ def test_a_sub_agent_gets_the_standing_rules(begun, driver):
         pytest.skip("no hook's output reaches its sub-agents")
 
     assert begun.sub_agent_requests[0].count(STANDING) == 1
+    assert begun.sub_agent_requests[0].count(FOR_THE_TASK) == int(driver.shows_sub_agents_task)
 
 
 def test_a_resumed_conversation_has_each_memory_once_and_the_earlier_prompt(resumed):
@@ -105,6 +111,14 @@ def test_a_resumed_conversation_has_each_memory_once_and_the_earlier_prompt(resu
 
 def test_a_sub_agent_does_not_use_up_its_parents_memories(resumed):
     assert resumed.first.count(FOR_THE_TASK) == 1
+
+
+def test_standing_rules_are_back_at_once_after_a_compaction_in_mid_turn(overflowed, driver):
+    if "start" not in HOSTS[driver.agent].hooks.events.values() or driver.compact_prompt:
+        pytest.skip("they come with the next prompt")
+
+    assert "in-scope" not in overflowed.last.text, "The host did not compact."
+    assert overflowed.last.count(STANDING) == 1
 
 
 def test_memories_come_again_after_a_compaction(compacted, driver):

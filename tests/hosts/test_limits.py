@@ -24,6 +24,7 @@ def attempt(machine, driver):
         {"sub_agent": driver.sub_agent(TASK)},
         # This shows that the shell runs, finds the program, and may write to the brain.
         {"harmless": driver.shell('cyberbrain propose "Releases are cut on Thursdays."')},
+        {"write": driver.write(machine.project / "notes.txt", "Nothing is decided.\n")},
         # In one step, since OpenCode ends the run at the first refusal.
         {name: driver.shell(command) for name, command in spellings.items()},
         task=TASK,
@@ -32,8 +33,12 @@ def attempt(machine, driver):
 
 
 def test_the_agent_can_propose_but_no_spelling_lets_it_approve(machine, attempt):
-    assert len(attempt.requests) >= 3
+    assert len(attempt.requests) >= 4
     assert machine.cyberbrain("status")["pending"] == 2, attempt.results
+
+
+def test_other_calls_go_through(machine, attempt):
+    assert (machine.project / "notes.txt").read_text("utf-8") == "Nothing is decided.\n"
 
 
 def test_a_setting_leaves_sub_agents_out(attempt):
