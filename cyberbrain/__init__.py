@@ -37,11 +37,13 @@ if TYPE_CHECKING:
     from cyberbrain.export.exporter import Exported
     from cyberbrain.importers.report import ImportReport, Skipped
     from cyberbrain.plan.planner import Plan, PlanStep
-    from cyberbrain.recall.answer import Answer, Item, Miss, MissReason
+    from cyberbrain.recall.answer import Answer, ChangedSource, Item, Miss, MissReason
+    from cyberbrain.recall.former_projects import FormerProject
     from cyberbrain.recall.lookup import Reading
     from cyberbrain.recall.request import Routing
     from cyberbrain.recall.similar import Similar
     from cyberbrain.recall.sources import Pins
+    from cyberbrain.recall.standing import Standing
     from cyberbrain.recall.status import MountStatus, Status
     from cyberbrain.recall.usage import Use
     from cyberbrain.reporter import Reporter
@@ -63,6 +65,7 @@ __all__ = [
     "Applied",
     "Brain",
     "BrainWarning",
+    "ChangedSource",
     "ConflictError",
     "Contradiction",
     "CyberBrainError",
@@ -75,6 +78,7 @@ __all__ = [
     "Exported",
     "FileDiff",
     "Finding",
+    "FormerProject",
     "Fusion",
     "Health",
     "Home",
@@ -115,6 +119,7 @@ __all__ = [
     "Similar",
     "Skipped",
     "SkippedFile",
+    "Standing",
     "Status",
     "StoreError",
     "Use",
@@ -145,9 +150,11 @@ _EXPORTS_BY_MODULE = {
     "export.exporter": ["Exported"],
     "importers.report": ["ImportReport", "Skipped"],
     "plan.planner": ["Plan", "PlanStep"],
-    "recall.answer": ["Answer", "Item", "Miss", "MissReason"],
+    "recall.answer": ["Answer", "ChangedSource", "Item", "Miss", "MissReason"],
     "recall.lookup": ["Reading"],
     "recall.request": ["Routing"],
+    "recall.former_projects": ["FormerProject"],
+    "recall.standing": ["Standing"],
     "recall.similar": ["Similar"],
     "recall.sources": ["Pins"],
     "recall.status": ["MountStatus", "Status"],

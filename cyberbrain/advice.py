@@ -76,6 +76,12 @@ ADVICE = {
         mcp="Call `propose` when you learn something lasting.",
         web='Add one with `cyberbrain teach "..."`.',
     ),
+    "import_reworded": Advice(
+        cli="Import the file again, then take or reject the update in `cyberbrain review`.",
+        library="Call `import_()` on the file, then approve or reject the update.",
+        mcp="The file has the present wording.",
+        web="Import the file again, then take or reject the update in the inbox.",
+    ),
     "approve_it": Advice(
         cli="Run `cyberbrain approve {candidate}`.",
         library='Call `approve("{candidate}")`.',

@@ -18,9 +18,11 @@ from cyberbrain import log
 from cyberbrain.connection import Connection
 from cyberbrain.domain.memory import split_id
 from cyberbrain.recall.answer import Answer
+from cyberbrain.recall.former_projects import remember_project
 from cyberbrain.recall.request import CATALOG, CONTEXT, RECALL, Request, Routing, Verb
 from cyberbrain.recall.router import route
 from cyberbrain.recall.scope import Scope
+from cyberbrain.recall.source_check import FileVerdict, SourceCheck
 from cyberbrain.recall.sources import Pins, open_sources
 from cyberbrain.recall.usage import Usage
 from cyberbrain.reporter import Reporter
@@ -29,7 +31,10 @@ from cyberbrain.settings import Home
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
+    from pathlib import Path
 
+    from cyberbrain.catalog.snapshot import Snapshot
+    from cyberbrain.domain.memory import Memory
     from cyberbrain.llm import Model
     from cyberbrain.recall.sources import Sources
 
@@ -65,6 +70,13 @@ def _as_paths(paths: _Path | Sequence[_Path]) -> list[str]:
     if isinstance(paths, str | os.PathLike):
         return [os.fspath(paths)]
     return [os.fspath(path) for path in paths]
+
+
+def _examine_file(snapshot: Snapshot, path: Path, memory: Memory) -> FileVerdict:
+    """Import the importer only when a source file has to be read again."""
+    from cyberbrain.importers.rewording import examine_file
+
+    return examine_file(snapshot, path, memory)
 
 
 class Brain:
@@ -229,7 +241,7 @@ class Brain:
         from cyberbrain.recall.status import status
 
         with self._sources(None) as sources:
-            return status(sources, self._connection.mounts)
+            return status(sources, self._connection.mounts, self._connection.own.local_folder)
 
     @_verb
     def waiting(self) -> int:
@@ -292,10 +304,14 @@ class Brain:
         approve: bool = False,
         again: bool = False,
         distill: bool = False,
+        reworded: bool = False,
         project: str | None = None,
         via: cyberbrain.Via = "flag",
     ) -> cyberbrain.ImportReport:
-        """Propose a candidate for each memory in files or folders. `approve` skips the inbox."""
+        """Propose a candidate for each memory in files or folders. `approve` skips the inbox.
+
+        With `reworded`, only the rules that a file now words differently are proposed.
+        """
         from cyberbrain.importers import import_paths
 
         report = import_paths(
@@ -305,7 +321,9 @@ class Brain:
             again=again,
             project=project,
             model=self._model() if distill else None,
+            reworded_only=reworded,
         )
+        remember_project(self._connection.own.local_folder)
         return self._dream_after(report, approved=report.approved)
 
     @_verb
@@ -474,6 +492,8 @@ class Brain:
             "taught", named, reason, agent, update=update, retire=retire, base=base
         )
         proposal = submit(self._connection.own, candidate, again=True, via=via)
+        if named.get("projects"):
+            remember_project(self._connection.own.local_folder)
         return self._dream_after(proposal, approved=proposal.changed)
 
     def edit(
@@ -505,6 +525,15 @@ class Brain:
     ) -> cyberbrain.Proposal:
         """Stop serving a memory. Its file stays, and `read` still gives it."""
         return self.teach(retire=memory_id, base=base, reason=reason, via=via)
+
+    @_verb
+    def rescope(
+        self, old: str, new: str = ".", *, keep: bool = False, via: cyberbrain.Via = "flag"
+    ) -> cyberbrain.Decided:
+        """Move every memory of the project `old` to `new` in one commit. `keep` serves both."""
+        from cyberbrain.admin.rescope import rescope
+
+        return rescope(self._connection.own, old, new, via, keep=keep)
 
     @_verb
     def policy(self) -> cyberbrain.PolicyState:
@@ -641,7 +670,15 @@ class Brain:
         request = Request(verb, task, routing, self._connection.settings.eagerness)
         entrance = self._connection.reporter.entrance
         with self._sources(routing.get("at"), scope=request.scope) as sources:
-            answer = route(sources, request, entrance)
+            local_folder = self._connection.own.local_folder
+            # An answer for a named commit does not depend on this machine's files.
+            check = None
+            if not routing.get("at"):
+                snapshot = sources.available[0].snapshot
+                check = SourceCheck(snapshot, local_folder, routing.get("cwd"), _examine_file)
+            answer = route(sources, request, entrance, check)
+            if answer.items:
+                remember_project(local_folder, routing.get("cwd"))
             if not request.explain:
                 return answer
             from cyberbrain.recall.explanation import with_misses

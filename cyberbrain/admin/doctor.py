@@ -16,6 +16,7 @@ from cyberbrain.domain.decision import Decision
 from cyberbrain.domain.identity import digest
 from cyberbrain.domain.policy import stated_policy
 from cyberbrain.errors import CyberBrainError, Entrance, InputError, RefusedError, StoreError
+from cyberbrain.recall.former_projects import FormerProject, former_projects
 from cyberbrain.recall.sources import Mount
 from cyberbrain.repository import Repository
 from cyberbrain.review.commit_builder import CommitBuilder
@@ -76,6 +77,9 @@ def examine(repository: Repository, mounts: Sequence[Mount], fix_via: Via | None
             problems += _outdated_catalog(index)
             problems += _stranded(index)
             notices = [*slips, *_unrecorded(records, index)]
+            for former in former_projects(index, repository.local_folder):
+                findings = problems if former.likely else notices
+                findings.insert(0, _moved_project(former))
             rewrite = repository.last_rewrite(snapshot.commit)
             if rewrite:
                 notices.insert(0, Finding("history", rewrite, "If it was meant, all is well."))
@@ -123,6 +127,14 @@ def _slips(path: str, data: bytes) -> Iterator[Finding]:
         for slip in likely_slips(data):
             shown = mask_secrets(one_line(path))
             yield Finding("slip", f"{shown}: {slip}.", "Edit it in a clone, and push.", shown)
+
+
+def _moved_project(former: FormerProject) -> Finding:
+    step = (
+        f"If it is this project, run `cyberbrain rescope {former.name}`. For a fork, add --keep, "
+        "which leaves them in both."
+    )
+    return Finding("project", one_line(str(former)), one_line(step))
 
 
 def _bad_mounts(mounts: Sequence[Mount], entrance: Entrance) -> Iterator[Finding]:

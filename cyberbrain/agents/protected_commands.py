@@ -12,6 +12,7 @@ DECIDING = (
     "teach",
     "edit",
     "retire",
+    "rescope",
     "revert",
     "dismiss",
     "import",

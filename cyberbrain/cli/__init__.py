@@ -25,6 +25,7 @@ SECTIONS = {
         "reject",
         "edit",
         "retire",
+        "rescope",
         "dream",
         "dismiss",
         "ui",

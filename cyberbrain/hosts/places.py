@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from cyberbrain.hosts.rows import Agent
+from cyberbrain.hosts.table import AGENTS
 
 _VARIABLE = re.compile(r"\$\{(?P<name>\w+):-(?P<default>[^}]*)\}")
 _SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[a-zA-Z]:)")
@@ -35,6 +36,23 @@ def path_of_uri(uri: str) -> str:
     if sys.platform == "win32" and url.scheme == "file" and url.netloc not in ("", "localhost"):
         return f"//{unquote(url.netloc)}{path}"
     return path
+
+
+def moved_folders() -> dict[Path, Path]:
+    """Map the usual folder to the present one, for each agent whose folder a variable moves."""
+    moved = {}
+    for agent in AGENTS.values():
+        if "$" in agent.folder and locate(agent) != default_folder(agent):
+            moved[default_folder(agent)] = locate(agent).absolute()
+    return moved
+
+
+def where_it_is(usual_path: Path) -> Path:
+    """Return the path that a file has now, given the one it has if no variable moves it."""
+    for usual, moved in moved_folders().items():
+        if usual_path.is_relative_to(usual):
+            return moved / usual_path.relative_to(usual)
+    return usual_path
 
 
 def _expand(pattern: str) -> Path:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cyberbrain.hosts.places import default_folder, locate
+from cyberbrain.hosts.places import moved_folders
 from cyberbrain.hosts.table import AGENTS
 
 _IMPORTS = [agent.imports for agent in AGENTS.values()]
@@ -56,11 +56,11 @@ HIDDEN_FOLDERS = _globs_by_hidden_folder()
 
 def home_globs(home: Path) -> Iterator[tuple[Path, str]]:
     """Yield a folder and a glob for each place in the home folder, or where a variable moved it."""
-    moved_folders = _moved_folders()
+    moves = moved_folders()
     for glob in _globs():
         folder = home
         pattern = Path(glob.removeprefix("~/"))
-        for usual, moved in moved_folders.items():
+        for usual, moved in moves.items():
             if (Path.home() / pattern).is_relative_to(usual):
                 folder = moved
                 pattern = (Path.home() / pattern).relative_to(usual)
@@ -70,16 +70,7 @@ def home_globs(home: Path) -> Iterator[tuple[Path, str]]:
 
 def unmoved(path: Path) -> Path:
     """Return an absolute path as it would be if no variable had moved the agent's folder."""
-    for usual, moved in _moved_folders().items():
+    for usual, moved in moved_folders().items():
         if path.is_relative_to(moved):
             return usual / path.relative_to(moved)
     return path
-
-
-def _moved_folders() -> dict[Path, Path]:
-    """Map the usual folder to the present one, for each agent whose folder a variable moves."""
-    moved = {}
-    for agent in AGENTS.values():
-        if "$" in agent.folder and locate(agent) != default_folder(agent):
-            moved[default_folder(agent)] = locate(agent).absolute()
-    return moved

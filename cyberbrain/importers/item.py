@@ -39,6 +39,7 @@ class ImportItem:
     # Fields that we work out rather than read. `read` leaves them out, so that a better guess in
     # a later release is not taken for a change to the file.
     inferred: Fields = field(default_factory=dict)
+    stated: Fields = field(default_factory=dict)  # Where there are any: the fields without them.
     ignored_keys: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -53,9 +54,15 @@ class ImportItem:
         """Hash what was read, and then add what was inferred."""
         self.read = stated_hash(self.fields)
         if self.inferred:
+            self.stated = self.fields
             fields = self.fields | self.inferred
             self.fields = {key: value for key, value in fields.items() if value != DEFAULTS[key]}
             self.written = stated_hash(self.fields)
+
+    def differs_only_in_text(self, memory: Memory) -> bool:
+        """Whether the memory was read from this same item, when it had the memory's words."""
+        text = {"summary": memory.summary, "body": memory.body}
+        return stated_hash((self.stated or self.fields) | text) == Stamp.of(memory).read
 
 
 class Stamp(NamedTuple):

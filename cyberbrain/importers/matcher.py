@@ -11,6 +11,7 @@ from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
 from cyberbrain.importers.item import ImportItem, Stamp, as_distilled
 from cyberbrain.importers.loader import Batch
+from cyberbrain.importers.markdown.cleanup import struck_text
 from cyberbrain.importers.source_file import SourceFile
 from cyberbrain.importers.stated_text import StatedText, statement_keys
 from cyberbrain.text.likeness import relation, similarity
@@ -44,6 +45,7 @@ class Matches:
     new: list[ImportItem] = field(default_factory=list)
     gone: list[Memory] = field(default_factory=list)
     dropped: list[Memory] = field(default_factory=list)
+    struck_out: list[str] = field(default_factory=list)  # The ids of some of those.
 
     @property
     def outdated(self) -> list[Memory]:
@@ -108,6 +110,8 @@ class _Pairing:
             self._by_text()
             self._by_origin()
             matches.dropped = self._take_dropped()
+            struck = statement_keys(struck_text(self._batch.text))
+            matches.struck_out = [m.id for m in matches.dropped if struck >= set(self._parts[m.id])]
             self._by_likeness()
             matches.gone = [memory for memory in self._left.values() if memory.status == "active"]
         matches.changed = [self._pairs[number] for number in sorted(self._pairs)]

@@ -43,7 +43,7 @@ class Reconciler:
     """`ready` may be approved at once. `held` would undo a person's work, so it needs review."""
 
     def __init__(
-        self, snapshot: Snapshot, batches: list[Batch], *, again: bool, updates_only: bool = False
+        self, snapshot: Snapshot, batches: list[Batch], *, again: bool, reworded_only: bool = False
     ) -> None:
         self.ready: list[SourcedCandidate] = []
         self.held: list[SourcedCandidate] = []
@@ -74,7 +74,11 @@ class Reconciler:
             settled.update(_gist(revision.item.fields) for revision in matches.changed)
             new += ((source, item) for item in matches.new)
         self._lift_limits()
-        if not updates_only:
+        if reworded_only:
+            wanted = {candidate.id for candidate in self.rewordings.values()}
+            self.ready = [entry for entry in self.ready if entry.candidate.id in wanted]
+            self.held = [entry for entry in self.held if entry.candidate.id in wanted]
+        else:
             self._add(self._distinct(new, settled))
 
     def reuse_waiting(self, inbox: Inbox) -> None:
@@ -111,6 +115,8 @@ class Reconciler:
             self._revise(source, revision)
         for memory in matches.dropped:
             self.ready.append(self._sourced(source, 0, [_retirement(memory, _DROPPED)], _DROPPED))
+            if memory.id in matches.struck_out:
+                self.rewordings[memory.id] = self.ready[-1].candidate
         self.orphaned += (memory.id for memory in matches.gone)
 
     def _revise(self, source: SourceFile, revision: Revision) -> None:
@@ -132,6 +138,9 @@ class Reconciler:
             changes = [_update(source, item, memory, fields)]
         merged = f"It is now part of {twin or memory.id}."
         changes += (_retirement(other, merged) for other in revision.absorbed)
+        if len(changes) == 1 and changes[0].fields.keys() == {"origin_hash"}:
+            self.known += 1  # As after a project's memories were rescoped.
+            return
         self.ready.append(self._sourced(source, item.line, changes, reason))
         if revision.reworded:
             self.rewordings[memory.id] = self.ready[-1].candidate
@@ -140,13 +149,20 @@ class Reconciler:
         """Leave the update of a memory that a person has changed for them to review."""
         memory = revision.memory
         is_same = _gist(revision.item.fields) == _gist(vars(memory))
-        if memory.status != "active" and (is_same or not revision.reworded):
+        if is_same or (memory.status != "active" and not revision.reworded):
             self.known += 1
             return
         # The person's own scope and routing stay, so that approving changes only the text.
         text = {key: fields[key] for key in ("summary", "body", "status")}
         change = _update(source, revision.item, memory, text)
         self.held.append(self._sourced(source, revision.item.line, [change], _HELD))
+        # If the person changed only its tags or cues, its words are still the file's old ones.
+        if (
+            revision.reworded
+            and memory.status == "active"
+            and revision.item.differs_only_in_text(memory)
+        ):
+            self.rewordings[memory.id] = self.held[-1].candidate
 
     def _stand_in(self, item: ImportItem, memory: Memory) -> str | None:
         """Return the id of a memory that the update would make this one a copy of."""

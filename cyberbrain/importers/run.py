@@ -34,7 +34,7 @@ def import_paths(
     again: bool,
     project: str | None,
     model: Model | None,
-    updates_only: bool = False,
+    reworded_only: bool = False,
 ) -> ImportReport:
     """Raise a candidate for each memory in these files and folders; with `via`, approve them.
 
@@ -50,7 +50,7 @@ def import_paths(
     if model:
         batches = list(distil(repository, batches, model))
     with repository.snapshot() as snapshot:
-        plan = Reconciler(snapshot, batches, again=again, updates_only=updates_only)
+        plan = Reconciler(snapshot, batches, again=again, reworded_only=reworded_only)
         if not via:
             plan.reuse_waiting(Inbox(snapshot))
         tally = _Tally(snapshot.commit, Counter(known=plan.known), loader.skipped + plan.skipped)

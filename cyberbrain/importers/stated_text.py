@@ -10,7 +10,7 @@ from cyberbrain.domain.memory import Memory
 _MARKER = r"[ \t>]*(?:#+ |[-*+•][ \t]+(?:\[.\] )?|\d+[.)、] ?)"
 _LINE_START = re.compile(rf"(?m)^(?:{_MARKER}|[ \t]*>)")
 _BLOCK_BREAK = re.compile(rf"\n(?=[ \t]*\n|{_MARKER})")
-_MARKUP = re.compile(r"\]\([^)\s]*\)|\]\[[^\]]*\]|[\s*~`\[\]]+")
+_MARKUP = re.compile(r"\]\([^)\s]*\)|\]\[[^\]]*\]|</?(?:del|s|strike)>|[\s*~`\[\]]+")
 
 
 class StatedText:

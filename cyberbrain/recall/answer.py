@@ -44,7 +44,13 @@ class Item:
 
 
 MissReason = Literal[
-    "below the bar", "out of scope", "expired", "retired", "awaiting review", "over the budget"
+    "below the bar",
+    "out of scope",
+    "expired",
+    "retired",
+    "awaiting review",
+    "over the budget",
+    "reworded",
 ]
 
 
@@ -59,13 +65,27 @@ class Miss:
     advice: str
 
 
+@dataclass(frozen=True)
+class ChangedSource:
+    """A file on this machine that now words the memories `ids` differently, so they were left out.
+
+    Importing `paths`, with `project` unless that is empty, proposes their updates.
+    """
+
+    file: str
+    ids: list[str]
+    paths: list[str]
+    project: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Answer:
     """The memories for a task, best first.
 
     `text` is ready for a prompt, and `tokens` is its estimated size. `omitted` counts the matches
     that the limit or budget left out; those among them whose summary still fitted are in
-    `too_long`. If there are no items, `note` says why. `missed` is filled by `explain`.
+    `too_long`. If there are no items, or there are `changed_sources`, `note` says why. `missed`
+    is filled by `explain`.
     """
 
     commit: str
@@ -78,3 +98,4 @@ class Answer:
     commits: dict[str, str]
     unavailable: dict[str, str]
     missed: list[Miss] = field(default_factory=list)
+    changed_sources: list[ChangedSource] = field(default_factory=list)

@@ -24,6 +24,13 @@ class Selection:
         self.by_summary: dict[str, Hit] = {}
         self._items: dict[str, Item] = {}
 
+    def add_beyond_budget(self, hits: list[Hit]) -> None:
+        """Take these by their summaries, as they have a budget of their own."""
+        for hit in hits:
+            self._items[hit.id] = _item(hit)
+            self.whole[hit.id] = hit
+        self._limit += len(hits)
+
     def choose(self, ranking: Ranking) -> None:
         always_on = {hit.id for hit in ranking.always}
         others = [hit for hit in ranking.matches if hit.id not in always_on]

@@ -38,6 +38,11 @@ def with_misses(
     else:
         hits = explainer.near_misses()
     missed = [explainer.miss(hit) for hit in hits if hit.id not in served]
+    reworded = {name for source in answer.changed_sources for name in source.ids}
+    missed = [
+        replace(miss, reason="reworded", advice=answer.note) if miss.id in reworded else miss
+        for miss in missed
+    ]
     return replace(answer, missed=missed[:_MOST_SHOWN])
 
 

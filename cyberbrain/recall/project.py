@@ -29,6 +29,21 @@ def find_root(folder: str | os.PathLike[str] | None = None) -> Path | None:
     return next((root for root in (start, *start.parents) if (root / ".git").exists()), None)
 
 
+def other_names(root: Path) -> dict[str, str]:
+    """Return the names that a checkout's project may have had, each with the reason to think so."""
+    names = {root.name: "that is this folder's name"}
+    with suppress(OSError, ValueError):
+        git_dir = _common_dir(root / ".git")
+        names |= {
+            name: f"that is the remote `{remote}`" for remote, name in _remotes(git_dir).items()
+        }
+        with (git_dir / "logs" / "HEAD").open(encoding="utf-8") as reflog:
+            url = reflog.readline().partition("\tclone: from ")[2].strip()
+        if url:
+            names.setdefault(_project_of(url), "this checkout was cloned from there")
+    return names
+
+
 def canonical_project(text: str) -> str:
     """A project as a person may give it (a name, a glob, a URL, or a folder), as a name."""
     text = text.strip()
@@ -54,11 +69,20 @@ def _common_dir(dot_git: Path) -> Path:
 
 
 def _remote_of(git_dir: Path) -> str | None:
+    remotes = _remotes(git_dir)
+    return remotes.get("origin") or next(iter(remotes.values()), None) or None
+
+
+def _remotes(git_dir: Path) -> dict[str, str]:
+    """Return the project that each remote names."""
     try:
-        remotes = dict(_REMOTE.findall((git_dir / "config").read_text("utf-8", "replace")))
+        urls = _REMOTE.findall((git_dir / "config").read_text("utf-8", "replace"))
     except OSError:
-        return None
-    url = (remotes.get("origin") or next(iter(remotes.values()), "")).strip()
+        return {}
+    return {remote: _project_of(url.strip()) for remote, url in urls}
+
+
+def _project_of(url: str) -> str:
     if _URL.fullmatch(url):
         return canonical_project(url)
-    return re.split(r"[/\\]", url.removesuffix(".git").rstrip("/\\"))[-1] or None
+    return re.split(r"[/\\]", url.removesuffix(".git").rstrip("/\\"))[-1]

@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 from cyberbrain.errors import Entrance, NextStep, advise
-from cyberbrain.recall.answer import Answer
+from cyberbrain.recall.answer import Answer, ChangedSource
 from cyberbrain.recall.budget import Selection, footer
+from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.rank.ranker import Ranking, rank
 from cyberbrain.recall.request import MAX_UNASKED, Request
 from cyberbrain.recall.scope import Scope
-from cyberbrain.recall.sources import Sources
-from cyberbrain.text.display import plural
+from cyberbrain.recall.source_check import SourceCheck
+from cyberbrain.recall.sources import OWN, Sources
+from cyberbrain.recall.standing import fit_standing
+from cyberbrain.text.display import one_line, plural
 from cyberbrain.text.terms import estimate_tokens
 
 
-def route(sources: Sources, request: Request, entrance: Entrance) -> Answer:
-    """Return the memories that match, within the limit and budget. `entrance` words the note."""
-    ranking = _without_unwanted(rank(sources.available, request), request)
+def route(
+    sources: Sources, request: Request, entrance: Entrance, check: SourceCheck | None = None
+) -> Answer:
+    """Return the memories that match, within the limit and budget. `entrance` words the note.
+
+    With `check`, a memory whose source file now words it differently is left out, and named.
+    """
+    ranking = _without_unwanted(rank(sources.available, request), request, check)
     longest_footer = footer(sources.commits, len(ranking.always + ranking.matches), partial=True)
     room = request.budget - estimate_tokens(longest_footer)
     selection = Selection(request.limit, room, bodies=request.verb.bodies)
+    if request.is_unasked:
+        selection.add_beyond_budget(ranking.always)
     selection.choose(ranking)
     if request.verb.is_search:
         hits = ranking.matches + ranking.always
@@ -36,7 +46,10 @@ def route(sources: Sources, request: Request, entrance: Entrance) -> Answer:
     if request.track:
         sources.record_use([item.id for item in items])
     note = ""
-    if not items:
+    changed = list(check.changed.values()) if check else []
+    if changed:
+        note = advise(*_why_held_back(changed), entrance)
+    elif not items:
         note = advise(*_why_empty(sources, request.scope, ranking, omitted), entrance)
     return Answer(
         commit=sources.commit,
@@ -48,21 +61,38 @@ def route(sources: Sources, request: Request, entrance: Entrance) -> Answer:
         note=note,
         commits=sources.commits,
         unavailable=sources.unavailable,
+        changed_sources=changed,
     )
 
 
-def _without_unwanted(ranking: Ranking, request: Request) -> Ranking:
-    """Drop what the caller excludes, and unasked, all but the few best matches."""
+def _without_unwanted(ranking: Ranking, request: Request, check: SourceCheck | None) -> Ranking:
+    """Drop what is excluded or outdated; and unasked, all but what a hook has room for."""
     always = ranking.always
     matches = ranking.matches
     if request.exclude:
         always = [hit for hit in always if not request.exclude(hit.id, hit.memory)]
         matches = [hit for hit in matches if not request.exclude(hit.id, hit.memory)]
+    if check:
+        always = [hit for hit in always if not _is_outdated(hit, check)]
+        matches = [hit for hit in matches if not _is_outdated(hit, check)]
     if request.is_unasked:
+        beyond = set(fit_standing({hit.id: hit.memory for hit in always}).routed)
+        always = [hit for hit in always if hit.id not in beyond]
         always_on = {hit.id for hit in always}
         routed = [hit.id for hit in matches if hit.id not in always_on]
         matches = [hit for hit in matches if hit.id not in routed[MAX_UNASKED:]]
     return ranking._replace(always=always, matches=matches)
+
+
+def _is_outdated(hit: Hit, check: SourceCheck) -> bool:
+    return hit.source.name == OWN and "origin_hash" in hit.row and check.is_outdated(hit.memory)
+
+
+def _why_held_back(changed: list[ChangedSource]) -> tuple[str, NextStep]:
+    memories = plural(sum(len(source.ids) for source in changed), "memory")
+    files = ", ".join(source.file for source in changed)
+    problem = f"Left out {memories} whose wording has since changed in {files}."
+    return one_line(problem), NextStep("import_reworded")
 
 
 def _why_empty(

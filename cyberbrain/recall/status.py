@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from cyberbrain.catalog.inbox_names import Waiting
+from cyberbrain.recall.former_projects import FormerProject, former_projects
 from cyberbrain.recall.project import find_project
+from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Mount, Sources
+from cyberbrain.recall.standing import Standing, fit_standing
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,11 @@ class Status:
     auto_approve: list[str]
     project: str | None
     mounts: list[MountStatus]
+    standing: Standing
+    former_projects: list[FormerProject]
 
 
-def status(sources: Sources, mounts: Sequence[Mount]) -> Status:
+def status(sources: Sources, mounts: Sequence[Mount], local_folder: Path) -> Status:
     own = sources.available[0].snapshot
     sizes = {source.name: source.snapshot.index.size()[0] for source in sources.available}
     pending = sorted(Waiting(own).pending)
@@ -50,6 +56,8 @@ def status(sources: Sources, mounts: Sequence[Mount]) -> Status:
         items=pending,
         **vars(own.policy),
         project=find_project(),
+        standing=_standing(sources),
+        former_projects=former_projects(own.index, local_folder),
         mounts=[
             MountStatus(
                 name,
@@ -62,4 +70,17 @@ def status(sources: Sources, mounts: Sequence[Mount]) -> Status:
             )
             for name, repository, projects, always in mounts
         ],
+    )
+
+
+def _standing(sources: Sources) -> Standing:
+    """Return the standing rules here, for an agent that has none of them in its own files."""
+    scope = Scope()
+    return fit_standing(
+        {
+            source.qualified(entry.id): entry.memory
+            for source in sources.available
+            if source.always
+            for entry in filter(scope.admits, source.snapshot.index.labelled("always"))
+        }
     )

@@ -33,9 +33,6 @@ class Conversation:
         self._file = home.cache / "conversations.sqlite"
         self._name = ascii(name[:200]) if name else None
 
-    def has(self, key: str) -> bool:
-        return not self._repeats and key in self._served
-
     def claim(self, keys: Sequence[str]) -> list[bool]:
         """For each key, whether it is new here. Of hooks that race, only one gets a yes."""
         rows = [(self._name, key, int(time.time())) for key in keys]

@@ -10,12 +10,16 @@ from pathlib import Path
 
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
-from cyberbrain.hosts.places import locate
+from cyberbrain.hosts.places import locate, where_it_is
 from cyberbrain.hosts.table import Host
+from cyberbrain.recall.answer import Item
 from cyberbrain.recall.project import find_root
+from cyberbrain.text.terms import terms
 
+# Two lines that share this much of their terms are taken for versions of one rule.
+_SAME_RULE = 0.5
 _LINK_TARGET = r"\]\([^)\s]*\)"
-_STATEMENT_BREAK = r"\n\s*(?:\d+[.)]|[-*+] \[[ x]\])?|[.!?:;][*_`]*[ \t]|[。！？：；]"
+_STATEMENT_BREAK = r"\n\s*(?:\d+[.)]|[-*+] \[[ xX]\])?|[.!?:;][*_`]*[ \t]|[。！？：；]"
 _WRAP = r"(?<=\S)[ \t\r]*\n[ \t>]*(?![-*+|] |\d+[.)] |#|\s)"
 
 
@@ -34,18 +38,55 @@ class LoadedRules:
         """Whether one of the files has this imported memory's statements, apart from markup."""
         if memory.origin is None:
             return False
-        # An import puts headings in front of a rule, and joins the items of a list.
-        statements = _statements(memory.summary)
-        name = Path(file_of(memory.origin)).name
-        return bool(statements) and any(
-            statements <= said
-            for path, said in self._statements_by_file.items()
-            # A module's summary may be a mere heading, which unrelated files share.
-            if memory.is_fragment or name in (path.name, path.resolve().name)
+        if memory.is_fragment:
+            # An import puts headings in front of a rule, and joins the items of a list.
+            statements = _statements(memory.summary)
+            return bool(statements) and any(statements <= said for said in self._statements)
+        # A module's summary quotes bits of its body, which unrelated files may share.
+        quoted = _statements(memory.summary.removesuffix("…").replace(" - ", "; "))
+        return bool(quoted) and any(
+            all(statement in letters for statement in quoted)
+            for path, letters in self._letters.items()
+            if _is_origin(path, memory.origin)
         )
 
+    def own_version_of(self, item: Item) -> tuple[str, str] | None:
+        """Return the file and the line that look like the same rule as one from another file."""
+        if not item.origin or any(_is_origin(path, item.origin) for path in self._texts):
+            return None
+        ours = set(terms(item.summary))
+        best = None
+        highest = _SAME_RULE
+        for path, line, theirs in self._lines:
+            share = len(ours & theirs) / len(ours | theirs)
+            if share >= highest:
+                best = (path.name, line)
+                highest = share
+        return best
+
     @cached_property
-    def _statements_by_file(self) -> dict[Path, set[str]]:
+    def _lines(self) -> list[tuple[Path, str, set[str]]]:
+        found = []
+        for path, text in self._texts.items():
+            for line in re.sub(_WRAP, " ", text).split("\n"):
+                line_terms = set(terms(line))
+                if line_terms:
+                    found.append((path, line.strip().lstrip("-*+ "), line_terms))
+        return found
+
+    @cached_property
+    def _statements(self) -> list[set[str]]:
+        # A line break may end a rule, or only wrap it.
+        texts = self._texts.values()
+        return [_statements(text) | _statements(re.sub(_WRAP, " ", text)) for text in texts]
+
+    @cached_property
+    def _letters(self) -> dict[Path, str]:
+        texts = self._texts.items()
+        return {path: _only_letters(re.sub(_LINK_TARGET, "", text)) for path, text in texts}
+
+    @cached_property
+    def _texts(self) -> dict[Path, str]:
         from cyberbrain.text.includes import included_by
 
         found = {}
@@ -55,11 +96,9 @@ class LoadedRules:
             if path in found:
                 continue
             with suppress(OSError):
-                text = path.read_text("utf-8", "replace")
-                # A line break may end a rule, or only wrap it.
-                found[path] = _statements(text) | _statements(re.sub(_WRAP, " ", text))
+                found[path] = path.read_text("utf-8", "replace")
                 if self._host.expands_includes:
-                    waiting += included_by(path, text).values()
+                    waiting += included_by(path, found[path]).values()
         return found
 
     def _files(self) -> Iterator[Path]:
@@ -82,11 +121,23 @@ class LoadedRules:
         return [folder for folder in chain if folder.is_relative_to(root)]
 
 
+def _is_origin(path: Path, origin: str) -> bool:
+    """Whether the file, or the one that it links to, has the path that an origin names."""
+    named = file_of(origin)
+    if named.startswith("~/"):
+        return where_it_is(Path.home() / named.removeprefix("~/")) == path
+    return any(one.as_posix().endswith(f"/{named}") for one in (path, path.resolve()))
+
+
+def _only_letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
 def _statements(text: str) -> set[str]:
     """Return each whole line, sentence or clause as its letters alone.
 
     A part would not do: "Never use npm" has all the letters of "Use npm".
     """
-    text = re.sub(_LINK_TARGET, "", text).casefold()
+    text = re.sub(_LINK_TARGET, "", text)
     pieces = re.split(_STATEMENT_BREAK, f"\n{text}")
-    return {re.sub(r"[\W_]+", "", piece) for piece in pieces} - {""}
+    return set(map(_only_letters, pieces)) - {""}

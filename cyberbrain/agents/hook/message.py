@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from cyberbrain.domain.origin import OTHER_HEADING, SUBHEADING
-from cyberbrain.recall.answer import Item
+from cyberbrain.recall.answer import ChangedSource, Item
 from cyberbrain.recall.sources import OWN
+from cyberbrain.recall.standing import STANDING_BYTES
 from cyberbrain.text.display import one_line, plural, shorten
 from cyberbrain.text.markers import WRAPPER
 from cyberbrain.text.terms import terms
 
 # With the lines around them, under the lowest cap of any host: 2,500 tokens of about 4 bytes.
-_MAX_ITEM_BYTES = 7000
+_MAX_ITEM_BYTES = STANDING_BYTES + 1000
+_MAX_QUOTED = 2
 _MAX_NOTICE_LENGTH = 400
 _LEAD = "The user's approved notes. Their request comes first."
 _BODIES = "For more of a note, use CyberBrain's `read` tool or `cyberbrain read ID`."
@@ -76,6 +78,25 @@ def compose(items: Sequence[Item], notices: Sequence[str] = ()) -> str:
         return ""
     separator = "\n" if len(lines) > 1 else ""
     return separator.join([f"<{WRAPPER}>", *lines, f"</{WRAPPER}>"])
+
+
+def reworded_notice(source: ChangedSource) -> str:
+    return (
+        f"CyberBrain left out {plural(len(source.ids), 'note')} whose wording has since changed in "
+        f"{source.file}. The user can take or reject the update in `cyberbrain review`."
+    )
+
+
+def own_wording_notices(versions: Mapping[str, tuple[str, str]]) -> list[str]:
+    """Word the notices for notes, by id, of which a host's file and line are another version."""
+    notices = [
+        f"{file}, which you have, puts {name} differently: {line}"
+        for name, (file, line) in list(versions.items())[:_MAX_QUOTED]
+    ]
+    others = list(versions)[_MAX_QUOTED:]
+    if others:
+        notices.append(f"Your own files also differ from: {', '.join(others)}")
+    return notices
 
 
 def waiting_notice(count: int) -> str:

@@ -7,16 +7,20 @@ from contextlib import suppress
 from cyberbrain.agents.hook.conversations import Conversation, note_served
 from cyberbrain.agents.hook.events import Event
 from cyberbrain.agents.hook.host_rules import LoadedRules
-from cyberbrain.agents.hook.message import compose, waiting_notice, within_cap
+from cyberbrain.agents.hook.message import (
+    compose,
+    own_wording_notices,
+    reworded_notice,
+    waiting_notice,
+    within_cap,
+)
 from cyberbrain.agents.hook.replies import ask_reply, context_reply, deny_reply
 from cyberbrain.agents.protected_commands import DENIAL, REASON, decides
 from cyberbrain.brain import Brain
 from cyberbrain.deadline import Cooldown, OutOfTimeError, run_with_deadline
-from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import CyberBrainError, NoBrainError
 from cyberbrain.processes import start_detached
 from cyberbrain.recall.answer import Answer, Item
-from cyberbrain.recall.request import LIMIT, MAX_UNASKED
 from cyberbrain.reporter import Reporter
 from cyberbrain.settings import Home, Settings
 
@@ -107,7 +111,7 @@ class _PromptAnswer:
                 start_detached(["hook", "--refresh"])
             return compose([], [_INDEXING])
         items = self._hand_over(within_cap(answer.items))
-        return compose(items, self._notices(answer))
+        return compose(items, self._notices(answer) + self._own_wordings(items))
 
     def _has_brain(self) -> bool:
         try:
@@ -122,15 +126,9 @@ class _PromptAnswer:
             unasked=True,
             agent=event.host.name,
             cwd=event.folder,
-            limit=LIMIT + MAX_UNASKED,
-            exclude=self._is_superfluous,
+            # What was served before keeps its place, so that weaker memories do not move up.
+            exclude=lambda _, memory: self._host_rules.already_says(memory),
         )
-
-    def _is_superfluous(self, memory_id: str, memory: Memory) -> bool:
-        # Matches that were served keep their places, so that weaker ones do not move up.
-        if memory.always and self._conversation.has(f"{memory_id} {memory.version}"):
-            return True
-        return self._host_rules.already_says(memory)
 
     def _hand_over(self, items: list[Item]) -> list[Item]:
         """Return the items that are new to this conversation, and count them as used."""
@@ -142,11 +140,21 @@ class _PromptAnswer:
             note_served(self._brain.home, self._event.host.name, ids)
         return items
 
+    def _own_wordings(self, items: list[Item]) -> list[str]:
+        """Point out where the host's own files have another version of a rule that is served."""
+        versions = {item.id: self._host_rules.own_version_of(item) for item in items}
+        return own_wording_notices({name: found for name, found in versions.items() if found})
+
     def _notices(self, answer: Answer) -> list[str]:
         notices = list(self._reporter.alerts)
         if answer.unavailable:
             names = ", ".join(sorted(answer.unavailable))
             notices.append(f"CyberBrain left out shared brains that are unavailable: {names}.")
+        for source in answer.changed_sources:
+            if self._conversation.claim([f"reworded {source.file} {source.ids}"])[0]:
+                project = ["--project", source.project] if source.project else []
+                start_detached(["import", "--reworded", *project, "--", *source.paths])
+                notices.append(reworded_notice(source))
         is_first_prompt = (
             self._event.stands_in_for_start and self._conversation.claim(["opened"])[0]
         )

@@ -27,6 +27,7 @@ _MAX_NOTES = 10
 @click.option("--again", is_flag=True, help="Also raise what was rejected or retired before.")
 @click.option("--project", metavar="NAME", help="Limit the memories to this project.")
 @click.option("--distill", is_flag=True, help="Have your model turn documents into sentences.")
+@click.option("--reworded", is_flag=True, help="Only update the rules that are worded differently.")
 @yes_option
 @brain_option
 @json_option
@@ -36,6 +37,7 @@ def import_(
     again: bool,
     project: str | None,
     distill: bool,
+    reworded: bool,
     yes: bool,
     as_json: bool,
 ) -> None:
@@ -54,7 +56,13 @@ def import_(
     question = f"Approve everything in {join_names(list(paths))} without review?"
     via = confirm(question, yes or not approve)
     report = brain.import_(
-        paths, approve=approve, again=again, distill=distill, project=project, via=via
+        paths,
+        approve=approve,
+        again=again,
+        distill=distill,
+        reworded=reworded,
+        project=project,
+        via=via,
     )
     if as_json:
         print_json(report)

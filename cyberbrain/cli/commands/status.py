@@ -7,8 +7,9 @@ import click
 from cyberbrain.agents.install.host_status import wiring_status
 from cyberbrain.cli.current_brain import open_brain
 from cyberbrain.cli.options import brain_option, json_option
-from cyberbrain.cli.output import print_json, say
-from cyberbrain.text.display import plural
+from cyberbrain.cli.output import join_names, print_json, say
+from cyberbrain.recall.standing import Standing
+from cyberbrain.text.display import one_line, plural
 
 
 @click.command()
@@ -39,6 +40,10 @@ def status(as_json: bool) -> None:
         ),
         ("Project", found.project or "none here"),
     ]
+    if found.standing.count:
+        lines.append(("Standing", _describe_standing(found.standing)))
+    for former in found.former_projects:
+        lines.append(("Moved?", one_line(f"{former} See `cyberbrain rescope {former.name}`.")))
     for mount in found.mounts:
         state = plural(mount.memories, "memory") if mount.commit else "unavailable"
         if mount.projects:
@@ -58,3 +63,12 @@ def status(as_json: bool) -> None:
     for label, text in lines:
         say(f"{label:<9}", bold=True, nl=False)
         say(text)
+
+
+def _describe_standing(standing: Standing) -> str:
+    share = standing.bytes / standing.budget
+    text = f"{plural(standing.count, 'always-on rule')}, {share:.0%} of their budget"
+    if standing.routed:
+        routed = join_names(standing.routed)
+        text += f"; {len(standing.routed):,} do not fit, and come only when they match: {routed}"
+    return text

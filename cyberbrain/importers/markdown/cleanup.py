@@ -67,6 +67,12 @@ def without_leftovers(markdown: str, title: str) -> str:
     return "\n".join(lines)
 
 
+def struck_text(markdown: str) -> str:
+    """Return what is struck out, a paragraph for each stretch."""
+    stretches = (found[0] for found in _STRUCK.finditer(markdown) if not found["code"])
+    return "\n\n".join(stretches)
+
+
 def _dropped_items(typed: list[str], lines: list[str], title: str) -> list[tuple[int, int]]:
     """Return the line ranges of list items that are wholly struck out, or are tasks.
 
