@@ -10,12 +10,14 @@ from cyberbrain.catalog.rows import GENERATOR
 from cyberbrain.settings import private_file
 
 # In the file's name, so that two releases on one machine never fight over one index.
-VERSION = f"1.{GENERATOR}"
+VERSION = f"2.{GENERATOR}"
 
-_LOCK_PATIENCE_SECONDS = 60
+_LOCK_TIMEOUT_SECONDS = 60
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+-- The latest commits that were indexed, each with the highest `rows.n` that it had.
+CREATE TABLE IF NOT EXISTS heads (sha TEXT UNIQUE, last_row INTEGER NOT NULL);
 -- Every file of the commit.
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, blob TEXT NOT NULL) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS reverts ON files (blob) WHERE path GLOB 'decisions/*-revert.md';
@@ -51,7 +53,7 @@ def connect(path: Path | None) -> sqlite3.Connection:
     """Open the index at `path`, or a new one in memory. The caller manages transactions."""
     db = sqlite3.connect(
         private_file(path) if path else ":memory:",
-        timeout=_LOCK_PATIENCE_SECONDS,
+        timeout=_LOCK_TIMEOUT_SECONDS,
         isolation_level=None,
         check_same_thread=False,
     )

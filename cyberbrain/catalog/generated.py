@@ -79,7 +79,7 @@ def _while_they_fit(lines: Iterable[str], room: int) -> list[str]:
 
 def _line(memory: Memory) -> str:
     notes = [memory.kind, *(["always"] if memory.always else [])]
-    if memory.agents or memory.projects:
+    if memory.is_scoped:
         notes.append(f"only {memory.scope}")
     if memory.expires:
         notes.append(f"until {memory.expires}")

@@ -124,7 +124,7 @@ class Index:
         return [language for (language,) in self.db.execute(query)]
 
     def labelled(self, kind: str, keys: Iterable[str] | None = None) -> Iterator[Entry]:
-        """Active memories with a label: `always`, `step`, `tag`, `trigger` or `path`."""
+        """Active memories with a label: `always`, `step`, `tag` or `trigger`."""
         labels = "labels WHERE kind = ?" if keys is None else _BY_KEYS.format("labels")
         values = [kind] if keys is None else [_as_json(keys), kind]
         query = f"SELECT {_ENTRY} FROM rows WHERE n IN (SELECT n FROM {labels})"
@@ -133,9 +133,10 @@ class Index:
     def has_label(self, kind: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM labels WHERE kind = ?", (kind,)).fetchone())
 
-    def label_keys(self, kind: str) -> list[str]:
-        query = "SELECT DISTINCT key FROM labels WHERE kind = ?"
-        return [key for (key,) in self.db.execute(query, (kind,))]
+    def last_row_at(self, commit: str) -> int | None:
+        """The highest row number at a commit that was indexed lately, or else None."""
+        found = self.db.execute("SELECT last_row FROM heads WHERE sha = ?", (commit,)).fetchone()
+        return found[0] if found else None
 
     def postings(self, terms: Iterable[str]) -> dict[str, list[int]]:
         """For each term, the `n` of every active memory that has it."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cyberbrain.catalog.rows import Row
+from cyberbrain.catalog.tool_cues import cue_labels
 from cyberbrain.domain.origin import headings_in
 from cyberbrain.text.terms import fold, split_names, terms, tokens, without_stop_words
 
@@ -38,7 +39,7 @@ def search_keys(row: Row) -> SearchKeys:
 
 def scope_text(row: Row) -> str:
     """Return the row's limits as JSON, or nothing if it applies everywhere."""
-    limits = [row.get("agents", []), row.get("projects", [])]
+    limits = [row.get("agents", []), row.get("projects", []), row.get("folders", [])]
     return json.dumps(limits) if any(limits) else ""
 
 
@@ -46,7 +47,7 @@ def _labels(row: Row) -> set[tuple[str, str]]:
     found = {("tag", fold(tag)) for tag in row.get("tags", ())}
     for trigger in row.get("triggers", ()):
         found |= {("trigger", trigger_key(telling_part(form))) for form in phrase_forms(trigger)}
-    found |= {("path", glob) for glob in row.get("paths", ())}
+    found |= cue_labels(row)
     if row.get("always"):
         found.add(("always", ""))
     if row.get("provides"):

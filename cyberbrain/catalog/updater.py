@@ -19,6 +19,7 @@ from cyberbrain.stores.base import Store, diff_trees
 
 _T = TypeVar("_T")
 _BATCH = 2000
+_KEPT_HEADS = 500
 _MAX_HELD_COUNTS = 80_000
 
 
@@ -43,6 +44,8 @@ def catch_up(index: Index, store: Store, commit: str, reporter: Reporter) -> Non
 
 def set_head(index: Index, commit: str) -> None:
     index.db.execute("REPLACE INTO meta VALUES ('head', ?)", (commit,))
+    index.db.execute("REPLACE INTO heads VALUES (?, ?)", (commit, index.meta("last_row") or 0))
+    index.db.execute("DELETE FROM heads WHERE rowid <= last_insert_rowid() - ?", (_KEPT_HEADS,))
 
 
 def set_policy(index: Index, data: bytes) -> None:
@@ -61,9 +64,11 @@ def apply_changes(index: Index, changed: Mapping[str, str | None], rows: Iterabl
         shards.add(_remove(db, path, counts))
     db.executemany("DELETE FROM files WHERE path = ?", ((p,) for p, b in changed.items() if not b))
     db.executemany("REPLACE INTO files VALUES (?, ?)", sorted(c for c in changed.items() if c[1]))
-    first = db.execute("SELECT coalesce(max(n), 0) + 1 FROM rows").fetchone()[0]
+    # Numbers are never reused, so that a row's number tells which commits already had it.
+    first = (index.meta("last_row") or 0) + 1
     for batch in _batches(enumerate(rows, first)):
         shards |= _insert(db, batch, counts)
+        db.execute("REPLACE INTO meta VALUES ('last_row', ?)", (batch[-1][0],))
         if len(counts) > _MAX_HELD_COUNTS:
             _save_counts(db, counts)
     _save_counts(db, counts)

@@ -56,6 +56,8 @@ def print_candidate(pending: Pending, heading: str = "") -> None:
         if change.conflict:
             say(f"Conflict: {change.conflict}", fg="red", err=True)
     say(one_line(f"Scope: {pending.scope}"), err=True)
+    for warning in pending.warnings:
+        say(one_line(f"Warning: {warning}"), fg="yellow", err=True)
     for other in pending.similar:
         line = one_line(f"{other.relation.capitalize()}: {other.summary} ({other.id})")
         say(line, fg=None if other.relation == "related" else "yellow", err=True)
@@ -72,9 +74,12 @@ def candidate_line(pending: Pending) -> str:
     elif first.action == "add" and first.after:
         if first.after.always:
             about.append("always on")
+        if first.after.interrupt:
+            about.append("interrupts")
         if first.after.body:
             about.append("has a body")
     about += (f"{s.relation}: {s.id}" for s in pending.similar if s.relation != "related")
+    about += pending.warnings
     if any(change.conflict for change in pending.changes):
         about.append("cannot land as it is")
     return f"{pending.candidate}  " + one_line(f"{actions}: {pending.summary} ({'; '.join(about)})")

@@ -28,7 +28,15 @@ field_options = combine(
     _repeated("--tag", "tags", "TAG", "Links it to other memories."),
     _repeated("--trigger", "triggers", "PHRASE", "Words of a task that call it up."),
     _repeated("--path", "paths", "GLOB", "Files that call it up."),
+    _repeated("--command", "commands", "LINE", "A shell command that calls it up."),
+    _repeated("--error", "errors", "TEXT", "Part of a failure's output that calls it up."),
+    click.option(
+        "--interrupt/--no-interrupt",
+        default=None,
+        help="Hold a matching command or file's first call, and show this before it runs.",
+    ),
     _repeated("--project", "projects", "NAME", "Serve it only here; `.` is this project."),
+    _repeated("--folder", "folders", "FOLDER", "Serve it only in this folder of a project."),
     _repeated("--for-agent", "agents", "NAME", "Serve it only to this agent."),
     click.option(
         "--always/--no-always", default=None, help="Serve it for every task in its scope."

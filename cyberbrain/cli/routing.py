@@ -31,6 +31,8 @@ def routing_options(verb: Verb) -> Callable[[Callable[..., None]], Callable[...,
             "--trigger", "triggers", multiple=True, help="A phrase that calls memories up."
         ),
         click.option("--path", "paths", multiple=True, help="A file that the task touches."),
+        click.option("--command", "commands", multiple=True, help="A shell command to be run."),
+        click.option("--error", "errors", multiple=True, help="The output of a failed call."),
         click.option("--limit", default=LIMIT, show_default=True, help="Most memories."),
         click.option("--budget", default=verb.budget, show_default=True, help="Most tokens."),
         at_option,
@@ -48,7 +50,8 @@ def print_answer(
     as_json: bool,
     **routing: Any,
 ) -> None:
-    if task is None and not (words or routing["triggers"] or routing["paths"]):
+    has_cue = any(routing[name] for name in ("triggers", "paths", "commands", "errors"))
+    if task is None and not (words or has_cue):
         raise InputError('Say what the task is, such as: cyberbrain recall "grant a role".')
     task = " ".join(filter(None, [task, *words]))
     brain = open_brain()

@@ -148,6 +148,22 @@ def _globs(value: Any) -> list[str]:
     return _listed(value, _GLOB.findall)
 
 
+def _lines(value: Any) -> list[str]:
+    """A list whose items may hold commas."""
+    return _listed(value, str.splitlines)
+
+
+def _folders(value: Any) -> list[str]:
+    """Folders relative to a project's root, with forward slashes and none at either end."""
+    folders = []
+    for folder in _globs(value):
+        parts = [part for part in folder.replace("\\", "/").split("/") if part not in ("", ".")]
+        if ".." in parts or folder.startswith("~") or folder[1:2] == ":":
+            raise ValueError("relative to the project's root, such as packages/web")
+        folders.append("/".join(parts))
+    return _lines(folders)
+
+
 def _flag(value: Any) -> bool:
     text = _line(value).lower()
     if text not in _TRUE + _FALSE:
@@ -180,8 +196,12 @@ _CLEANERS: dict[str, Callable[[Any], Any]] = {
     "tags": _tags,
     "triggers": _phrases,
     "paths": _globs,
+    "commands": _lines,
+    "errors": _lines,
+    "interrupt": _flag,
     "agents": _names,
     "projects": _names,
+    "folders": _folders,
     "always": _flag,
     "expires": _day,
     "needs": _phrases,

@@ -24,7 +24,10 @@ def digest(value: object, length: int = 24) -> str:
 
 def statement_hash(memory: Memory) -> str:
     """A hash of the memory's normalised summary and its scope."""
-    return _statement_hash(memory.summary, tuple(memory.agents), tuple(memory.projects))
+    scope = [tuple(memory.agents), tuple(memory.projects)]
+    if memory.folders:  # Only then, so that every other hash stays as it was stored.
+        scope.append(tuple(memory.folders))
+    return _statement_hash(memory.summary, *scope)
 
 
 def content_hash(memory: Memory) -> str:

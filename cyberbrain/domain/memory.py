@@ -36,8 +36,12 @@ class Memory:
     tags: list[str] = field(default_factory=list)
     triggers: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    interrupt: bool = False
     agents: list[str] = field(default_factory=list)
     projects: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
     always: bool = False
     expires: str | None = None
     needs: list[str] = field(default_factory=list)
@@ -61,12 +65,12 @@ class Memory:
 
     @property
     def is_scoped(self) -> bool:
-        """Whether it is limited to some agents or projects."""
-        return bool(self.agents or self.projects)
+        """Whether it is limited to some agents, projects or folders."""
+        return bool(self.agents or self.projects or self.folders)
 
     @property
     def scope(self) -> str:
-        return describe_scope(self.agents, self.projects)
+        return describe_scope(self.agents, self.projects, self.folders)
 
     def header(self) -> Fields:
         """The frontmatter: every key that differs from its default, and `kind` and `source`."""
@@ -91,8 +95,12 @@ class MemoryFields(TypedDict, total=False):
     tags: Sequence[str] | None
     triggers: Sequence[str] | None
     paths: Sequence[str] | None
+    commands: Sequence[str] | None
+    errors: Sequence[str] | None
+    interrupt: bool | None
     agents: Sequence[str] | None
     projects: Sequence[str] | None
+    folders: Sequence[str] | None
     always: bool | None
     expires: str | date | None
     needs: Sequence[str] | None
@@ -103,11 +111,13 @@ class MemoryFields(TypedDict, total=False):
 AUTHORED_KEYS = ("summary", *MemoryFields.__annotations__)
 
 
-def describe_scope(agents: Sequence[str], projects: Sequence[str]) -> str:
+def describe_scope(agents: Sequence[str], projects: Sequence[str], folders: Sequence[str]) -> str:
     """Where a memory applies, in words."""
     limits = []
     if projects:
         limits.append(f"project {', '.join(projects)}")
+    if folders:
+        limits.append(f"folder {', '.join(folders)}")
     if agents:
         limits.append(f"agent {', '.join(agents)}")
     return "; ".join(limits) or "everywhere"

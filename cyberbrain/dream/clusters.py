@@ -89,7 +89,7 @@ class _Grouping:
     def _may_join(self, ours: list[int], theirs: list[int], link: PairRelation) -> bool:
         a = self._statements[ours[0]].holder
         b = self._statements[theirs[0]].holder
-        if a.expires != b.expires or set(a.paths) != set(b.paths):
+        if a.expires != b.expires or _tool_cues(a) != _tool_cues(b):
             return False
         joined = ours + theirs
         pairs = product(ours, theirs)
@@ -125,3 +125,8 @@ class _Grouping:
         if len(holders([self._statements[position] for position in group])) < 2:
             return False
         return len(group) > 2 or self._relation(*group) > PairRelation.LOOSE
+
+
+def _tool_cues(memory: Memory) -> tuple[object, ...]:
+    """Return what calls a memory up during a tool call. A fusion must be the same in this."""
+    return set(memory.paths), set(memory.commands), set(memory.errors), memory.interrupt

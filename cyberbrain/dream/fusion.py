@@ -54,7 +54,7 @@ def fits_in_summary(statements: Sequence[Statement]) -> bool:
 
 
 def fusion_of(members: Sequence[Memory], text: FusedText) -> Candidate:
-    """Build the candidate that replaces `members`, which share their scope, paths and expiry."""
+    """Build the candidate that replaces `members`, which share their scope, cues and expiry."""
     first = members[0]
     ids = sorted(member.id for member in members)
     kinds = Counter(member.kind for member in members)
@@ -66,6 +66,10 @@ def fusion_of(members: Sequence[Memory], text: FusedText) -> Candidate:
         "tags": [tag for member in members for tag in member.tags],
         "triggers": [trigger for member in members for trigger in member.triggers],
         "paths": first.paths,
+        "commands": first.commands,
+        "errors": first.errors,
+        "interrupt": first.interrupt,
+        "folders": first.folders,
         "agents": first.agents,
         "projects": first.projects,
         "expires": first.expires,

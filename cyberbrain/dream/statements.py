@@ -63,7 +63,8 @@ class BrainContents:
         scopes = defaultdict[object, list[Statement]](list)
         for memory in self.active:
             if not (memory.needs or memory.provides):
-                scope = frozenset(map(fold, memory.agents)), frozenset(map(fold, memory.projects))
+                limits = (memory.agents, memory.projects, memory.folders)
+                scope = tuple(frozenset(map(fold, names)) for names in limits)
                 scopes[scope] += (Statement(each, memory) for each in self.originals(memory))
         return [sorted(found, key=lambda each: each.original.id) for found in scopes.values()]
 

@@ -16,7 +16,7 @@ from cyberbrain.mcp.jsonrpc import Json
 CALLER = "caller"
 # Gemini CLI adds this to every tool's schema for its own scheduling, and then passes it on.
 _HOST_ARGUMENTS = {"wait_for_previous"}
-_JSON_TYPES = {str: "string", int: "integer", float: "number"}
+_JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
 def input_schema(tool: Callable[..., object]) -> Json:
@@ -96,6 +96,8 @@ def _fits(value: object, expected: Json) -> bool:
             return isinstance(value, list) and all(_fits(item, expected["items"]) for item in value)
         case "integer":
             return type(value) is int or (type(value) is float and value.is_integer())
+        case "boolean":
+            return isinstance(value, bool)
         case "number":
             return type(value) in (int, float)
     return isinstance(value, str)
@@ -104,5 +106,10 @@ def _fits(value: object, expected: Json) -> bool:
 def _describe(expected: Json) -> str:
     if "enum" in expected:
         return f"one of {', '.join(expected['enum'])}"
-    words = {"array": "a list of strings", "integer": "a whole number", "number": "a number"}
+    words = {
+        "array": "a list of strings",
+        "integer": "a whole number",
+        "number": "a number",
+        "boolean": "true or false",
+    }
     return words.get(expected["type"], "a string")

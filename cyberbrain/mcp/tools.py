@@ -29,13 +29,16 @@ class Tools:
         agent: Text = None,
         project: Text = None,
         paths: Names = None,
+        commands: Names = None,
+        errors: Names = None,
         triggers: Names = None,
         limit: int | None = None,
         budget: int | None = None,
         at: Text = None,
     ) -> Json:
         """Before a task: summaries of the memories for it. budget is in tokens."""
-        options = {"paths": paths, "triggers": triggers, "limit": limit, "budget": budget, "at": at}
+        cues = {"paths": paths, "commands": commands, "errors": errors, "triggers": triggers}
+        options = {**cues, "limit": limit, "budget": budget, "at": at}
         return self._route(Brain.catalog, task, caller, agent, project, options)
 
     def context(
@@ -45,10 +48,12 @@ class Tools:
         agent: Text = None,
         project: Text = None,
         paths: Names = None,
+        commands: Names = None,
+        errors: Names = None,
         budget: int | None = None,
     ) -> Json:
         """As catalog, with bodies."""
-        options = {"paths": paths, "budget": budget}
+        options = {"paths": paths, "commands": commands, "errors": errors, "budget": budget}
         return self._route(Brain.context, task, caller, agent, project, options)
 
     def recall_brain(
@@ -57,10 +62,13 @@ class Tools:
         caller: Caller,
         agent: Text = None,
         project: Text = None,
+        commands: Names = None,
+        errors: Names = None,
         limit: int | None = None,
     ) -> Json:
         """When stuck: a wider search for clues."""
-        return self._route(Brain.recall, query, caller, agent, project, {"limit": limit})
+        options = {"commands": commands, "errors": errors, "limit": limit}
+        return self._route(Brain.recall, query, caller, agent, project, options)
 
     def read(self, ids: list[str], at: Text = None) -> Json:
         """Whole memories. at: an earlier result's commit."""
@@ -97,7 +105,11 @@ class Tools:
         triggers: Names = None,
         body: Text = None,
         paths: Names = None,
+        commands: Names = None,
+        errors: Names = None,
+        interrupt: bool | None = None,
         project: Text = None,
+        folders: Names = None,
         needs: Names = None,
         provides: Names = None,
         cost: float | None = None,
@@ -109,8 +121,10 @@ class Tools:
     ) -> Json:
         """Suggest a lasting lesson for the user to approve. No secrets. summary: one sentence that
         stands alone. tags: reuse those in results. triggers: 2-4 phrases in the words a future
-        task would use. project: only if it holds there alone ("." is this one). needs, provides,
-        cost: for a step of a plan. update or retire: an id, with base its version."""
+        task would use. Where they apply, commands: those it bears on ("git push --force"); errors:
+        literal fragments of the failure; interrupt: if it must be seen before the command runs.
+        project: only if it holds there alone ("." is this one). needs, provides, cost: for a step
+        of a plan. update or retire: an id, with base its version."""
         folder = str(caller.folder) if caller.folder else None
         if project == "." and folder:
             project = folder
@@ -123,6 +137,10 @@ class Tools:
             triggers=triggers,
             body=body,
             paths=paths,
+            commands=commands,
+            errors=errors,
+            interrupt=interrupt or None,  # A model that fills every field means nothing by false.
+            folders=folders,
             projects=[project] if project else None,
             needs=needs,
             provides=provides,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cyberbrain.catalog.index import Entry, parse_line
 from cyberbrain.catalog.rows import Row, memory_of
+from cyberbrain.catalog.tool_cues import CueMatch
 from cyberbrain.domain.memory import Memory
 from cyberbrain.recall.sources import Source
 
@@ -31,6 +32,7 @@ class Hit:
         self.why = why
         self.relevance = 0.0
         self.is_called = False
+        self.cue: CueMatch | None = None
         self.id = source.qualified(entry.id)
         self.matched: dict[str, Match] = {}
         self.passage = 0

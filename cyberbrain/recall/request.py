@@ -11,6 +11,7 @@ from cyberbrain.errors import InputError
 from cyberbrain.recall.rank.relevance import ASKED_BAR, HOOK_BARS
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Pins
+from cyberbrain.text.globs import paths_in
 from cyberbrain.text.prompts import own_words
 
 LIMIT = 8
@@ -27,6 +28,8 @@ class Routing(TypedDict, total=False):
     any_scope: bool
     triggers: Sequence[str]
     paths: Sequence[str | os.PathLike[str]]
+    commands: Sequence[str]  # Shell lines that the task runs.
+    errors: Sequence[str]  # The output of calls that failed.
     limit: int
     budget: int  # In estimated tokens.
     at: Pins
@@ -79,9 +82,12 @@ class Request:
             options.get("project"),
             cwd=options.get("cwd"),
             any_scope=bool(options.get("any_scope")),
+            paths=self.named_paths,
         )
         self.triggers = _as_texts(options.get("triggers"))
         self.paths = _as_texts(options.get("paths"))
+        self.commands = _as_texts(options.get("commands"))
+        self.errors = _as_texts(options.get("errors"))
         self.limit = _checked(options.get("limit"), LIMIT)
         self.budget = _checked(options.get("budget"), verb.budget)
         track = options.get("track")
@@ -91,6 +97,10 @@ class Request:
         self.reach = Reach(_hook_bar(eagerness)) if self.is_unasked else verb.reach
         self.explained_id = options.get("id")
         self.explain = bool(options.get("explain") or self.explained_id)
+
+    def named_paths(self) -> list[str]:
+        """Return the given paths, and those that the task or a command names."""
+        return [*self.paths, *paths_in("\n".join([self.task, *self.commands]))]
 
 
 def checked_limit(number: int) -> int:
@@ -111,8 +121,8 @@ def _checked(number: int | None, default: int) -> int:
 
 def _as_texts(given: Sequence[str | os.PathLike[str]] | None) -> list[str]:
     if isinstance(given, str | os.PathLike):
-        return [os.fspath(given)]
-    return [str(one) for one in given or ()]
+        given = [given] if given else []
+    return [os.fspath(one) for one in given or ()]
 
 
 def _routed_part(task: str, verb: Verb) -> str:

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
 
 from cyberbrain.catalog.index import Entry
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import Memory
 from cyberbrain.hosts.table import canonical_agent
-from cyberbrain.recall.project import canonical_project, find_project
+from cyberbrain.recall.project import canonical_project, find_project, find_root
 from cyberbrain.text.terms import fold
 
 
 class Scope:
-    """The caller. With no agent, or no project, memories limited to one are out of scope."""
+    """The caller. With no agent, or no project, memories limited to one are out of scope.
+
+    `paths` gives the files that the task or call names. It is called only if a memory has folders.
+    """
 
     def __init__(
         self,
@@ -25,12 +30,15 @@ class Scope:
         *,
         cwd: str | os.PathLike[str] | None = None,
         any_scope: bool = False,
+        paths: Callable[[], Sequence[str]] = tuple,
     ) -> None:
         self.agent = agent
         self.project = canonical_project(project) if project else find_project(cwd)
         self.any_scope = any_scope
         # A bare folder name is too weak to claim `acme/portal`: namesakes would merge.
         self._may_be_partial = bool(project) or "/" in (self.project or "")
+        self._cwd = cwd
+        self._paths = paths
         self._today = stamps.today()
         self._verdicts = {"": True}
 
@@ -45,11 +53,28 @@ class Scope:
     def has_expired(self, memory: Entry | Memory) -> bool:
         return memory.expires is not None and memory.expires < self._today
 
-    def covers(self, agents: Sequence[str], projects: Sequence[str]) -> bool:
+    def covers(
+        self, agents: Sequence[str], projects: Sequence[str], folders: Sequence[str] = ()
+    ) -> bool:
         return self.any_scope or (
             (not agents or "*" in agents or any(map(self._is_agent, agents)))
             and (not projects or "*" in projects or any(map(self._is_project, projects)))
+            and (not folders or any(map(self._is_folder, folders)))
         )
+
+    def _is_folder(self, folder: str) -> bool:
+        return any(_is_within(place, folder) for place in self._places)
+
+    @cached_property
+    def _places(self) -> list[str]:
+        """The working folder and the named files, relative to the project's root."""
+        working = Path(self._cwd or ".").absolute()
+        root = find_root(working) or working
+        named = [path.replace("\\", "/") for path in self._paths()]
+        # People name a file from where they are, or from the root.
+        whole = [os.path.normpath(base / path) for path in named for base in (working, root)]
+        inside = [path for path in (working, *map(Path, whole)) if path.is_relative_to(root)]
+        return [path.relative_to(root).as_posix() for path in inside]
 
     def _is_agent(self, pattern: str) -> bool:
         if self.agent is None:
@@ -64,6 +89,12 @@ class Scope:
             names_project(pattern, self.project)
             or (self._may_be_partial and names_project(self.project, pattern))
         )
+
+
+def _is_within(path: str, folder: str) -> bool:
+    """Whether a relative path is the folder or below it. The folder may have wildcards."""
+    start = "/".join(fold(path).split("/")[: folder.count("/") + 1])
+    return start == fold(folder) or fnmatchcase(start, fold(folder))
 
 
 def names_project(pattern: str, project: str) -> bool:
@@ -82,6 +113,9 @@ def scopes_overlap(a: Memory, b: Memory) -> bool:
             names_project(x, y) or names_project(y, x) for x, y in pairs
         )
 
+    are_nested = any(_is_within(x, y) or _is_within(y, x) for x in a.folders for y in b.folders)
+    if a.folders and b.folders and not are_nested:
+        return False
     our_agents = [canonical_agent(name) for name in a.agents]
     their_agents = [canonical_agent(name) for name in b.agents]
     return meet(our_agents, their_agents) and meet(a.projects, b.projects)

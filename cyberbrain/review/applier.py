@@ -21,7 +21,18 @@ from cyberbrain.text.display import one_line, shorten, visible
 from cyberbrain.text.terms import estimate_tokens
 
 _SHOWN_CHARACTERS = 1500
-_ROUTING_KEYS = ("kind", "tags", "triggers", "paths", "always", "expires", "cost")
+_ROUTING_KEYS = (
+    "kind",
+    "tags",
+    "triggers",
+    "paths",
+    "commands",
+    "errors",
+    "interrupt",
+    "always",
+    "expires",
+    "cost",
+)
 
 
 class Applier:

@@ -78,8 +78,10 @@ def _was_turned_down(snapshot: Snapshot, candidate: Candidate) -> bool:
     if len(candidate.changes) > 1 or change.action == "retire":
         return False
     memory = change.applied_to(_memory_before(snapshot, change))
-    for agents, projects in product({tuple(memory.agents), ()}, {tuple(memory.projects), ()}):
-        addition = Change.add({"summary": memory.summary, "agents": agents, "projects": projects})
+    limits = [{tuple(names), ()} for names in (memory.agents, memory.projects, memory.folders)]
+    for agents, projects, folders in product(*limits):
+        scope = {"agents": agents, "projects": projects, "folders": folders}
+        addition = Change.add({"summary": memory.summary, **scope})
         duplicates = snapshot.index.with_digest(content_hash(addition.applied_to(None)))
         if records.declined(Candidate([addition], candidate.source)):
             return True
@@ -93,6 +95,8 @@ def _reason_to_hold(snapshot: Snapshot, rule: str, before: Memory | None, after:
     """Say why this change needs a person although the rule covers it, or return ""."""
     if after.always or (before and before.always):
         return "an always-on memory needs a person"
+    if after.interrupt or (before and before.interrupt):
+        return "a memory that interrupts needs a person"
     # A fusion may list its originals in its body, and a later one may take it in.
     is_fusion = rule == "dream" and (before is None or before.source == "dream")
     if not is_fusion and not (after.is_fragment and (before is None or before.is_fragment)):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from cyberbrain import log
 from cyberbrain.catalog.snapshot import Snapshot
+from cyberbrain.domain.broad_cues import cue_warnings
 from cyberbrain.domain.candidate import Action, Candidate, Change
 from cyberbrain.domain.codec import render_memory
 from cyberbrain.domain.memory import Memory
@@ -55,6 +56,8 @@ class Pending:
     proposed_at: str
     changes: list[PendingChange]
     similar: list[Similar]
+    # Such as a cue that would fire all the time.
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def file(self) -> str:
@@ -181,6 +184,7 @@ def _as_pending(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pend
         proposed_at=candidate.proposed_at,
         changes=changes,
         similar=similar,
+        warnings=cue_warnings(memory) if memory else [],
     )
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.domain import stamps
+from cyberbrain.domain.broad_cues import cue_warnings
 from cyberbrain.domain.candidate import Action, Change
 from cyberbrain.domain.memory import AUTHORED_KEYS, Memory
 from cyberbrain.errors import ConflictError, Entrance, NextStep, advise
@@ -73,7 +74,7 @@ def caveat(change: Change, memory: Memory, entrance: Entrance) -> str:
     if is_reworded and memory.source == "dream" and memory.body:
         note = "Its body still lists the statements that were fused."
         return advise(note, NextStep("clear_body"), entrance)
-    return ""
+    return " ".join(cue_warnings(memory))
 
 
 def duplicate_result(duplicate: Memory, change: Change, entrance: Entrance) -> Proposal:

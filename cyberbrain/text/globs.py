@@ -3,10 +3,38 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
 _MAX_ALTERNATIVES = 64
+_MAX_PATHS = 50
+_PATH_LIKE = r"[A-Za-z0-9_.@~+\\/-]+"
+# Such as `文档/安装.md` or `app/[id]/page.tsx`. It needs a space or a quote around it.
+_UNUSUAL_PATH_LIKE = r"[\w.@~+\\/-][\w.@~+\\/\[\]()-]*"
 _BRACES = r"\{([^{}]*)\}"
+
+
+def paths_in(text: str, names: Collection[str] = ()) -> list[str]:
+    """Return the words that look like paths. One with no dot or slash must be among `names`."""
+    found = re.findall(_PATH_LIKE, text)
+    if not text.isascii() or "[" in text or "(" in text:
+        found += re.findall(_UNUSUAL_PATH_LIKE, text)
+    named = dict.fromkeys(word.rstrip(".") for word in found)
+    likely = [word for word in named if word in names or re.search(r"[\\/]\w|\.[A-Za-z]", word)]
+    return likely[:_MAX_PATHS]
+
+
+def matching_glob(globs: Sequence[str], path: str) -> str | None:
+    """Return the first glob that matches the path, unless one that starts with `!` excludes it."""
+    if any(glob_matches(glob[1:], path) for glob in globs if glob.startswith("!")):
+        return None
+    return next((glob for glob in globs if glob_matches(glob, path)), None)
+
+
+def literal_part(glob: str) -> str:
+    """Return the longest piece of a name that every matching path has, in lower case."""
+    pieces = re.split(r"\{.*\}|\[.*\]|[*?/\\]", glob.lower())
+    return max(pieces, key=len).strip(".")
 
 
 def glob_matches(glob: str, path: str) -> bool:

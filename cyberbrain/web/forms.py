@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from cyberbrain.domain.memory import AUTHORED_KEYS, Fields, Memory
 
 # An item of these may hold a comma, so each has a line of its own.
-_BY_LINE = ("triggers", "paths", "needs", "provides")
+_BY_LINE = ("triggers", "paths", "commands", "errors", "needs", "provides")
 
 
 def as_typed(memory: Memory, name: str) -> str:

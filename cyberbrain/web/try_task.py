@@ -34,6 +34,8 @@ def show(request: RequestContext) -> Response:
             cwd=Path.home().anchor,
             any_scope="any-scope" in request.given,
             paths=[path.strip() for path in request.text("paths").split(",") if path.strip()],
+            commands=request.text("command"),
+            errors=request.text("error"),
             limit=request.number("limit", LIMIT),
             budget=budget,
             track=False,

@@ -48,6 +48,10 @@ def confirm_and_teach(brain: Brain, arguments: Fields, yes: bool) -> Proposal:
                 question += f', to "{one_line(new)}"'
             question += "?"
         else:
-            scope = describe_scope(arguments.get("agents", ()), arguments.get("projects", ()))
+            scope = describe_scope(
+                arguments.get("agents", ()),
+                arguments.get("projects", ()),
+                arguments.get("folders", ()),
+            )
             question = f"Save this memory (scope: {scope})?"
     return brain.teach(**arguments, via=confirm(question, yes))

@@ -1,23 +1,19 @@
-"""Finds the memories that a task calls up by a cue: a trigger phrase, or a path."""
+"""Finds the memories that a task calls up by a cue: a trigger, path, command or error."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 from cyberbrain.catalog.search_keys import phrase_forms, telling_part, trigger_keys_in
+from cyberbrain.catalog.tool_cues import ToolCall, find_matches, keys_within
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
-from cyberbrain.text.globs import glob_matches
+from cyberbrain.text.globs import paths_in
 from cyberbrain.text.terms import without_stop_words
 
 _MAX_CALLED = 200
-_MAX_PATHS = 50
-_PATH_LIKE = r"[A-Za-z0-9_.@~+\\/-]+"
-# Such as `文档/安装.md` or `app/[id]/page.tsx`. It needs a space or a quote around it.
-_UNUSUAL_PATH_LIKE = r"[\w.@~+\\/-][\w.@~+\\/\[\]()-]*"
 
 
 def by_trigger(source: Source, scope: Scope, phrases: list[list[str]]) -> Iterator[Hit]:
@@ -51,27 +47,24 @@ def _as_text(*phrases: list[str]) -> str:
     return "\n".join(f" {' '.join(phrase)} " for phrase in phrases)
 
 
-def by_path(source: Source, scope: Scope, task: str, given: Sequence[str]) -> Iterator[Hit]:
-    """Yield the memories with a glob that matches a given path, or one that the task names."""
+def by_call(source: Source, scope: Scope, call: ToolCall) -> Iterator[Hit]:
+    """Yield the memories that a command, path, address or error calls up, the closest first."""
     index = source.snapshot.index
-    globs = index.label_keys("path")
-    if not globs:
-        return
-    paths = [*given, *_paths_in(task, globs)]
-    matching = {glob for glob in globs if any(glob_matches(glob, path) for path in paths)}
-    for entry in islice(filter(scope.admits, index.labelled("path", matching)), _MAX_CALLED):
-        hit = Hit(source, entry)
-        hit.why = f"path: {next(glob for glob in hit.row['paths'] if glob in matching)}"
-        hit.is_called = True
+    matches = {match.n: match for match in find_matches(index.db, call)}
+    entries = sorted(index.entries(matches), key=lambda entry: -matches[entry.n].strength)
+    for entry in islice(filter(scope.admits, entries), _MAX_CALLED):
+        match = matches[entry.n]
+        hit = Hit(source, entry, why=match.why)
+        hit.is_called = not match.is_mention
+        hit.cue = match
         yield hit
 
 
-def _paths_in(task: str, globs: list[str]) -> list[str]:
-    found = re.findall(_PATH_LIKE, task)
-    if any(not glob.isascii() or "[" in glob or "(" in glob for glob in globs):
-        found += re.findall(_UNUSUAL_PATH_LIKE, task)
-    named = (word.rstrip(".") for word in found)
-    # A word with no dot or slash is a path only if a glob names it, as with `Dockerfile`.
-    names = {glob.rpartition("/")[2] for glob in globs}
-    likely = (word for word in named if word in names or re.search(r"[\\/]\w|\.[A-Za-z]", word))
-    return list(dict.fromkeys(likely))[:_MAX_PATHS]
+def paths_named(source: Source, task: str) -> list[str]:
+    """Return the paths in a task, and its plain words that a glob names, such as `Dockerfile`."""
+    index = source.snapshot.index
+    if not index.has_label("path"):
+        return []
+    entries = index.labelled("path", keys_within(index.db, "path", task.lower()))
+    globs = [glob for entry in islice(entries, _MAX_CALLED) for glob in entry.memory.paths]
+    return paths_in(task, {glob.rpartition("/")[2] for glob in globs})

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cyberbrain.catalog.search_keys import phrase_forms
+from cyberbrain.catalog.tool_cues import ToolCall
 from cyberbrain.recall.hit import Hit, best_first
 from cyberbrain.recall.rank import bm25, cues, tag_links
 from cyberbrain.recall.rank.overlap import Contest
@@ -17,6 +18,8 @@ from cyberbrain.recall.sources import OWN, Source
 
 # Only so many of the best text matches are rivals, and are judged for a hook.
 RIVALS = 10
+# A search also looks for the words of a command or an error.
+_SEARCHED_CHARACTERS = 2000
 
 
 class Candidates(NamedTuple):
@@ -38,12 +41,18 @@ class Ranking(NamedTuple):
 
 
 def find_candidates(sources: Sequence[Source], request: Request) -> Candidates:
-    query = Query(sources, "\n".join([request.task, *request.triggers]))
+    texts = [request.task, *request.triggers]
+    if request.verb.is_search:
+        texts += (text[:_SEARCHED_CHARACTERS] for text in request.commands + request.errors)
+    query = Query(sources, "\n".join(texts))
     by_text, outside = bm25.text_matches(sources, query, request.scope, request.limit)
     phrases = query.phrases + [form for given in request.triggers for form in phrase_forms(given)]
     by_cue: list[Hit] = []
     for source in sources:
-        by_cue += cues.by_path(source, request.scope, request.task, request.paths)
+        paths = request.paths + cues.paths_named(source, request.task)
+        by_cue += cues.by_call(
+            source, request.scope, ToolCall(request.commands, paths, request.errors)
+        )
         by_cue += cues.by_trigger(source, request.scope, phrases)
     by_cue = best_first([bm25.scored(hit, query) for hit in by_cue])
     return Candidates(Contest(query, by_text[:RIVALS]), by_cue, by_text, outside)
