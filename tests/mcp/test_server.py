@@ -198,7 +198,7 @@ async def test_the_argument_that_gemini_adds_is_ignored(brain):
 @pytest.mark.parametrize(
     "blanks",
     [
-        {"string": "", "array": [], "integer": 0, "number": 0},
+        {"string": "", "array": [], "integer": 0, "number": 0, "boolean": False},
         {"string": " ", "array": [""], "integer": None, "number": "0"},
     ],
 )
