@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         StoreError,
     )
     from cyberbrain.export.exporter import Exported
+    from cyberbrain.home import Home
     from cyberbrain.importers.report import ImportReport, Skipped
     from cyberbrain.plan.planner import Plan, PlanStep
     from cyberbrain.recall.answer import Answer, ChangedSource, Item, Miss, MissReason
@@ -53,7 +54,6 @@ if TYPE_CHECKING:
     from cyberbrain.review.pending import Pending, PendingChange, Review
     from cyberbrain.review.policy import PolicyState
     from cyberbrain.review.proposal_result import Proposal, ProposalStatus
-    from cyberbrain.settings import Home
     from cyberbrain.transcripts.run import ScanReport, SkippedFile
     from cyberbrain.transcripts.signals import Signal
 
@@ -166,7 +166,7 @@ _EXPORTS_BY_MODULE = {
     "review.pending": ["Pending", "PendingChange", "Review"],
     "review.policy": ["PolicyState"],
     "review.proposal_result": ["Proposal", "ProposalStatus"],
-    "settings": ["Home"],
+    "home": ["Home"],
     "transcripts.run": ["ScanReport", "SkippedFile"],
     "transcripts.signals": ["Signal"],
 }

@@ -17,6 +17,7 @@ import cyberbrain
 from cyberbrain import log
 from cyberbrain.connection import Connection
 from cyberbrain.domain.memory import split_id
+from cyberbrain.home import Home
 from cyberbrain.recall.answer import Answer
 from cyberbrain.recall.former_projects import remember_project
 from cyberbrain.recall.request import CATALOG, CONTEXT, RECALL, Request, Routing, Verb
@@ -27,7 +28,6 @@ from cyberbrain.recall.sources import Pins, open_sources
 from cyberbrain.recall.usage import Usage
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import IndexResetError
-from cyberbrain.settings import Home
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager

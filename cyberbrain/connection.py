@@ -18,10 +18,11 @@ from cyberbrain.errors import (
     NoBrainError,
     NotFoundError,
 )
+from cyberbrain.home import Home
 from cyberbrain.recall.sources import OWN, Mount
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import Repository
-from cyberbrain.settings import Home, Settings
+from cyberbrain.settings import Settings
 from cyberbrain.stores.location import Location
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from cyberbrain.settings import Home, private_folder
+from cyberbrain.home import Home, private_folder
 
 _T = TypeVar("_T")
 

@@ -13,8 +13,8 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.deadline import Cooldown, OutOfTimeError, run_with_deadline
 from cyberbrain.errors import CyberBrainError, InputError, NextStep, NoBrainError, StoreError
+from cyberbrain.home import Home, read_state, write_state
 from cyberbrain.reporter import Reporter
-from cyberbrain.settings import Home, read_state, write_state
 from cyberbrain.stores.base import checked_revision
 from cyberbrain.stores.location import Location
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cyberbrain.catalog.rows import GENERATOR
-from cyberbrain.settings import private_file
+from cyberbrain.home import private_file
 
 # In the file's name, so that two releases on one machine never fight over one index.
 VERSION = f"2.{GENERATOR}"

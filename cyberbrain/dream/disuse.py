@@ -8,8 +8,8 @@ from pathlib import Path
 
 from cyberbrain.domain.memory import Memory
 from cyberbrain.dream.statements import BrainContents
+from cyberbrain.home import read_state, write_state
 from cyberbrain.recall.usage import Usage, Use
-from cyberbrain.settings import read_state, write_state
 
 UNUSED_DAYS = 90
 

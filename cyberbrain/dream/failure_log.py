@@ -8,8 +8,8 @@ from pathlib import Path
 
 from cyberbrain.domain import stamps
 from cyberbrain.errors import CyberBrainError
+from cyberbrain.home import write_private
 from cyberbrain.llm import ModelError
-from cyberbrain.settings import write_private
 
 _KEPT_LINES = 100
 

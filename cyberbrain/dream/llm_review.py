@@ -11,9 +11,9 @@ from cyberbrain.domain.identity import digest
 from cyberbrain.domain.memory import MAX_SUMMARY_LENGTH
 from cyberbrain.dream.pair_relations import PairComparer, PairRelation
 from cyberbrain.errors import SecretError
+from cyberbrain.home import read_state, write_state
 from cyberbrain.llm import Model, ModelError
 from cyberbrain.secrets import find_secrets
-from cyberbrain.settings import read_state, write_state
 from cyberbrain.text.likeness import similarity
 from cyberbrain.text.literals import literals_in
 from cyberbrain.text.wording import read_wording

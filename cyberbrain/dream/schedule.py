@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cyberbrain.home import read_state, write_state
 from cyberbrain.processes import start_detached
-from cyberbrain.settings import read_state, write_state
 
 if TYPE_CHECKING:
     from cyberbrain.repository import Repository

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.project_counts import project_counts
+from cyberbrain.home import read_state, write_state
 from cyberbrain.recall.project import find_project, find_root, other_names
 from cyberbrain.recall.scope import Scope, names_project
-from cyberbrain.settings import read_state, write_state
 from cyberbrain.text.display import plural
 
 _CHECKOUTS = "checkouts.json"

@@ -15,9 +15,9 @@ from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.identity import digest
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
+from cyberbrain.home import read_state, write_state
 from cyberbrain.recall.answer import ChangedSource
 from cyberbrain.recall.project import find_root
-from cyberbrain.settings import read_state, write_state
 
 # A larger file could not be read again within a hook's time.
 _MAX_BYTES = 200_000

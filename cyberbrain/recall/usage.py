@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from cyberbrain import log
 from cyberbrain.catalog import database
-from cyberbrain.settings import private_file
+from cyberbrain.home import private_file
 
 _TIMEOUT_SECONDS = 0.1
 _SCHEMA = """

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from cyberbrain import log
 from cyberbrain.errors import InputError, NoBrainError, StoreError
-from cyberbrain.settings import private_folder
+from cyberbrain.home import private_folder
 from cyberbrain.stores.base import Commit, HeadMovedError
 from cyberbrain.stores.lock import hold_lock
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cyberbrain.errors import InputError
-from cyberbrain.settings import Home
+from cyberbrain.home import Home
 from cyberbrain.stores.base import Store
 
 _REPOSITORY = r"([\w.-]+/[\w.-]+?)(?:\.git)?/?"

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from cyberbrain import log
-from cyberbrain.settings import private_folder
+from cyberbrain.home import private_folder
 
 _TIMEOUT_SECONDS = 600
 

@@ -20,8 +20,9 @@ from cyberbrain.agents.install.host_status import wiring_status
 from cyberbrain.agents.protected_commands import decides
 from cyberbrain.deadline import Cooldown
 from cyberbrain.domain.memory import Memory
+from cyberbrain.home import Home
 from cyberbrain.hosts.table import HOSTS, host_like
-from cyberbrain.settings import Home, Settings
+from cyberbrain.settings import Settings
 from tests.support.by_hand import push_by_hand
 from tests.support.cli import COMMAND, Cli
 from tests.support.tools import git

@@ -7,8 +7,8 @@ import pytest
 
 from cyberbrain.agents.hook.events import read_event
 from cyberbrain.agents.hook.responder import respond
+from cyberbrain.home import Home
 from cyberbrain.hosts.table import HOSTS
-from cyberbrain.settings import Home
 
 STANDING = "Answer in British English."
 ROUTED = "Granting roles on staging needs the qa-admin account."

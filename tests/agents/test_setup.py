@@ -15,9 +15,9 @@ from cyberbrain.agents.install.program import Program
 from cyberbrain.agents.protected_commands import DECIDING
 from cyberbrain.cli.commands.setup import run_setup
 from cyberbrain.errors import InputError, NotFoundError
+from cyberbrain.home import Home
 from cyberbrain.hosts.places import locate
 from cyberbrain.hosts.table import HOSTS
-from cyberbrain.settings import Home
 
 pytestmark = pytest.mark.usefixtures("no_hosts_on_path")
 

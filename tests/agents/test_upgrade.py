@@ -9,7 +9,7 @@ import pytest
 from cyberbrain.agents.install.host_status import wiring_status
 from cyberbrain.agents.install.program import Program
 from cyberbrain.cli.commands.setup import run_setup
-from cyberbrain.settings import Home
+from cyberbrain.home import Home
 
 pytestmark = pytest.mark.usefixtures("no_hosts_on_path")
 

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from cyberbrain.errors import StoreError
-from cyberbrain.settings import Home
+from cyberbrain.home import Home
 from cyberbrain.stores.location import Location
 
 

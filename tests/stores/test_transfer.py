@@ -1,7 +1,7 @@
 import pytest
 
 from cyberbrain.errors import ConflictError, NoBrainError, RefusedError, StoreError
-from cyberbrain.settings import Home
+from cyberbrain.home import Home
 from cyberbrain.stores.branch_copy import transfer
 from cyberbrain.stores.embedded import EmbeddedStore
 from cyberbrain.stores.git import GitStore

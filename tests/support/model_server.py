@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from cyberbrain.settings import Home, Settings
+from cyberbrain.home import Home
+from cyberbrain.settings import Settings
 
 SILENCE, TRICKLE = object(), object()
 

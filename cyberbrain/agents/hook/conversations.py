@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cyberbrain.settings import Home, private_file, read_state, write_state
+from cyberbrain.home import Home, private_file, read_state, write_state
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _SCHEMA = """

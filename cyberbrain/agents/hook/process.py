@@ -12,8 +12,9 @@ from cyberbrain.agents.hook.events import read_event
 from cyberbrain.agents.hook.responder import respond
 from cyberbrain.deadline import OutOfTimeError, run_with_deadline
 from cyberbrain.errors import CyberBrainError
+from cyberbrain.home import Home
 from cyberbrain.hosts.table import host_like
-from cyberbrain.settings import Home, Settings
+from cyberbrain.settings import Settings
 
 # The part of `hook-timeout` that is kept for Python to start on a busy machine.
 _START_SECONDS = 0.6

@@ -19,10 +19,11 @@ from cyberbrain.agents.protected_commands import DENIAL, REASON, decides
 from cyberbrain.brain import Brain
 from cyberbrain.deadline import Cooldown, OutOfTimeError, run_with_deadline
 from cyberbrain.errors import CyberBrainError, NoBrainError
+from cyberbrain.home import Home
 from cyberbrain.processes import start_detached
 from cyberbrain.recall.answer import Answer, Item
 from cyberbrain.reporter import Reporter
-from cyberbrain.settings import Home, Settings
+from cyberbrain.settings import Settings
 
 # Heads are due this long before the deadline, so that a mount that hangs leaves time to answer.
 _SECONDS_TO_ROUTE = 0.4

@@ -17,9 +17,9 @@ from cyberbrain.agents.install.edits.toml_table import parse_toml
 from cyberbrain.agents.install.host_edits import Role, edits_for
 from cyberbrain.agents.install.program import Program
 from cyberbrain.agents.install.setup import Setup, hosts_set_up
+from cyberbrain.home import Home
 from cyberbrain.hosts.places import locate
 from cyberbrain.hosts.table import HOSTS, Host
-from cyberbrain.settings import Home
 
 Wiring = Literal["per prompt", "at start", "tools only", "not wired"]
 

@@ -18,8 +18,8 @@ from cyberbrain.agents.install.edits.config_file import ConfigFile
 from cyberbrain.agents.install.host_edits import FileEdit, edits_for
 from cyberbrain.agents.install.program import Program
 from cyberbrain.errors import StoreError
+from cyberbrain.home import Home, read_state, write_private
 from cyberbrain.hosts.table import Host
-from cyberbrain.settings import Home, read_state, write_private
 
 
 class Setup:

@@ -10,8 +10,9 @@ import click
 from cyberbrain.cli.options import json_option
 from cyberbrain.cli.output import print_json, say
 from cyberbrain.errors import InputError
+from cyberbrain.home import Home
 from cyberbrain.recall.rank.relevance import HOOK_BARS
-from cyberbrain.settings import Home, Settings
+from cyberbrain.settings import Settings
 
 _CONFIGURABLE = (
     "index",

@@ -10,7 +10,8 @@ from cyberbrain.brain import Brain
 from cyberbrain.cli.options import access_options, json_option
 from cyberbrain.cli.output import TerminalReporter, note, print_json, say
 from cyberbrain.cli.prompts import will_ask
-from cyberbrain.settings import Home, Settings
+from cyberbrain.home import Home
+from cyberbrain.settings import Settings
 from cyberbrain.text.display import plural
 
 

@@ -17,9 +17,9 @@ from cyberbrain.cli.options import json_option, yes_option
 from cyberbrain.cli.output import note, print_diff, print_json, say
 from cyberbrain.cli.prompts import will_ask
 from cyberbrain.errors import InputError, NotFoundError
+from cyberbrain.home import Home
 from cyberbrain.hosts.table import HOSTS, Host, host_named
 from cyberbrain.secrets import mask_secrets
-from cyberbrain.settings import Home
 from cyberbrain.text.display import plural, shorten
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from cyberbrain.settings import read_state, write_state
+from cyberbrain.home import read_state, write_state
 from cyberbrain.stores.github import failures
 from cyberbrain.stores.github.repo_admin import RepoAdmin
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cyberbrain.errors import NextStep, NotFoundError, RefusedError, StoreError
-from cyberbrain.settings import read_state, write_state
+from cyberbrain.home import read_state, write_state
 from cyberbrain.stores.github.api import Api, attempts
 from cyberbrain.stores.github.failures import DeniedError, RedirectedError, RejectedError
 

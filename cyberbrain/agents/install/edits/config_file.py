@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cyberbrain.agents.install.edits.base import UneditableError
-from cyberbrain.settings import write_atomically
+from cyberbrain.home import write_atomically
 
 _BOM = "\ufeff"
 
