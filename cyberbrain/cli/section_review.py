@@ -159,7 +159,7 @@ def parse_numbers(typed: str, offered: Collection[int]) -> list[int] | None:
 
 
 def _warnings(pending: Pending) -> list[str]:
-    lines = []
+    lines = list(pending.warnings)
     before = pending.changes[0].before
     if before and before.summary != pending.summary:
         lines.append(f"Was: {before.summary}")

@@ -113,7 +113,7 @@ def _markdown(memories: list[Memory], _: Filter) -> dict[str, str]:
 def _agents_md(memories: list[Memory], wanted: Filter) -> dict[str, str]:
     by_kind = defaultdict[str, list[str]](list)
     for memory in sorted(memories, key=lambda memory: not memory.always):
-        limits = _limits(memory, wanted, paths=memory.paths)
+        limits = limits_in_words(memory, _filtered_by(wanted))
         lines = by_kind[memory.kind]
         lines.append(f"- {headed_summary(memory)}{limits}")
         if memory.body:
@@ -130,7 +130,9 @@ def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
     """Render a Cursor rule for each memory. Values are unquoted, as Cursor does not read YAML."""
     files = {}
     for memory in memories:
-        statement = headed_summary(memory) + _limits(memory, wanted, paths=[])
+        statement = headed_summary(memory) + limits_in_words(
+            memory, [*_filtered_by(wanted), "paths"]
+        )
         lines = [
             "---",
             f"description: {statement}",
@@ -144,10 +146,10 @@ def _cursor(memories: list[Memory], wanted: Filter) -> dict[str, str]:
     return files
 
 
-def _limits(memory: Memory, wanted: Filter, paths: list[str]) -> str:
-    """Put into words the scope that neither the filter nor the format expresses."""
-    projects = [] if wanted.project else memory.projects
-    return limits_in_words(projects, [] if wanted.agent else memory.agents, paths)
+def _filtered_by(wanted: Filter) -> list[str]:
+    """Return the fields of scope that the filter has settled, so that they need no words."""
+    given = {"projects": wanted.project, "agents": wanted.agent}
+    return [key for key, value in given.items() if value]
 
 
 _WRITERS: dict[str, Callable[[list[Memory], Filter], dict[str, str]]] = {

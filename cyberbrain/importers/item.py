@@ -59,6 +59,11 @@ class ImportItem:
             self.fields = {key: value for key, value in fields.items() if value != DEFAULTS[key]}
             self.written = stated_hash(self.fields)
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether its file limits it to some paths or to a folder. Inferred cues are no limit."""
+        return "paths" in (self.stated or self.fields)
+
     def differs_only_in_text(self, memory: Memory) -> bool:
         """Whether the memory was read from this same item, when it had the memory's words."""
         text = {"summary": memory.summary, "body": memory.body}

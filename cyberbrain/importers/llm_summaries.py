@@ -16,7 +16,7 @@ from cyberbrain.secrets import mask_secrets
 if TYPE_CHECKING:
     from cyberbrain.llm import Model
 
-_INHERITED = ("projects", "agents", "paths", "expires")
+_INHERITED = ("projects", "agents", "folders", "paths", "expires")
 
 
 def distil(repository: Repository, batches: list[Batch], model: Model) -> Iterator[Batch]:

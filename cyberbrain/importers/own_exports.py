@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from cyberbrain.domain.fields import clean_field
-from cyberbrain.domain.memory import KINDS, Fields
+from cyberbrain.domain.memory import KINDS, Fields, Memory
 from cyberbrain.importers.item import ImportItem
 
 AGENTS_TITLE = "# AGENTS.md\n"
@@ -15,11 +15,21 @@ AGENTS_TITLE = "# AGENTS.md\n"
 CURSOR_MARK = "<!-- Exported from CyberBrain -->"
 
 _UNDER = re.compile(r'Under "(.+?)": (.+)')
-_LIMITS = re.compile(
-    r" \((?:only in project (?P<projects>[^\s,;()]+(?:, [^\s,;()]+)*)(?:; )?)?"
-    r"(?:only for agent (?P<agents>[\w.-]+(?:, [\w.-]+)*)(?:; )?)?"
-    r"(?:for files (?P<paths>`[^`]+`(?:, `[^`]+`)*))?(?<!\()\)$"
+# Each field that an export may put into words: the words, and the pattern of one value.
+_CODE = "`[^`]+`"
+_WORDED = {
+    "projects": ("only in project", r"[^\s,;()]+"),
+    "agents": ("only for agent", r"[\w.-]+"),
+    "folders": ("only in folder", _CODE),
+    "paths": ("for files", _CODE),
+    "commands": ("when running", _CODE),
+    "errors": ("on the error", _CODE),
+}
+_EACH_LIMIT = "".join(
+    rf"(?:{words} (?P<{key}>{value}(?:, {value})*)(?:; )?)?"
+    for key, (words, value) in _WORDED.items()
 )
+_LIMITS = re.compile(rf" \({_EACH_LIMIT}(?<!\()\)$")
 
 
 def is_agents_export(text: str) -> bool:
@@ -31,15 +41,18 @@ def is_agents_export(text: str) -> bool:
     return all(line in headings or line.startswith(("- ", "  ")) for line in lines)
 
 
-def limits_in_words(projects: Sequence[str], agents: Sequence[str], paths: Sequence[str]) -> str:
-    """Return the text that follows a summary in a format that has no fields for its scope."""
-    limits = (
-        ("only in project", projects),
-        ("only for agent", agents),
-        ("for files", [f"`{glob}`" for glob in paths]),
-    )
-    stated = "; ".join(f"{words} {', '.join(names)}" for words, names in limits if names)
-    return f" ({stated})" if stated else ""
+def limits_in_words(memory: Memory, leaving_out: Collection[str]) -> str:
+    """Put a memory's scope and cues into words, for a format that has no fields for them."""
+    parts = []
+    for key, (words, pattern) in _WORDED.items():
+        values = getattr(memory, key)
+        if key in ("commands", "errors"):
+            values = [cue for cue in values if cue not in memory.summary and "`" not in cue]
+        if pattern == _CODE:
+            values = [f"`{value}`" for value in values]
+        if values and key not in leaving_out:
+            parts.append(f"{words} {', '.join(values)}")
+    return f" ({'; '.join(parts)})" if parts else ""
 
 
 def as_before_export(item: ImportItem) -> ImportItem:
@@ -55,6 +68,9 @@ def _without_limits(fields: Fields) -> Fields:
     found = _LIMITS.search(fields.get("summary", ""))
     if not found:
         return fields
-    stated = {key: names.replace("`", "") for key, names in found.groupdict().items() if names}
-    limits = {key: clean_field(key, names.split(", ")) for key, names in stated.items()}
+    limits = {
+        key: clean_field(key, re.findall("`([^`]+)`", values) or values.split(", "))
+        for key, values in found.groupdict().items()
+        if values
+    }
     return fields | limits | {"summary": fields["summary"][: found.start()]}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
@@ -64,14 +64,15 @@ class Reconciler:
             _gist(item.fields): (batch.source, item)
             for batch in batches
             for item in batch.items
-            if batch.source.format == "rules" and "paths" not in item.fields
+            if batch.source.format == "rules" and not item.is_limited
         }
-        settled: set[str] = set()
+        # The statements that need no new memory.
+        self._settled: set[str] = set()
         new: list[tuple[SourceFile, ImportItem]] = []
         for source, matches in matched:
             self._reconcile(source, matches, again=again)
-            settled.update(_gist(item.fields) for item, _ in matches.unchanged)
-            settled.update(_gist(revision.item.fields) for revision in matches.changed)
+            self._settled.update(_gist(item.fields) for item, _ in matches.unchanged)
+            self._settled.update(_gist(revision.item.fields) for revision in matches.changed)
             new += ((source, item) for item in matches.new)
         self._lift_limits()
         if reworded_only:
@@ -79,7 +80,7 @@ class Reconciler:
             self.ready = [entry for entry in self.ready if entry.candidate.id in wanted]
             self.held = [entry for entry in self.held if entry.candidate.id in wanted]
         else:
-            self._add(self._distinct(new, settled))
+            self._add(self._distinct(new))
 
     def reuse_waiting(self, inbox: Inbox) -> None:
         """Put in each new memory's place a candidate that already waits with the same text."""
@@ -100,14 +101,19 @@ class Reconciler:
 
     def _reconcile(self, source: SourceFile, matches: Matches, *, again: bool) -> None:
         """Raise the candidates that change what was imported from one file before."""
-        improvable = [memory for item, memory in matches.unchanged if _improvements(item, memory)]
+        better = {memory.id: self._improvements(item, memory) for item, memory in matches.unchanged}
+        improvable = [memory for _, memory in matches.unchanged if better[memory.id]]
         whole = {memory.id: memory for memory in self._snapshot.with_bodies(improvable)}
         for item, memory in matches.unchanged:
             if again and memory.status == "retired" and "status" not in item.fields:
                 change = _update(source, item, memory, {"status": "active"})
                 self.ready.append(self._sourced(source, item.line, [change]))
             elif memory.id in whole and Stamp.of(memory).is_unedited(whole[memory.id]):
-                change = restamped_update(whole.pop(memory.id), _improvements(item, memory))
+                fields = better[memory.id]
+                if "folders" in fields:  # It will stand for another statement.
+                    self._outdated.add(memory.id)
+                    self._settled.add(_gist(item.fields | fields))
+                change = restamped_update(whole.pop(memory.id), fields)
                 self.ready.append(self._sourced(source, item.line, [change], _IMPROVED))
             else:
                 self.known += 1
@@ -119,11 +125,30 @@ class Reconciler:
                 self.rewordings[memory.id] = self.ready[-1].candidate
         self.orphaned += (memory.id for memory in matches.gone)
 
+    def _improvements(self, item: ImportItem, memory: Memory) -> Fields:
+        """Return what is now inferred of an unchanged item, and its memory lacks."""
+        if not item.inferred or memory.status != "active" or Stamp.of(memory).read != item.read:
+            return {}
+        better = {key: value for key, value in item.inferred.items() if key != "folders"}
+        at_root: Fields = item.fields | {"folders": []}
+        if memory.folders and _gist(at_root) in self._unlimited and not self._twins(at_root):
+            better["folders"] = []
+        # Another file's copy of the rule may have widened the paths, or taken them away.
+        stated = item.stated.get("paths", [])
+        if memory.paths == stated or (
+            stated and "folders" in item.fields and stated[0] in memory.paths
+        ):
+            if "folders" in item.fields and not memory.folders:
+                better["folders"] = item.fields["folders"]
+        else:
+            better.pop("paths", None)
+        return {key: value for key, value in better.items() if value != getattr(memory, key)}
+
     def _revise(self, source: SourceFile, revision: Revision) -> None:
         item = revision.item
         memory = revision.memory
-        if _gist(item.fields) in self._unlimited and item.fields.pop("paths", None):
-            item.written = stated_hash(item.fields)
+        if item.is_limited and _gist(item.fields) in self._unlimited:
+            _merge_routing(item, self._unlimited[_gist(item.fields)][1])
         fields = {key: item.fields.get(key, copy(DEFAULTS[key])) for key in STATED_KEYS}
         if not Stamp.of(memory).is_unedited(memory):
             self._hold(source, revision, fields)
@@ -175,10 +200,12 @@ class Reconciler:
         """Take the limit off each imported rule that a file now states with none."""
         changed = {change.id for entry in self.ready for change in entry.candidate.changes}
         for source, item in self._unlimited.values():
-            limited = [t for t in self._twins(item.fields) if t.paths and t.id not in changed]
+            cues = item.fields.get("paths", [])
+            twins = (twin for twin in self._twins(item.fields) if twin.id not in changed)
+            limited = [twin for twin in twins if not set(twin.paths) <= set(cues)]
             for twin in self._snapshot.with_bodies(limited):
                 if twin.origin_hash and Stamp.of(twin).is_unedited(twin):
-                    change = restamped_update(twin, {"paths": []})
+                    change = restamped_update(twin, item.inferred | {"paths": cues})
                     self.ready.append(self._sourced(source, item.line, [change]))
 
     def _twins(self, fields: Fields) -> list[Memory]:
@@ -186,33 +213,42 @@ class Reconciler:
         return [twin for twin in twins if twin.id not in self._outdated]
 
     def _distinct(
-        self, new: list[tuple[SourceFile, ImportItem]], settled: set[str]
+        self, new: list[tuple[SourceFile, ImportItem]]
     ) -> list[tuple[SourceFile, ImportItem]]:
-        """Keep each statement once. A global one covers a project's."""
+        """Keep each statement once. One with a wider scope covers one with a narrower."""
         first: dict[str, ImportItem] = {}
         kept = []
-        for source, item in sorted(new, key=lambda pair: "projects" in pair[1].fields):
+        for source, item in sorted(new, key=lambda pair: _narrowness(pair[1])):
+            gist = _gist(item.fields)
             if item.restored or "status" in item.fields:
                 kept.append((source, item))
-                continue
-            gist = _gist(item.fields)
-            if (
-                gist in settled
-                or (source.project and _is_global(item, first, settled, self._snapshot))
-                or (source.format == "rules" and _is_said_with_heading(item, self._snapshot))
-            ):
+            elif gist in self._settled or self._is_covered(source, item, first):
                 self.known += 1
             elif gist not in first:
                 first[gist] = item
                 kept.append((source, item))
             else:
                 twin = first[gist]
-                _merge_routing(twin.fields, item.fields)
+                _merge_routing(twin, item)
                 if not twin.keyed:
                     twin.anchor = either_anchor(twin.anchor, item.anchor)
-                twin.written = stated_hash(twin.fields)
                 self.known += 1
         return kept
+
+    def _is_covered(self, source: SourceFile, item: ImportItem, new: Container[str]) -> bool:
+        """Whether the same is said for the whole project, or everywhere, or with its heading."""
+        wider: list[Fields] = []
+        if source.subfolder:
+            wider.append(item.fields | {"folders": []})
+        if source.project:
+            wider.append(item.fields | {"folders": [], "projects": []})
+        if any(gist in new or gist in self._settled for gist in map(_gist, wider)):
+            return True
+        if source.format == "rules" and item.anchor:
+            # A fused or shared memory has its heading in its summary.
+            headed = {"summary": under(item.anchor, item.fields["summary"])}
+            wider += [fields | headed for fields in (item.fields, *wider)]
+        return any(map(self._twins, wider))
 
     def _add(self, new: Iterable[tuple[SourceFile, ImportItem]]) -> None:
         chosen_ids: set[str] = set()
@@ -268,13 +304,6 @@ def _retirement(memory: Memory, reason: str) -> Change:
     return Change("retire", memory.id, marked, memory.version)
 
 
-def _improvements(item: ImportItem, memory: Memory) -> Fields:
-    """Return what is now inferred of an unchanged item, and its memory lacks."""
-    if memory.status != "active" or Stamp.of(memory).read != item.read:
-        return {}
-    return {key: value for key, value in item.inferred.items() if value != getattr(memory, key)}
-
-
 def _provenance(source: SourceFile, item: ImportItem) -> Fields:
     stamp = Stamp.for_item(item, source.place)
     return {"origin": source.origin_of(item.anchor).rstrip(), "origin_hash": str(stamp)}
@@ -282,25 +311,13 @@ def _provenance(source: SourceFile, item: ImportItem) -> Fields:
 
 def _gist(fields: Fields) -> str:
     """Return a key for what `content_hash` covers, at a fraction of its cost."""
-    lists = (",".join(fields.get(key, ())) for key in ("projects", "agents", "needs", "provides"))
+    keys = ("projects", "agents", "folders", "needs", "provides")
+    lists = (",".join(fields.get(key, ())) for key in keys)
     return "\0".join((normalise(fields["summary"]), fields.get("body", ""), *lists))
 
 
-def _is_global(
-    item: ImportItem, first: dict[str, ImportItem], settled: set[str], snapshot: Snapshot
-) -> bool:
-    unscoped: Fields = item.fields | {"projects": []}
-    gist = _gist(unscoped)
-    if gist in first or gist in settled:
-        return True
-    return bool(_active_twins(unscoped, snapshot))
-
-
-def _is_said_with_heading(item: ImportItem, snapshot: Snapshot) -> bool:
-    """Whether a memory says the same with the heading in its summary, as a fused one does."""
-    said = item.fields | {"summary": under(item.anchor, item.fields["summary"])}
-    unscoped: Fields = said | {"projects": []}
-    return bool(item.anchor) and any(_active_twins(each, snapshot) for each in (said, unscoped))
+def _narrowness(item: ImportItem) -> tuple[bool, bool]:
+    return "projects" in item.fields, "folders" in item.fields
 
 
 def _active_twins(fields: Fields, snapshot: Snapshot) -> list[Memory]:
@@ -309,14 +326,21 @@ def _active_twins(fields: Fields, snapshot: Snapshot) -> list[Memory]:
     return [twin for twin in twins if twin.status == "active"]
 
 
-def _merge_routing(kept: Fields, other: Fields) -> None:
-    if "paths" not in other:  # The copy with no limit wins.
-        kept.pop("paths", None)
-    for key in ("tags", "triggers", "paths"):
-        if key in other and (key != "paths" or key in kept):
-            kept[key] = clean_field(key, [*kept.get(key, ()), *other[key]])
-    if other.get("always"):
-        kept["always"] = True
+def _merge_routing(kept: ImportItem, other: ImportItem) -> None:
+    """Give an item the tags and cues of another copy. A copy with no limit to paths wins."""
+    merged = ["tags", "triggers", "commands", "errors"]
+    if not other.is_limited:
+        kept.fields.pop("paths", None)
+        kept.stated.pop("paths", None)
+        merged.append("paths")
+    elif kept.is_limited:
+        merged.append("paths")
+    for key in merged:
+        if key in other.fields:
+            kept.fields[key] = clean_field(key, [*kept.fields.get(key, ()), *other.fields[key]])
+    if other.fields.get("always"):
+        kept.fields["always"] = True
+    kept.written = stated_hash(kept.fields)
 
 
 def _added(candidate: Candidate) -> str | None:

@@ -91,3 +91,16 @@ def test_a_second_piped_note_does_not_replace_the_first(cli, stored):
         ("vpn", "stdin"),
         ("wifi", "stdin"),
     ]
+
+
+@pytest.mark.parametrize(("format", "output"), [("agents-md", "AGENTS.md"), ("cursor", "rules")])
+def test_folders_and_cues_are_put_into_words_and_read_back(brain, cli, tmp_path, format, output):
+    fields = {"folders": ["apps/my web"], "commands": ["make ship"], "errors": ["no, denied"]}
+    brain.teach("Ask Ana.", **fields)
+    cli("export", "--format", format, "--output", output)
+
+    with Brain.init(home=tmp_path / "other") as other:
+        other.import_(output, approve=True)
+        [memory] = [memory for memory in other.list().items if memory.summary == "Ask Ana."]
+
+    assert {key: getattr(memory, key) for key in fields} == fields

@@ -108,9 +108,10 @@ def test_a_project_gives_its_agents_files_with_their_routing(brain, write, store
         "Always.": (".cursor/rules/b.mdc", [], True),
         "Copilot.": (".github/instructions/a.instructions.md", ["*.py", "docs/**"], False),
         "Claude.": (".claude/rules/a.md#API", ["api/**"], False),
-        "Nested.": ("web/AGENTS.md", ["web/**"], False),
+        "Nested.": ("web/AGENTS.md", [], False),
     }
     assert all(memory.projects == ["acme/portal"] for memory in stored().values())
+    assert [m.folders for m in stored().values() if m.folders] == [["web"]]
 
 
 def test_a_home_gives_global_rules_and_each_projects_memory(brain, home, write, stored, checkout):

@@ -101,3 +101,12 @@ def test_only_the_struck_words_go_and_code_keeps_its_marks():
 )
 def test_a_file_that_only_points_at_another_gives_nothing(stub):
     assert pieces(stub) == {}
+
+
+def test_a_long_rule_is_cut_after_a_sentence_and_kept_whole_in_the_body():
+    rule = " ".join(f"Keep part {number} small, {LONG}." for number in range(8))
+
+    [(summary, body)] = pieces(f"## Never\n- {rule}").items()
+
+    assert summary.startswith("Never: Keep part 0") and summary.endswith("long one.")
+    assert body == rule

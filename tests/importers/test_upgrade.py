@@ -42,6 +42,9 @@ def test_improvements_come_as_updates_and_leave_no_second_copy(brain, project):
     }
     assert len(brain.list().items) == len(after)
     assert after["Always answer in English."].always
+    assert after["Never run `git push --force` here."].commands == ["git push --force"]
+    nested = after["Run the tests with vitest."]
+    assert (nested.folders, nested.paths) == (["web"], [])
     assert after["Fast mode (`fast.py`)"].summary.endswith("Undo resets the working tree")
     assert (after["Project structure"].kind, after["Project structure"].is_fragment) == (
         "fact",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from cyberbrain.domain.codec import fields_from
 from cyberbrain.domain.document import Document
 from cyberbrain.domain.fields import clean_field
-from cyberbrain.domain.memory import Fields
+from cyberbrain.domain.memory import MAX_SUMMARY_LENGTH, Fields
 from cyberbrain.errors import InputError
 from cyberbrain.importers.item import ImportItem
 from cyberbrain.importers.markdown.cleanup import without_leftovers, without_managed
@@ -19,6 +19,7 @@ from cyberbrain.importers.markdown.markup import with_links_inline
 from cyberbrain.importers.markdown.outline import Section, outline, without_callout
 from cyberbrain.importers.markdown.splitter import Piece, split
 from cyberbrain.importers.markdown.statements import is_instruction
+from cyberbrain.importers.markdown.summaries import whole_sentences
 from cyberbrain.importers.source_file import STDIN, SourceFile
 
 Splitter = Callable[[Section], list[Piece]]
@@ -124,6 +125,8 @@ def _item(
 ) -> ImportItem:
     labels = [label for label in (*section.headings, *piece.tags) if label not in titles]
     given = clean_field("tags", shared.get("tags") or shared.get("tag"))
+    if len(piece.summary) > MAX_SUMMARY_LENGTH:
+        piece = piece._replace(summary=whole_sentences(piece.summary), body=piece.text)
     raw = shared | {"summary": piece.summary}
     raw["tags"] = [*given, *map(str.lower, topics), *map(as_tag, labels)]
     if piece.role == "procedure":

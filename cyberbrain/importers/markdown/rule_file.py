@@ -13,6 +13,7 @@ from cyberbrain.domain.memory import Fields
 from cyberbrain.domain.origin import SUBHEADING
 from cyberbrain.importers.item import ImportItem
 from cyberbrain.importers.markdown import headings, statements
+from cyberbrain.importers.markdown.cues import commands_named, paths_named
 from cyberbrain.importers.markdown.markdown_file import MarkdownFile
 from cyberbrain.importers.markdown.splitter import split, split_export
 from cyberbrain.importers.own_exports import CURSOR_MARK, as_before_export, is_agents_export
@@ -21,7 +22,8 @@ from cyberbrain.text.includes import included_by
 _GLOB_KEYS = ("globs", "glob", "applyto", "paths", "filematchpattern")
 # The keys by which Cursor, Windsurf, Qoder and Kiro say when a file is loaded.
 _MODE_KEYS = ("alwaysapply", "always_apply", "trigger", "inclusion")
-RULE_KEYS = (*_GLOB_KEYS, *_MODE_KEYS, "description", "title", "tags", "enabled")
+_OUR_KEYS = ("tags", "commands", "errors", "interrupt")
+RULE_KEYS = (*_GLOB_KEYS, *_MODE_KEYS, *_OUR_KEYS, "description", "title", "enabled")
 
 _INCLUDE = re.compile(r"(?m)^(?:[-*] +)?@(\S+)[ \t]*$")
 _AGENTS_FILE = r"(?:\S*/)?(?:agents|claude|gemini)\.md"
@@ -63,14 +65,28 @@ def _shared_fields(file: MarkdownFile) -> Fields:
         or file.stated("applyto") in ("**", "**/*")
     )
     if file.source.subfolder and not globs:
+        # Only for the hash of what was read, which stored brains have. `folders` replaces it.
         globs = [f"{file.source.subfolder}/**"]
-    return {"kind": "preference", "paths": globs, "always": always, "tags": header.get("tags")}
+    ours = {key: header[key] for key in _OUR_KEYS if key in header}
+    return {"kind": "preference", "paths": globs, "always": always, **ours}
 
 
 def _inferred(item: ImportItem, file: MarkdownFile) -> Fields:
+    """Work out the item's kind, cues and folder, and whether it is a standing rule."""
     inferred: Fields = {}
+    summary = item.fields["summary"]
+    paths = _rooted(_globs(file.header), file.source.subfolder)
     if item.role == "reference":
         inferred["kind"] = "fact"
+    else:
+        paths = paths or paths_named(summary)
+        commands = commands_named(summary)
+        if commands and "commands" not in item.fields:
+            inferred["commands"] = clean_field("commands", commands)
+    if paths or file.source.subfolder:
+        inferred["paths"] = clean_field("paths", paths)
+    if file.source.subfolder:
+        inferred["folders"] = [file.source.subfolder]
     if _is_loaded_on_every_turn(file) and _is_standing(item, file):
         inferred["always"] = True
     return inferred
@@ -114,6 +130,23 @@ def _globs(header: Fields) -> list[str]:
         for key in _GLOB_KEYS
         for glob in clean_field("paths", _as_list(header.get(key)))
     ]
+
+
+def _rooted(globs: list[str], subfolder: str) -> list[str]:
+    """Return a package's globs as they read from the project's root."""
+    if globs and all(glob.startswith("!") for glob in globs):
+        globs = ["**", *globs]
+    if not subfolder:
+        return globs
+    rooted = []
+    for glob in globs:
+        negation = "!" if glob.startswith("!") else ""
+        pattern = glob.removeprefix("!").removeprefix("./")
+        if "/" not in pattern.rstrip("/") and pattern != "**":
+            pattern = f"**/{pattern}"  # A bare name is meant at any depth.
+        pattern = pattern.lstrip("/").removeprefix(f"{subfolder}/")
+        rooted.append(f"{negation}{subfolder}/{pattern}")
+    return rooted
 
 
 def _as_list(globs: Any) -> Any:

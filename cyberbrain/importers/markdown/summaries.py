@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from cyberbrain.domain.codec import first_sentence
+from cyberbrain.domain.memory import MAX_SUMMARY_LENGTH
 from cyberbrain.importers.markdown.headings import unnumbered
 from cyberbrain.importers.markdown.outline import MarkdownBlock, plain
 from cyberbrain.importers.markdown.statements import COLONS, STOPS, is_example_label
@@ -34,6 +35,19 @@ def running_text(paragraphs: list[MarkdownBlock]) -> str:
         else:
             text = led_by(text, paragraph.plain)
     return text
+
+
+def whole_sentences(text: str) -> str:
+    """Cut a text to the length of a summary: after a sentence, unless that leaves too little."""
+    end = 0
+    for sentence in split_sentences(text):
+        stop = text.index(sentence, end) + len(sentence)
+        if stop > MAX_SUMMARY_LENGTH:
+            break
+        end = stop
+    if end < MAX_SUMMARY_LENGTH // 4:
+        return shorten(text, MAX_SUMMARY_LENGTH)
+    return text[:end]
 
 
 def with_code(statement: str, block: MarkdownBlock) -> str:
@@ -98,5 +112,5 @@ def _start_of(item: MarkdownBlock) -> str:
 
 
 def _joined(lines: list[str]) -> str:
-    parts = (plain(_TREE_LINES.sub("", line)).lstrip("#>| ").rstrip("|.:。： ") for line in lines)
+    parts = (plain(_TREE_LINES.sub("", line)).lstrip(">| ").rstrip("|.:。： ") for line in lines)
     return shorten("; ".join(part for part in parts if any(map(str.isalnum, part))), _MAX_OPENING)
