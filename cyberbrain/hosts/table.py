@@ -333,7 +333,6 @@ _TABLE = (
                 "UserPromptSubmit": "prompt",
                 "PreToolUse": "command",
                 "Stop": "stop",
-                "SessionEnd": "stop",  # To forget in time for a resume's first prompt.
             },
             matchers={"PreToolUse": "^(Bash|PowerShell|Agent)$"},
             unsaved=("start", "prompt"),

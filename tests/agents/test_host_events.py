@@ -1,6 +1,7 @@
 """What the real hosts' suite showed of each host's events, replayed without the host."""
 
 import json
+import os
 import time
 
 import pytest
@@ -51,15 +52,22 @@ def test_a_resume_brings_back_what_the_host_did_not_save(agent, start, prompt, a
     assert served(agent, prompt, prompt=TASK) == []
 
 
-@pytest.mark.parametrize("reset", ["SessionEnd", "SessionStart"])
-def test_codebuddy_is_served_with_its_prompt_and_again_in_each_process(reset):
+def test_codebuddy_is_served_with_its_prompt_and_again_after_a_resume():
     assert reply("codebuddy", "SessionStart", source="startup") == ""
     assert served("codebuddy", "UserPromptSubmit", prompt=TASK) == [STANDING, ROUTED]
     assert served("codebuddy", "UserPromptSubmit", prompt=TASK) == []
 
-    assert reply("codebuddy", reset) == ""
+    assert reply("codebuddy", "SessionStart", source="resume") == ""
     assert served("codebuddy", "UserPromptSubmit", prompt=TASK) == [STANDING, ROUTED]
     assert served("codebuddy", "SessionStart", source="compact") == [STANDING]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the hook's parent is not the host")
+def test_codebuddy_is_served_again_even_if_its_prompt_hook_beats_its_start_hook(monkeypatch):
+    for process in (100, 200):
+        monkeypatch.setattr(os, "getppid", lambda process=process: process)
+
+        assert served("codebuddy", "UserPromptSubmit", prompt=TASK) == [STANDING, ROUTED]
 
 
 def test_a_host_with_no_start_hears_of_candidates_with_its_first_prompt(brain):

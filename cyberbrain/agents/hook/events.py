@@ -42,7 +42,7 @@ class Event(NamedTuple):
     @property
     def resets_context(self) -> bool:
         """Whether the model may have lost all that it was told earlier."""
-        if self.opens_conversation or self.name == "SessionEnd":
+        if self.opens_conversation:
             return "prompt" in self.host.hooks.unsaved
         return self.moment in ("start", "compact")
 
@@ -109,6 +109,10 @@ def _conversation_key(host: Host, fields: dict[str, Any]) -> str | None:
     if not session:
         return None
     parts = [session, _sub_agent_id(fields)]
+    if host.hooks.start_races_prompt and os.name == "posix":
+        # After a resume the start hook may forget too late, but the host's process is new.
+        # On Windows the parent is a new shell for every hook.
+        parts.append(f"process {os.getppid()}")
     transcript = _text(fields, "transcript_path")
     if host.hooks.compaction_mark and transcript:
         compactions = _count_in_file(Path(transcript), host.hooks.compaction_mark)
