@@ -95,8 +95,9 @@ def format_of(path: Path) -> Format:
     folder = path.absolute().parent
     if folder.name == "pages" and _is_project_brain(folder.parent):
         return "project-brain"
-    is_root_page = path.stem in _BRAIN_PAGES and _is_project_brain(folder)
-    return "project-brain" if is_root_page else "document"
+    if path.stem in _BRAIN_PAGES and _is_project_brain(folder):
+        return "project-brain"
+    return "document"
 
 
 def is_home(folder: Path) -> bool:

@@ -92,9 +92,10 @@ class Loader:
         found = find_files(path)
         self.skipped += (Skipped.at(*problem) for problem in found.problems)
         hint = "name a document, or a folder of them, to import it"
-        if not found.files:
-            sought = f"agents' files; {hint}" if found.passed_over else "files that can be imported"
-            self.skipped.append(Skipped.at(path, f"it holds no {sought}"))
+        if not found.files and found.passed_over:
+            self.skipped.append(Skipped.at(path, f"it holds no agents' files; {hint}"))
+        elif not found.files:
+            self.skipped.append(Skipped.at(path, "it holds no files that can be imported"))
         elif found.passed_over:
             others = plural(found.passed_over, "other document")
             self._reporter.warn(

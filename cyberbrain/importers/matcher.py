@@ -127,8 +127,9 @@ class _Pairing:
         """Pair each memory whose words are still in the file with the item that now has them."""
         holders = defaultdict[str, list[int]](list)
         for number, item in enumerate(self._items):
-            for key in statement_keys(item.text) if item.line else ():
-                holders[key].append(number)
+            if item.line:
+                for key in statement_keys(item.text):
+                    holders[key].append(number)
         for memory in sorted(self._left.values(), key=_is_edited):
             votes = Counter(number for key in self._parts[memory.id] for number in holders[key])
             if not votes:

@@ -52,7 +52,9 @@ def limits_in_words(memory: Memory, leaving_out: Collection[str]) -> str:
             values = [f"`{value}`" for value in values]
         if values and key not in leaving_out:
             parts.append(f"{words} {', '.join(values)}")
-    return f" ({'; '.join(parts)})" if parts else ""
+    if not parts:
+        return ""
+    return f" ({'; '.join(parts)})"
 
 
 def as_before_export(item: ImportItem) -> ImportItem:

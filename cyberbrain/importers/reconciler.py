@@ -345,4 +345,6 @@ def _merge_routing(kept: ImportItem, other: ImportItem) -> None:
 
 def _added(candidate: Candidate) -> str | None:
     change, *others = candidate.changes
-    return _gist(change.fields) if change.action == "add" and not others else None
+    if change.action != "add" or others:
+        return None
+    return _gist(change.fields)

@@ -105,9 +105,11 @@ class _Tally:
 
 
 def _outcome(result: Proposal) -> str:
-    if result.status == "pending":
-        return "proposed" if result.changed else "waiting"
-    return result.status
+    if result.status != "pending":
+        return result.status
+    if result.changed:
+        return "proposed"
+    return "waiting"
 
 
 def _skipped(entry: SourcedCandidate, result: Proposal) -> Skipped:

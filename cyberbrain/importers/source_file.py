@@ -44,7 +44,9 @@ class SourceFile:
         return self.origin.startswith("~/") and not self.project and not self.stray
 
     def origin_of(self, anchor: str) -> str:
-        return f"{self.origin}#{anchor}" if anchor else self.origin
+        if not anchor:
+            return self.origin
+        return f"{self.origin}#{anchor}"
 
 
 def locate_included(path: Path, by: SourceFile, chosen_project: str) -> SourceFile:
@@ -123,13 +125,17 @@ def _is_global(in_home: Path) -> bool:
 def _checkout_of(path: Path) -> Path | None:
     """Return the top of the file's checkout. A home folder that is kept in Git is none."""
     root = find_root(path.parent)
-    return None if root is None or is_home(root) else root
+    if root and is_home(root):
+        return None
+    return root
 
 
 def project_at(folder: Path) -> str:
     """Return the name that memories store for a folder's project, or nothing."""
     root = _checkout_of(folder / "*")
-    return without_host(find_project(root) or "") if root else ""
+    if not root:
+        return ""
+    return without_host(find_project(root) or "")
 
 
 def _owner(path: Path) -> Path:
@@ -137,7 +143,9 @@ def _owner(path: Path) -> Path:
     hidden = (folder for folder in path.parents[:4] if folder.name.startswith("."))
     folder = next(hidden, path).parent
     root = _checkout_of(path)
-    return path.parent if root and not folder.is_relative_to(root) else folder
+    if root and not folder.is_relative_to(root):
+        return path.parent
+    return folder
 
 
 def _remembered_folder(kept: Path) -> Path | None:
@@ -152,7 +160,9 @@ def _remembered_folder(kept: Path) -> Path | None:
     if len(folders) > 1:
         worked_in = set(_working_folders(kept))
         folders = [folder for folder in folders if folder in worked_in]
-    return folders[0] if len(folders) == 1 else None
+    if len(folders) != 1:
+        return None
+    return folders[0]
 
 
 def _folders_with_slug(folder: Path, slug: str) -> Iterator[Path]:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from cyberbrain.domain.memory import Memory
 
-_MARKER = r"[ \t>]*(?:#+ |[-*+•][ \t]+(?:\[.\] )?|\d+[.)、] ?)"
+_MARKER = r"[ \t>]*(?:#+ |[-*+•][ \t]+(?:\[.\] )?|\d+(?:[.)] |、))"
 _LINE_START = re.compile(rf"(?m)^(?:{_MARKER}|[ \t]*>)")
 _BLOCK_BREAK = re.compile(rf"\n(?=[ \t]*\n|{_MARKER})")
-_MARKUP = re.compile(r"\]\([^)\s]*\)|\]\[[^\]]*\]|</?(?:del|s|strike)>|[\s*~`\[\]]+")
+_MARKUP = re.compile(r"\]\([^)\s]*\)|\]\[[^\]]*\]|</?(?:del|s|strike)>|[\s*~`\[]+|\]")
 
 
 class StatedText:
@@ -25,18 +25,16 @@ class StatedText:
 
         An import puts headings in front of a rule, and joins the items of a list.
         """
-        own = next(filter(self.statements.issuperset, _readings(memory.summary)), [])
-        lines = [key for key in map(_key, memory.body.split("\n")) if key]
-        if not self.statements.issuperset(lines):
+        summary = memory.summary
+        body = memory.body
+        if summary.endswith("…") and body.startswith(summary[:-1]):
+            summary, _, body = body.partition("\n")  # A summary that was too long is kept there.
+        own = next(filter(self.statements.issuperset, _readings(summary)), [])
+        lines = [key for key in map(_key, body.split("\n")) if key]
+        if not self.statements.issuperset(lines) or not self._has_words(summary.removesuffix("…")):
             return []
-        # The summary of a passage only quotes the start of its body.
-        if (
-            lines
-            and not own
-            and self._has_words(memory.summary.rpartition("…")[0] or memory.summary)
-        ):
-            return lines
-        return own + lines if own and self._has_words(memory.summary) else []
+        # A fragment needs `own`. The summary of a passage only quotes the start of its `lines`.
+        return own + lines
 
     def _has_words(self, summary: str) -> bool:
         return all(_key(part) in self._whole for part in re.split(r"[:;,.] | - |\|", summary))

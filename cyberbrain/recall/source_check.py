@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cyberbrain import log
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.identity import digest
 from cyberbrain.domain.memory import Memory
@@ -20,7 +21,8 @@ from cyberbrain.recall.answer import ChangedSource
 from cyberbrain.recall.project import find_root
 
 # A larger file could not be read again within a hook's time.
-_MAX_BYTES = 200_000
+_MAX_BYTES = 100_000
+_MAX_TRIES = 3
 _CLAUDE_NOTE = r"(?<=^\.claude/projects/)[^/]+(?=/memory/)"
 
 
@@ -68,9 +70,7 @@ class SourceCheck:
         if not state or hashes.partition("-")[0] in state.get("stated", ()):
             return False
         if state.get("commit") != self._snapshot.commit:
-            verdict = self._examine(self._snapshot, Path(state["path"]), memory)
-            state.update(verdict._asdict(), commit=self._snapshot.commit)
-            write_state(self._state_file(state["path"], place), state)
+            self._read_again(state, place, memory)
         if memory.id not in state["outdated"]:
             return False
         source = ChangedSource(name, [], state["paths"], state["project"])
@@ -78,6 +78,20 @@ class SourceCheck:
         if memory.id not in ids:
             ids.append(memory.id)
         return True
+
+    def _read_again(self, state: dict[str, Any], place: str, memory: Memory) -> None:
+        """Put a new verdict in `state`, and keep it."""
+        file = self._state_file(state["path"], place)
+        tries = state.get("tries", 0)
+        if tries >= _MAX_TRIES:
+            log.debug(__name__, "gave up on a source file that takes too long to read")
+            state.update(outdated=[], commit=self._snapshot.commit)
+            return
+        # Counted beforehand, as a hook that runs out of time ends without returning here.
+        write_state(file, state | {"tries": tries + 1})
+        verdict = self._examine(self._snapshot, Path(state["path"]), memory)
+        state.update(verdict._asdict(), commit=self._snapshot.commit, tries=0)
+        write_state(file, state)
 
     def _load(self, name: str, place: str) -> dict[str, Any]:
         """Return what is known of the file as it is now; nothing, if there is no such file."""

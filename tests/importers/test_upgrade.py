@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from cyberbrain import Memory
+from cyberbrain.importers.stated_text import StatedText
+
 RELEASED = Path(__file__).with_name("released")
 
 
@@ -70,3 +73,22 @@ def test_a_rejected_improvement_is_not_offered_again(brain, project):
     brain.reject([pending.candidate for pending in brain.review().candidates])
 
     assert brain.import_(project).proposed == 0
+
+
+LONG = "Keep this part of the work small and tidy. " * 15
+
+
+@pytest.mark.parametrize(
+    ("text", "summary", "body"),
+    [
+        ("- [**Docs**](https://a.example)", "[Docs](https://a.example)", ""),
+        ("- 99.7% of builds pass", "99.7% of builds pass", ""),
+        (f"## Do\n- {LONG}", f"Do: {LONG[:400]}…", f"Do: {LONG}"),
+    ],
+    ids=["link", "number", "shortened"],
+)
+def test_an_earlier_memory_is_found_in_its_file_by_its_words(text, summary, body):
+    memory = Memory(id="a", summary=summary, body=body)
+
+    assert StatedText(text).parts_of(memory)
+    assert not StatedText(text.replace("- ", "- Never mind: ")).parts_of(memory)

@@ -105,7 +105,9 @@ def _dropped_items(typed: list[str], lines: list[str], title: str) -> list[tuple
 def _box(line: str) -> str:
     """Return the mark in a task's box, or nothing for a line that is no task."""
     task = _TASK.match(line)
-    return task[1].lower() if task and task[1] in " xX-/>" else ""
+    if not task or task[1] not in " xX-/>":
+        return ""
+    return task[1].lower()
 
 
 def _line_ends(text: str) -> str:

@@ -58,7 +58,9 @@ def _as_command(code: str, *, is_run: bool) -> str:
     else:
         has_flag = any(argument.startswith("-") for argument in arguments)
         is_command = program in _TOOLS or has_flag or is_run
-    return " ".join([program, *arguments]) if is_command else ""
+    if not is_command:
+        return ""
+    return " ".join([program, *arguments])
 
 
 def _as_glob(code: str) -> str:
@@ -70,6 +72,9 @@ def _as_glob(code: str) -> str:
         return f"{path}**"
     has_extension = _EXTENSION.search(path) is not None
     if "/" in path:
-        return path if has_extension or "*" in path else ""
-    is_file = (has_extension and "*" in path) or _CONFIG_FILE.fullmatch(path)
-    return path if is_file else ""
+        is_file = has_extension or "*" in path
+    else:
+        is_file = (has_extension and "*" in path) or _CONFIG_FILE.fullmatch(path) is not None
+    if not is_file:
+        return ""
+    return path

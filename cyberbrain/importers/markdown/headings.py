@@ -122,7 +122,9 @@ def as_anchor(labels: Sequence[str]) -> str:
 def either_anchor(kept: str, other: str) -> str:
     """Join the anchors of two copies of a rule, so that it does not seem limited to the first."""
     anchors = dict.fromkeys([*kept.split(OTHER_HEADING), other])
-    return OTHER_HEADING.join(anchors) if all(anchors) and len(anchors) <= _MAX_ANCHORS else ""
+    if not all(anchors) or len(anchors) > _MAX_ANCHORS:
+        return ""
+    return OTHER_HEADING.join(anchors)
 
 
 def as_tag(label: str) -> str:

@@ -48,7 +48,9 @@ class MarkdownFile:
 
     @property
     def name(self) -> str:
-        return "" if self.source.path == STDIN else self.source.path.stem
+        if self.source.path == STDIN:
+            return ""
+        return self.source.path.stem
 
     def stated(self, key: str) -> str:
         """Return a key's value on one line, or nothing if it is not text."""
@@ -100,8 +102,9 @@ class MarkdownFile:
         if covers_all and _WHOLE_PROJECT.fullmatch(self.name.removesuffix(".local")):
             return tops
         # Beside others, a heading such as "Codex" names a subject.
-        says_nothing = is_mere_title if len(tops) == 1 else is_generic
-        return {top for top in tops if says_nothing(top, self.source.project)}
+        if len(tops) > 1:
+            return {top for top in tops if is_generic(top, self.source.project)}
+        return {top for top in tops if is_mere_title(top, self.source.project)}
 
 
 def _header_and_body(text: str) -> tuple[Fields, str]:

@@ -67,7 +67,9 @@ class MarkdownBlock:
         if "\n" not in self.text:
             return self.plain
         first = (self.children() or [self])[0].plain
-        return self.plain if first.endswith(COLONS) else first
+        if first.endswith(COLONS):
+            return self.plain
+        return first
 
     def children(self) -> list[MarkdownBlock]:
         """Return the blocks within a list's item."""

@@ -45,6 +45,11 @@ class Passage:
         return sorted(blocks, key=lambda block: block.line)
 
     @property
+    def last(self) -> MarkdownBlock:
+        ends = [*self.intro[-1:], *filter(None, [self.bullets]), *self.rest[-1:]]
+        return max(ends, key=lambda block: block.line)
+
+    @property
     def is_only_intro(self) -> bool:
         return bool(self.intro) and not self.bullets and not self.rest
 
@@ -77,7 +82,7 @@ def _start(block: MarkdownBlock) -> Passage:
 
 def _join(passage: Passage, block: MarkdownBlock) -> bool:
     """Add the block to the passage above it if it belongs there, and say whether it did."""
-    last = passage.blocks[-1]
+    last = passage.last
     if block.is_list:
         if not passage.is_only_intro or not _leads_into(last, block):
             return False

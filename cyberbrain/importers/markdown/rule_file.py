@@ -151,9 +151,9 @@ def _rooted(globs: list[str], subfolder: str) -> list[str]:
 
 def _as_list(globs: Any) -> Any:
     """Undo YAML's reading of `globs: {a,b}` as a mapping."""
-    if not isinstance(globs, dict):
-        return globs
-    return ["{" + ",".join(globs) + "}"] if globs else []
+    if isinstance(globs, dict) and globs:
+        return ["{" + ",".join(globs) + "}"]
+    return globs or []
 
 
 def _flag(value: Any) -> bool:
@@ -166,6 +166,8 @@ def _without_includes(file: MarkdownFile) -> str:
 
     def unless_followed(line: re.Match[str]) -> str:
         is_followed = line[1] in followed or re.fullmatch(_AGENTS_FILE, line[1], re.IGNORECASE)
-        return "" if is_followed else line[0]
+        if is_followed:
+            return ""
+        return line[0]
 
     return _INCLUDE.sub(unless_followed, file.body)

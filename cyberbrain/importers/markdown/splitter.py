@@ -238,7 +238,9 @@ def _joined_list(label: str, bullets: MarkdownBlock) -> str:
     if any(len(item.children()) > 1 for item in bullets.items if "\n" in item.text):
         return ""
     joined = led_by(label, "; ".join(item.plain for item in bullets.items if item.text))
-    return joined if len(joined) <= MAX_SUMMARY_LENGTH else ""
+    if len(joined) > MAX_SUMMARY_LENGTH:
+        return ""
+    return joined
 
 
 def _with_continuations(
