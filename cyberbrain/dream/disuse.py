@@ -14,34 +14,41 @@ from cyberbrain.recall.usage import Usage, Use
 UNUSED_DAYS = 90
 
 
-def hand_down_usage(contents: BrainContents, folder: Path) -> None:
-    """A fusion that was approved on another machine has not had this one's counts yet."""
+def inherit_usage(contents: BrainContents, folder: Path) -> None:
+    """Give each fusion its originals' counts, which one approved on another machine lacks."""
     usage = Usage(folder)
     counts = {memory_id: use.uses for memory_id, use in usage.of().items()}
     for heir, originals in contents.lineages():
-        if (total := sum(counts.get(original, 0) for original in originals)) > counts.get(heir, 0):
+        total = sum(counts.get(original, 0) for original in originals)
+        if total > counts.get(heir, 0):
             usage.inherit(heir, originals)
             counts[heir] = total
 
 
 def fade(contents: BrainContents, folder: Path, *, dry_run: bool) -> list[str]:
-    """The ids that fade now. None do until this machine has kept counts for the whole period."""
-    usage, now = Usage(folder), time.time()
-    uses, long_ago = usage.of(), now - UNUSED_DAYS * 86400
-    # A file written by hand may have no date, so its age counts from the first dream to see it.
-    noted = read_state(file := folder / "undated.json")
-    first_seen = {
-        memory.id: seen if isinstance(seen := noted.get(memory.id), int | float) else now
-        for memory in contents.active
-        if not (memory.updated or memory.created)
-    }
-    has_history = any((use.first_used or now) < long_ago for use in uses.values())
+    """Return the ids that fade now. None do until usage has been counted for the whole period."""
+    usage = Usage(folder)
+    uses = usage.of()
+    now = time.time()
+    long_ago = now - UNUSED_DAYS * 86400
     last_day = datetime.fromtimestamp(long_ago).date().isoformat()
+    # A file written by hand may have no date, so its age counts from the first dream to see it.
+    file = folder / "undated.json"
+    noted = read_state(file)
+    undated = [memory.id for memory in contents.active if not (memory.updated or memory.created)]
+    first_seen = {memory_id: _time_or(noted.get(memory_id), now) for memory_id in undated}
+    has_history = any((use.first_used or now) < long_ago for use in uses.values())
+
+    def is_old(memory: Memory) -> bool:
+        if memory.id in first_seen:
+            return first_seen[memory.id] < long_ago
+        return max(memory.updated or "", memory.created or "") < last_day
 
     def is_unused(memory: Memory) -> bool:
-        use, written = uses.get(memory.id, Use()), max(memory.updated or "", memory.created or "")
-        is_old = written < last_day if written else first_seen[memory.id] < long_ago
-        return is_old and not (memory.always or use.faded) and (use.last_used or 0) < long_ago
+        use = uses.get(memory.id, Use())
+        if memory.always or use.faded:
+            return False
+        return is_old(memory) and (use.last_used or 0) < long_ago
 
     fading = [memory.id for memory in contents.active if has_history and is_unused(memory)]
     if not dry_run:
@@ -49,3 +56,9 @@ def fade(contents: BrainContents, folder: Path, *, dry_run: bool) -> list[str]:
         if first_seen != noted:
             write_state(file, first_seen)
     return fading
+
+
+def _time_or(stored: object, default: float) -> float:
+    if isinstance(stored, int | float):
+        return stored
+    return default

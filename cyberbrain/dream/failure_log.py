@@ -1,11 +1,11 @@
-"""The log of dreams that failed. Nobody sees a detached dream, and this holds no memory's text."""
+"""Logs failed dreams, without any memory's text, as nobody sees a detached dream's output."""
 
 from __future__ import annotations
 
 import traceback
-from contextlib import suppress
 from pathlib import Path
 
+from cyberbrain import log
 from cyberbrain.domain import stamps
 from cyberbrain.errors import CyberBrainError
 from cyberbrain.home import write_private
@@ -15,12 +15,14 @@ _KEPT_LINES = 100
 
 
 def log_failure(folder: Path, error: Exception) -> None:
-    file, lines = folder / "dream.log", []
-    with suppress(OSError):
-        lines = file.read_text(encoding="utf-8", errors="replace").splitlines()
-    lines.append(f"{stamps.now()} {_describe(error)}. Run `cyberbrain dream` to see more.")
-    with suppress(OSError):
+    file = folder / "dream.log"
+    line = f"{stamps.now()} {_describe(error)}. Run `cyberbrain dream` to see more."
+    try:
+        earlier = file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
+        lines = [*earlier.splitlines(), line]
         write_private(file, "\n".join(lines[-_KEPT_LINES:]))
+    except OSError as failure:
+        log.debug(__name__, "cannot write the dream log: %s", failure.strerror)
 
 
 def _describe(error: Exception) -> str:

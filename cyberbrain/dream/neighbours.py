@@ -8,17 +8,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
+# How many of an item's common features it is grouped by.
 _RAREST = 5
+# In a larger block, an item is compared only with those within `_WINDOW` places of it.
 _SMALL_BLOCK = 12
 _WINDOW = 2
 _NEAREST = 6
 
 
 def nearest_pairs(features: Sequence[frozenset[str]]) -> set[tuple[int, int]]:
-    """Each item with the few that share the most with it, as pairs of positions, lower first."""
+    """Pair each item with the few that share the most with it. The lower position comes first."""
     counts = Counter(chain.from_iterable(features))
-    weight = {key: math.log1p(len(features) / count) for key, count in counts.items()}.__getitem__
-    sizes = [math.fsum(map(weight, item)) for item in features]
+    weights = {key: math.log1p(len(features) / count) for key, count in counts.items()}
+
+    def weight(keys: frozenset[str]) -> float:
+        # An exact sum, so that the order of a set cannot settle a tie.
+        return math.fsum(map(weights.__getitem__, keys))
+
+    sizes = [weight(item) for item in features]
     met: list[set[int]] = [set() for _ in features]
     for block in _blocks(features, counts):
         reach = len(block) if len(block) <= _SMALL_BLOCK else _WINDOW
@@ -26,10 +33,8 @@ def nearest_pairs(features: Sequence[frozenset[str]]) -> set[tuple[int, int]]:
             met[item].update(block[max(place - reach, 0) : place + reach + 1])
     pairs: set[tuple[int, int]] = set()
     for item, others in enumerate(met):
-        own, size = features[item], sizes[item]
-        # An exact sum, so that the order of a set cannot settle a tie.
         scored = [
-            (math.fsum(map(weight, own & features[other])) / (size + sizes[other]), other)
+            (weight(features[item] & features[other]) / (sizes[item] + sizes[other]), other)
             for other in others - {item}
         ]
         pairs.update((min(item, n), max(item, n)) for _, n in heapq.nlargest(_NEAREST, scored))
@@ -37,7 +42,7 @@ def nearest_pairs(features: Sequence[frozenset[str]]) -> set[tuple[int, int]]:
 
 
 def _blocks(features: Sequence[frozenset[str]], counts: Counter[str]) -> Iterator[list[int]]:
-    """Items that share a rare feature, or two common ones. Within one, the alike are adjacent."""
+    """Group items that share a rare feature, or two common ones, with similar items adjacent."""
     ranked = [sorted((counts[key], key) for key in item if counts[key] > 1) for item in features]
     blocks = defaultdict[object, list[int]](list)
     for item in sorted(range(len(features)), key=ranked.__getitem__):

@@ -83,7 +83,9 @@ class PairComparer:
         words = frozenset(word for word in shared if not is_everyday(word))
         if not self._is_narrow(tags):
             rare = frozenset(word for word in words if self._word_counts[word] <= _NARROW_COUNT)
-            return PairRelation.LOOSE if weight_of(rare) >= 2 else PairRelation.APART
+            if weight_of(rare) >= 2:
+                return PairRelation.LOOSE
+            return PairRelation.APART
         shares_tags = len(tags) > 1
         shares_a_word = weight_of(words) >= 1
         if shares_tags and shares_a_word:

@@ -74,7 +74,7 @@ class _Dream:
             contents = BrainContents(snapshot.index, stamps.today())
             unserved = find_unserved(snapshot, contents)
         if not self._dry_run:
-            disuse.hand_down_usage(contents, self._folder)
+            disuse.inherit_usage(contents, self._folder)
         comparers = [PairComparer(statements) for statements in contents.by_scope()]
         for comparer in comparers:
             self._reviewer.judge_unclear_pairs(comparer)
@@ -105,8 +105,9 @@ class _Dream:
 
     def _plan(self, cluster: Cluster, *, may_reword: bool) -> tuple[Candidate, Fusion]:
         members = holders(cluster)
-        text = self._reworded(cluster) if may_reword else None
-        text = text or FusedText(join_statements(cluster))
+        text = FusedText(join_statements(cluster))
+        if may_reword:
+            text = self._reworded(cluster) or text
         candidate = fusion_of(members, text)
         return candidate, Fusion(
             candidate=None,

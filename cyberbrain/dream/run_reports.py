@@ -22,7 +22,7 @@ def learn(
     agent: str | None = None,
     project: str | None = None,
 ) -> list[Proposal]:
-    """One proposal a lesson. `agent` and `project` say whose run it was, and set no scope."""
+    """Propose each lesson. `agent` and `project` say whose run it was, and set no scope."""
     if not report.strip():
         raise InputError("The report is empty. Give the text of a run's report.")
     if len(report) > MAX_REPORT_CHARACTERS:

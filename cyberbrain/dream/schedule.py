@@ -1,9 +1,9 @@
-"""When a dream starts by itself. Hooks load this, so it imports little and contacts no store."""
+"""Decides when a dream starts by itself. Hooks load this, so it imports little and stays local."""
 
 from __future__ import annotations
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,11 +30,10 @@ class _State:
 
     @classmethod
     def load(cls, folder: Path) -> _State:
-        stored, state = read_state(folder / _FILE), cls()
-        for key in vars(state):
-            if isinstance(stored.get(key), int | float):
-                setattr(state, key, stored[key])
-        return state
+        stored = read_state(folder / _FILE)
+        names = (field.name for field in fields(cls))
+        usable = [name for name in names if isinstance(stored.get(name), int | float)]
+        return cls(**{name: stored[name] for name in usable})
 
     def save(self, folder: Path) -> bool:
         return write_state(folder / _FILE, asdict(self))
@@ -43,7 +42,7 @@ class _State:
         waited = abs(time.time() - self.started)  # A clock that was set back must not stop dreams.
         if self.retry:
             return waited >= min(60 * (self.failures - 1) ** 2, PAUSE_SECONDS)
-        if self.approved >= (1 if run_ended else ENOUGH_MEMORIES):
+        if self.approved >= ENOUGH_MEMORIES or (run_ended and self.approved > 0):
             return waited >= PAUSE_SECONDS
         return run_ended and waited >= IDLE_PAUSE_SECONDS
 
@@ -63,19 +62,25 @@ def start_if_due(repository: Repository, *, run_ended: bool, approved: int = 1) 
             state.save(folder)
         return False
     claimed = _State(time.time(), failures=state.failures).save(folder)
-    return claimed and start_detached(["dream"], _same_brain(repository))
+    return claimed and start_detached(["dream"], _variables_for(repository))
 
 
 def note_outcome(folder: Path, *, failed: bool) -> None:
-    """A dream that failed is tried again at the next chance; less eagerly if it keeps failing."""
+    """Record how a dream ended. One that failed is retried, with a growing pause."""
     state = _State.load(folder)
-    state.started, state.retry = time.time(), failed
-    state.failures = state.failures + 1 if failed else 0
+    state.started = time.time()
+    state.retry = failed
+    if failed:
+        state.failures += 1
+    else:
+        state.failures = 0
     state.save(folder)
 
 
-def _same_brain(repository: Repository) -> dict[str, str]:
-    home, location = repository.home, repository.location
+def _variables_for(repository: Repository) -> dict[str, str]:
+    """Return the variables that point another process at this brain."""
+    home = repository.home
+    location = repository.location
     is_one_folder = home.config == home.data == home.cache.parent
     return {
         "CYBERBRAIN_HOME": str(home.data) if is_one_folder else "",

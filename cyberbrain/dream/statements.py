@@ -13,7 +13,7 @@ from cyberbrain.text.terms import fold
 
 
 class Statement(NamedTuple):
-    """`holder` is the active memory that says it: the `original` itself, or a fusion of it.
+    """One original memory's summary. `holder` serves it: the `original`, or a fusion of it.
 
     Looking through fusions lets a later fragment join one, and means that approving a fusion
     changes nothing that the next dream sees.
@@ -48,18 +48,23 @@ class BrainContents:
         # The memories that were consolidated, by the id of the one that took their place.
         self.merged = defaultdict[str, list[Memory]](list)
         for memory in index.memories(None):
-            if memory.status == "active":
-                (self.expired if (memory.expires or today) < today else self.active).append(memory)
+            if memory.status == "active" and memory.expires and memory.expires < today:
+                self.expired.append(memory)
+            elif memory.status == "active":
+                self.active.append(memory)
             elif memory.status == "consolidated" and memory.merged_into:
                 self.merged[memory.merged_into].append(memory)
         self._unedited = {
             memory.id
-            for memory in self._heirs()
+            for memory in self._fusions()
             if any(twin.id == memory.id for twin in index.with_digest(memory.origin_hash or ""))
         }
 
     def by_scope(self) -> list[list[Statement]]:
-        """Steps are left out: two ways to one result neither repeat nor contradict each other."""
+        """Return the statements of each scope.
+
+        Steps are left out: two ways to one result neither repeat nor contradict each other.
+        """
         scopes = defaultdict[object, list[Statement]](list)
         for memory in self.active:
             if not (memory.needs or memory.provides):
@@ -69,11 +74,11 @@ class BrainContents:
         return [sorted(found, key=lambda each: each.original.id) for found in scopes.values()]
 
     def lineages(self) -> Iterator[tuple[str, list[str]]]:
-        """Each heir with the ids that it replaced, before any heir that replaced it in turn."""
-        for heir in reversed(list(self._heirs())):
+        """Yield each fusion's id with the ids that it replaced, inner fusions first."""
+        for heir in reversed(list(self._fusions())):
             yield heir.id, [memory.id for memory in self.merged[heir.id]]
 
-    def _heirs(self) -> Iterator[Memory]:
+    def _fusions(self) -> Iterator[Memory]:
         found = [*self.active, *self.expired]
         for memory in found:  # The list grows as the generations are walked.
             if memory.id in self.merged:

@@ -20,18 +20,17 @@ _ADVICE = "Try it by hand, and correct it with `cyberbrain config model-command`
 
 
 def ask_command(command: Sequence[str], prompt: str, timeout: float) -> str:
-    """It runs in an empty folder, so that no project's files or agent settings can steer it."""
+    """Return the command's output. It runs in an empty folder, so no project can steer it."""
     name, *arguments = map(str, command)
-    if not (program := shutil.which(os.path.expanduser(name))):  # noqa: PTH111
+    program = shutil.which(os.path.expanduser(name))  # noqa: PTH111
+    if not program:
         raise ModelError(f"The model command {name} was not found", _ADVICE)
     try:
-        status, reply, complaint = _run(
-            [str(Path(program).absolute()), *arguments], prompt, timeout
-        )
+        status, reply, errors = _run([str(Path(program).absolute()), *arguments], prompt, timeout)
     except OSError as error:
-        raise ModelError(f"The model command cannot run: {error.strerror}", _ADVICE) from None
+        raise ModelError(f"The model command cannot run: {error.strerror}", _ADVICE) from error
     if status:
-        last_line = (complaint.strip() or reply.strip()).rpartition("\n")[2]
+        last_line = (errors.strip() or reply.strip()).rpartition("\n")[2]
         raise ModelError(f"The model command ended with status {status}", _ADVICE, last_line)
     return reply
 
@@ -42,7 +41,7 @@ def _run(command: list[str], prompt: str, timeout: float) -> tuple[int, str, str
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         TemporaryFile() as given,
         TemporaryFile() as reply,
-        TemporaryFile() as complaint,
+        TemporaryFile() as errors,
     ):
         given.write(prompt.encode(errors="replace"))
         given.seek(0)
@@ -50,17 +49,17 @@ def _run(command: list[str], prompt: str, timeout: float) -> tuple[int, str, str
             command,
             stdin=given,
             stdout=reply,
-            stderr=complaint,
+            stderr=errors,
             cwd=folder,
             # An agent that is wired to this brain must not start a dream from inside one.
             env={**os.environ, "CYBERBRAIN_AUTO_DREAM": "0"},
             start_new_session=True,
         )
         try:
-            status = _wait(process, (reply, complaint), timeout)
+            status = _wait(process, (reply, errors), timeout)
         finally:
             _stop(process)
-        return status, _text(reply), _text(complaint)
+        return status, _text(reply), _text(errors)
 
 
 def _wait(process: subprocess.Popen[bytes], outputs: Sequence[IO[bytes]], timeout: float) -> int:

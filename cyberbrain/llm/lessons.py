@@ -50,7 +50,7 @@ keys, or with [] if there is no lesson:
 
 
 def draw_lessons(model: Model, text: str) -> list[Fields]:
-    """Each has a `summary`, and `kind`, `tags` and `triggers` where the model gave usable ones.
+    """Return lessons, each with a `summary` and any usable `kind`, `tags` and `triggers`.
 
     Secrets are masked before anything is sent. A lesson is dropped if it has a URL, number, name
     or code span that the text lacks. Raises `ModelError` if the model does not answer.
@@ -59,8 +59,9 @@ def draw_lessons(model: Model, text: str) -> list[Fields]:
     for piece in _pieces(mask_secrets(text)):
         # A cut can leave a line that looks like a secret only out of its context.
         reply = model.ask(_PROMPT.format(text=mask_secrets(piece)))
-        for offered in _offered(reply)[:_LESSONS_PER_PIECE]:
-            if lesson := _lesson(offered, piece):
+        for offered in _parse_reply(reply)[:_LESSONS_PER_PIECE]:
+            lesson = _lesson(offered, piece)
+            if lesson:
                 lessons.setdefault(normalise(lesson["summary"]), lesson)
     return list(lessons.values())
 
@@ -75,14 +76,16 @@ def _pieces(text: str) -> Iterator[str]:
                 for mark in ("\n\n", "\n", ". ", "。", " ")
             )
             end = next((cut + 1 for cut in cuts if cut >= 0), end)
-        if piece := text[start:end].strip():
+        piece = text[start:end].strip()
+        if piece:
             yield piece
         start = end
 
 
-def _offered(reply: str) -> list[dict[str, Any]]:
-    """JSON wherever it stands in the reply, even in an array that was cut off; else a list."""
-    decoder, position = json.JSONDecoder(strict=False), 0
+def _parse_reply(reply: str) -> list[dict[str, Any]]:
+    """Read lessons from any JSON in the reply, even a cut-off array, or else from its bullets."""
+    decoder = json.JSONDecoder(strict=False)
+    position = 0
     found: list[Any] = []
     for opening in re.finditer(r'\{(?=\s*")|\[(?=\s*["{])', reply):
         if opening.start() >= position:
@@ -100,12 +103,13 @@ def _offered(reply: str) -> list[dict[str, Any]]:
 def _items(value: list[Any] | dict[str, Any]) -> list[Any]:
     if isinstance(value, list):
         return value
-    wrapped = [item for inner in value.values() if isinstance(inner, list) for item in inner]
-    return [value] if "summary" in value else wrapped
+    if "summary" in value:
+        return [value]
+    return [item for inner in value.values() if isinstance(inner, list) for item in inner]
 
 
 def _lesson(offered: dict[str, Any], source: str) -> Fields | None:
-    """Only these four fields are taken, so a reply cannot set a scope or make itself always-on."""
+    """Clean one lesson. Only four fields are taken, so a reply cannot set a scope or `always`."""
     lesson: Fields = {}
     for key in ("summary", "kind", "tags", "triggers"):
         with suppress(InputError):

@@ -1,4 +1,4 @@
-"""The one door that every prompt goes through."""
+"""Sends a prompt to the configured model, after checking it for secrets."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Model:
         self._settings = settings
 
     def ask(self, prompt: str) -> str:
-        """The reply, without any thinking aloud. It is untrusted, and may be empty or nonsense.
+        """Return the reply, without its reasoning. It is untrusted, and may be empty or nonsense.
 
         Raises `SecretError`, having sent nothing, if the prompt holds a secret, and `ModelError`
         if there is no reply in time.
@@ -45,12 +45,15 @@ class Model:
 
 
 def configured_model(settings: Settings) -> Model | None:
-    """Nothing is contacted or checked until the model is asked."""
-    return Model(settings) if settings.model_url or settings.model_command else None
+    """Return the model, if one is set. Nothing is contacted or checked until it is asked."""
+    if settings.model_url or settings.model_command:
+        return Model(settings)
+    return None
 
 
 def required_model(settings: Settings) -> Model:
-    if model := configured_model(settings):
+    model = configured_model(settings)
+    if model:
         return model
     raise InputError(
         "This needs a model, and none is set. Name a command that reads a prompt, as in "

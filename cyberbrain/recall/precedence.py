@@ -26,7 +26,8 @@ def prefer_own(hits: list[Hit], own: Source, scope: Scope, wanted: int) -> list[
     for hit in hits:
         if hit.source.name != OWN and checks_left:
             checks_left -= 1
-            if counterpart := _counterpart(hit, own, scope, matched):
+            counterpart = _counterpart(hit, own, scope, matched)
+            if counterpart:
                 ordered.setdefault(counterpart.id, counterpart)
             if any(_says_the_same(earlier, hit) for earlier in ordered.values()):
                 continue

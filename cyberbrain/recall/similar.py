@@ -42,36 +42,40 @@ def find_similar(
     ignoring: frozenset[str] = frozenset(),
     unindexed: Sequence[Memory] = (),
 ) -> list[Similar]:
-    """Among the active memories that could be served beside this one; the closest first.
+    """Return the most similar active memories that could be served beside this one.
 
     `unindexed` are memories of the same commit, of which the latest are compared as well.
     """
     others = [entry.memory for entry in closest_entries(index, memory, ignoring)]
     others += (other for other in unindexed[-_UNINDEXED:] if scopes_overlap(memory, other))
-    found = [
-        Similar(other.id, verdict, other.summary, other.version)
-        for other in others
-        if (verdict := relation_to(memory, other))
-    ]
+    found = []
+    for other in others:
+        verdict = relation_to(memory, other)
+        if verdict:
+            found.append(Similar(other.id, verdict, other.summary, other.version))
     found.sort(key=lambda s: (s.relation == "related", -similarity(memory.summary, s.summary)))
     return found[:_SHOWN]
 
 
 def relation_to(memory: Memory, other: Memory) -> str | None:
-    """A fusion says several things, and a clash with any one of them counts."""
-    ours, theirs = (re.split(_STATEMENT_BREAK, one.summary) for one in (memory, other))
+    """Guess how two summaries relate. A conflict between any of their sentences counts."""
+    ours = re.split(_STATEMENT_BREAK, memory.summary)
+    theirs = re.split(_STATEMENT_BREAK, other.summary)
     found = {relation(a, b) for a in ours for b in theirs}
     if len(ours) == len(theirs) == 1:
         return found.pop()
     if "conflict" in found:
         return "conflict"
-    is_repeat = len(ours) == 1 and "duplicate" in found
-    return "duplicate" if is_repeat else relation(memory.summary, other.summary)
+    if len(ours) == 1 and "duplicate" in found:
+        return "duplicate"
+    return relation(memory.summary, other.summary)
 
 
 def closest_entries(index: Index, memory: Memory, ignoring: frozenset[str]) -> list[Entry]:
+    """Return the unexpired memories in overlapping scopes that share the most terms with it."""
     today = stamps.today()
-    counts, size = index.counts("term", set(terms(memory.summary))), index.size()[0]
+    counts = index.counts("term", set(terms(memory.summary)))
+    size = index.size()[0]
     entries = shortlist(index, {t: inverse_frequency(n, size) for t, n in counts.items()}, counts)
     beside = (
         entry

@@ -52,7 +52,8 @@ def similarity(a: str, b: str) -> float:
     """Return the Jaccard index of the sentences' search terms, from 0 to 1."""
     left = _term_set(a)
     right = _term_set(b)
-    if shared := len(left & right):
+    shared = len(left & right)
+    if shared:
         return shared / (len(left) + len(right) - shared)
     return float(is_same_text(a, b))
 
