@@ -81,7 +81,7 @@ def simulation(services: int = _SERVICES) -> dict[str, float]:
                 dreamer.approve([fusion.candidate for fusion in report.candidates])
         again = dreamer.dream()
         heirs = _heirs(dreamer)
-        served = {m.id: f"{m.summary}\n{m.body}" for m in _whole(dreamer)}
+        served = {memory.id: memory.summary for memory in dreamer.list().items}
         kept = [
             found in _PARTICULAR.findall(served[heirs[fact.fields["id"]]])
             for fact in facts
@@ -95,6 +95,9 @@ def simulation(services: int = _SERVICES) -> dict[str, float]:
             "summary_tokens_before": _summary_tokens(plain),
             "summary_tokens_after": _summary_tokens(dreamer),
             "particulars_kept": statistics.mean(kept),
+            "statements_served": statistics.mean(
+                fact.fields["summary"] in served[heirs[fact.fields["id"]]] for fact in facts
+            ),
             "recall_at_5_before": _recall(plain, facts),
             "recall_at_5_after": _recall(dreamer, facts),
             "planted_duplicates_fused": statistics.mean(len(pair) == 1 for pair in repeats),
@@ -201,10 +204,6 @@ def _heirs(brain: Brain) -> dict[str, str]:
         return heir(into[memory_id]) if into[memory_id] else memory_id
 
     return {memory_id: heir(memory_id) for memory_id in into}
-
-
-def _whole(brain: Brain) -> list[Any]:
-    return brain.read([memory.id for memory in brain.list().items], track=False).items
 
 
 def _summary_tokens(brain: Brain) -> int:

@@ -21,10 +21,14 @@ def run(data: Path) -> dict[str, float]:
     verdicts = defaultdict(list)
     for pair in pairs:
         verdicts[pair["label"]].append(relation(pair["a"], pair["b"]))
-    duplicates, conflicts = verdicts["duplicate"], verdicts["conflict"]
-    firsts, seconds = ([pair[side] for pair in pairs] for side in "ab")
+    duplicates = verdicts["duplicate"]
+    conflicts = verdicts["conflict"]
+    firsts = [pair["a"] for pair in pairs]
+    seconds = [pair["b"] for pair in pairs]
     return {
         "duplicates_and_conflicts_flagged": _share(duplicates + conflicts, *_FLAGGED),
+        "duplicates_flagged": _share(duplicates, *_FLAGGED),
+        "conflicts_flagged": _share(conflicts, *_FLAGGED),
         "distinct_flagged": _share(verdicts["distinct"], *_FLAGGED),
         "conflicts_called_duplicate": _share(conflicts, "duplicate"),
         "conflicts_called_conflict": _share(conflicts, "conflict"),

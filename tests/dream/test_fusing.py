@@ -282,7 +282,7 @@ def test_months_of_dreams_shrink_a_brain_and_lose_nothing():
     figures = simulation(services=15)
     assert figures["memories_after"] < figures["memories_before"]
     assert figures["recall_at_5_after"] >= figures["recall_at_5_before"]
-    assert figures["particulars_kept"] == 1
+    assert figures["particulars_kept"] == figures["statements_served"] == 1
     assert figures["planted_contradictions_fused"] == figures["proposed_with_nothing_new"] == 0
 
 
