@@ -1,4 +1,7 @@
-"""Recall and noise of the installed prompt hook on real prompts, each as its own conversation."""
+"""Recall and noise of the installed hook on real prompts and tool calls.
+
+Each is a conversation of its own.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,8 @@ from typing import Any
 from benchmarks.data import brain_with, read_lines, without
 
 _COMMAND = str(Path(sys.executable).with_name("cyberbrain"))
-_SERVED_LINE = re.compile(r"^- (.*) \(([\w:-]+)(?:; has more)?\)$", re.MULTILINE)
+_CUE_FIELDS = ("commands", "errors", "paths")
+_SERVED_LINE = re.compile(r"^- .* \(([\w:-]+)(?:; has more)?\)$", re.MULTILINE)
 
 
 def run(data: Path) -> dict[str, float]:
@@ -28,7 +32,26 @@ def run(data: Path) -> dict[str, float]:
         for name, variant in variants.items():
             measured = measure(variant, events, prompts)
             figures |= {f"{key}, {folder.name}{name}": value for key, value in measured.items()}
+    for file in sorted(data.glob("*/actions.jsonl")):
+        memories = read_lines(file.with_name("memories.jsonl"))
+        actions = read_lines(file)
+        events = [_tool_event(action) for action in actions]
+        variants = {"": memories, ", cues removed": without(memories, *_CUE_FIELDS)}
+        for name, variant in variants.items():
+            measured = measure(variant, events, actions)
+            figures |= {f"{key}, tool calls{name}": value for key, value in measured.items()}
     return figures
+
+
+def _tool_event(action: dict[str, Any]) -> dict[str, Any]:
+    """Return the action as Claude Code reports it."""
+    if action["moment"] == "edit":
+        call = {"tool_name": "Edit", "tool_input": {"file_path": action["path"]}}
+    else:
+        call = {"tool_name": "Bash", "tool_input": {"command": action.get("command", "")}}
+    if action["moment"] == "error":
+        return {"hook_event_name": "PostToolUseFailure", **call, "error": action["error"]}
+    return {"hook_event_name": "PreToolUse", **call}
 
 
 def measure(
@@ -37,7 +60,7 @@ def measure(
     """Send each event to the hook of a brain with these memories, and score what it serves."""
     with brain_with(memories) as brain, ThreadPoolExecutor(os.cpu_count()) as pool:
         texts = list(pool.map(lambda event: _injected(brain.home.data, event), events))
-    served = [{memory_id for _, memory_id in _SERVED_LINE.findall(text)} for text in texts]
+    served = [set(_SERVED_LINE.findall(text)) for text in texts]
     recall, noise = recall_and_noise(served, labels)
     return {"recall": recall, "noise lines an event": noise}
 

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from statistics import median
@@ -52,12 +53,18 @@ class Corpus:
         return ("" if chinese else " ").join(chosen)
 
     def memory(self, n: int) -> dict[str, Any]:
-        """One in ten is in Chinese, one in five has a body, and one in three a trigger."""
+        """One in ten is in Chinese, one in five has a body, and one in three a trigger.
+
+        One in twenty has a command, one in twenty an error, and one in twenty a path.
+        """
         return {
             "summary": f"{self.text(14, chinese=n % 10 == 0)}.",
             "tags": self.text(2).split(),
             **({"triggers": [self.text(3)]} if n % 3 == 0 else {}),
             **({"body": self.text(80)} if n % 5 == 1 else {}),
+            **({"commands": [f"tool{n // 200} run job{n}"]} if n % 20 == 2 else {}),
+            **({"errors": [self.text(4)]} if n % 20 == 3 else {}),
+            **({"paths": [f"src/part{n}/**/*.py"]} if n % 20 == 4 else {}),
         }
 
 
@@ -79,10 +86,22 @@ def _measure(home: Path, size: int) -> dict[str, float]:
     import_peak = _peak_megabytes("import", str(file), "--approve", "--yes")
     took = time.perf_counter() - began
 
+    def event(name: str, session: str = "one", **fields: object) -> bytes:
+        return json.dumps({"hook_event_name": name, "session_id": session, **fields}).encode()
+
     def prompt() -> bytes:
-        return json.dumps(
-            {"hook_event_name": "UserPromptSubmit", "prompt": corpus.text(8)}
-        ).encode()
+        return event("UserPromptSubmit", os.urandom(8).hex(), prompt=corpus.text(8))
+
+    def tool_call(name: str, arguments: dict[str, str], **fields: object) -> bytes:
+        """Return a call in a new conversation, whose prompt the hook has answered."""
+        session = os.urandom(8).hex()
+        opening = event("UserPromptSubmit", session, prompt="yes")
+        subprocess.run([*_COMMAND, "hook", "claude-code"], input=opening, check=True)
+        return event(name, session, tool_name="Bash", tool_input=arguments, **fields)
+
+    def tool_hook(name: str, arguments: dict[str, str], **fields: object) -> float:
+        call = partial(tool_call, name, arguments, **fields)
+        return _multiple(lambda: ["hook", "claude-code"], stdin=call)
 
     def pending() -> str:
         return str(json.loads(_output("propose", corpus.text(14), "--json"))["candidate"])
@@ -106,6 +125,14 @@ def _measure(home: Path, size: int) -> dict[str, float]:
         "warm recall": _multiple(lambda: ["recall", corpus.text(8)]),
         "warm catalog in Chinese": _multiple(lambda: ["catalog", corpus.text(8, chinese=True)]),
         "warm hook": _multiple(lambda: ["hook", "codex"], stdin=prompt),
+        "hook, a command that matches nothing": tool_hook(
+            "PreToolUse", {"command": "git status && ls -la | head"}
+        ),
+        "hook, an edit that matches nothing": tool_hook("PreToolUse", {"file_path": "lib/a.py"}),
+        "hook, a failure that matches nothing": tool_hook(
+            "PostToolUseFailure", {"command": "make test"}, error="Exit code 2\nmake: boom"
+        ),
+        "hook, a command that matches": tool_hook("PreToolUse", {"command": "tool0 run job2"}),
         "warm recall, peak MB": _peak_megabytes("recall", corpus.text(8)),
         "catalog of 2,500 words": _multiple(lambda: ["catalog", corpus.text(2500)]),
         "recall of 2,500 words": _multiple(lambda: ["recall", corpus.text(2500)]),

@@ -38,9 +38,11 @@ if TYPE_CHECKING:
     from cyberbrain.home import Home
     from cyberbrain.importers.report import ImportReport, Skipped
     from cyberbrain.plan.planner import Plan, PlanStep
+    from cyberbrain.recall.activity import Activity, ServedMemory, Serving, ServingMoment
     from cyberbrain.recall.answer import Answer, ChangedSource, Item, Miss, MissReason
     from cyberbrain.recall.former_projects import FormerProject
     from cyberbrain.recall.lookup import Reading
+    from cyberbrain.recall.reminders import Reminder, Reminders
     from cyberbrain.recall.request import Routing
     from cyberbrain.recall.similar import Similar
     from cyberbrain.recall.sources import Pins
@@ -61,6 +63,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Action",
+    "Activity",
     "Answer",
     "Applied",
     "Brain",
@@ -109,12 +112,17 @@ __all__ = [
     "ProposalStatus",
     "Reading",
     "RefusedError",
+    "Reminder",
+    "Reminders",
     "Reporter",
     "Restoration",
     "Review",
     "Routing",
     "ScanReport",
     "SecretError",
+    "ServedMemory",
+    "Serving",
+    "ServingMoment",
     "Signal",
     "Similar",
     "Skipped",
@@ -151,6 +159,8 @@ _EXPORTS_BY_MODULE = {
     "importers.report": ["ImportReport", "Skipped"],
     "plan.planner": ["Plan", "PlanStep"],
     "recall.answer": ["Answer", "ChangedSource", "Item", "Miss", "MissReason"],
+    "recall.activity": ["Activity", "ServedMemory", "Serving", "ServingMoment"],
+    "recall.reminders": ["Reminder", "Reminders"],
     "recall.lookup": ["Reading"],
     "recall.request": ["Routing"],
     "recall.former_projects": ["FormerProject"],

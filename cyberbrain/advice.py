@@ -103,6 +103,14 @@ ADVICE = {
         '`edit("{id}", triggers=[...])`.',
         web="Edit it, and add a trigger in the task's own words.",
     ),
+    "list_activity": Advice(
+        cli="`cyberbrain activity` shows what was served.",
+        library="`activity()` gives what was served.",
+    ),
+    "not_always": Advice(
+        cli="To serve it only where it matches, run `cyberbrain edit {id} --no-always`.",
+        library='To serve it only where it matches, call `edit("{id}", always=False)`.',
+    ),
     # Finding things
     "read_version": Advice(
         cli="`cyberbrain read ID` shows a memory's id and version.",

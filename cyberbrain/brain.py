@@ -15,17 +15,19 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
 import cyberbrain
 from cyberbrain import log
+from cyberbrain.catalog.tool_cues import ToolCall
 from cyberbrain.connection import Connection
 from cyberbrain.domain.memory import split_id
 from cyberbrain.home import Home
-from cyberbrain.recall.answer import Answer
+from cyberbrain.recall.answer import Answer, Item
 from cyberbrain.recall.former_projects import remember_project
+from cyberbrain.recall.project import find_project
 from cyberbrain.recall.request import CATALOG, CONTEXT, RECALL, Request, Routing, Verb
 from cyberbrain.recall.router import route
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.source_check import FileVerdict, SourceCheck
-from cyberbrain.recall.sources import Pins, open_sources
-from cyberbrain.recall.usage import Usage
+from cyberbrain.recall.sources import OWN, Pins, open_sources
+from cyberbrain.recall.usage import NoiseMark, Usage
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import IndexResetError
 
@@ -206,6 +208,7 @@ class Brain:
         agent: str | None = None,
         project: str | None = None,
         always: bool = False,
+        unused: bool = False,
         limit: int | None = None,
         at: Pins = None,
     ) -> cyberbrain.Reading:
@@ -214,7 +217,7 @@ class Brain:
 
         wanted = Filter(kind, _as_list(tags), source, status, agent, project, always)
         with self._sources(at) as sources:
-            return browse(sources, wanted, limit)
+            return browse(sources, wanted, limit, unused=unused)
 
     @_verb
     def plan(
@@ -263,11 +266,81 @@ class Brain:
         return Usage(self._connection.own.local_folder).of(None if ids is None else _as_list(ids))
 
     @_verb
-    def record_use(self, ids: _Names) -> None:
-        """Count these memories as served, for a caller that hands on only part of an answer."""
-        for mount, bare in map(split_id, _as_list(ids)):
-            repository = self._connection.mounted(mount) if mount else self._connection.own
-            Usage(repository.local_folder).record([bare])
+    def remind(
+        self,
+        *,
+        commands: _Names = (),
+        paths: _Path | Sequence[_Path] = (),
+        errors: _Names = (),
+        addresses: _Names = (),
+        agent: str | None = None,
+        cwd: _Path | None = None,
+        at: Mapping[str, str] | None = None,
+    ) -> cyberbrain.Reminders:
+        """Return the memories that bear on one tool call, by their cues and mentions alone.
+
+        With `at`, the `commits` of a recent answer, no remote store is contacted.
+        """
+        from cyberbrain.recall.reminders import find_reminders, pinned_sources
+
+        own = self._connection.own
+        call = ToolCall(_as_list(commands), _as_paths(paths), _as_list(errors), _as_list(addresses))
+        scope = Scope(agent, cwd=cwd, paths=call.named_paths)
+        opened: AbstractContextManager[Sources]
+        if at:
+            opened = pinned_sources(own, self._connection.mounts, at)
+        else:
+            opened = self._sources(None, scope=scope)
+        with opened as sources:
+            # Comparing a changed rule file can need bodies, which a remote store would fetch.
+            check = None if own.store.remote else self._source_check(sources, cwd)
+            return find_reminders(sources, scope, call, check)
+
+    # What was served on this machine
+
+    @_verb
+    def record_serving(
+        self,
+        items: Sequence[Item],
+        *,
+        moment: cyberbrain.ServingMoment,
+        agent: str,
+        cwd: _Path | None = None,
+    ) -> None:
+        """Count items as used and log them for `activity`, as a hook does when it hands them on."""
+        from cyberbrain.recall.activity import ActivityLog
+
+        ActivityLog(self._connection.own.local_folder).add(agent, find_project(cwd), moment, items)
+        for name in {item.brain for item in items}:
+            ids = [split_id(item.id)[1] for item in items if item.brain == name]
+            self._usage_in(name).record(ids)
+
+    @_verb
+    def activity(
+        self, *, agent: str | None = None, project: str | None = None, limit: int = 20
+    ) -> cyberbrain.Activity:
+        """Return what the hooks served lately and why, with the most and the never served."""
+        from cyberbrain.recall.activity import ActivityLog, summarise
+
+        servings = ActivityLog(self._connection.own.local_folder).servings(agent, project)
+        unused = self.list(agent=agent, project=project, unused=True).items
+        return summarise(servings, (memory.id for memory in unused), limit)
+
+    @_verb
+    def mark_noise(self, memory_id: str) -> cyberbrain.ServedMemory:
+        """Keep hooks here from repeating a memory's latest serving, and return that serving."""
+        from cyberbrain.recall.activity import ActivityLog, serving_to_mark
+
+        served = serving_to_mark(ActivityLog(self._connection.own.local_folder), memory_id)
+        mount, bare = split_id(memory_id)
+        self._usage_in(mount).mark_noise(NoiseMark(bare, served.why, served.relevance))
+        return served
+
+    @_verb
+    def clear_noise(self, memory_id: str) -> bool:
+        """Undo `mark_noise` for a memory, and return whether it had any marks."""
+        mount, bare = split_id(memory_id)
+        return self._usage_in(mount).clear_noise(bare)
 
     # Proposing
 
@@ -674,8 +747,7 @@ class Brain:
             # An answer for a named commit does not depend on this machine's files.
             check = None
             if not routing.get("at"):
-                snapshot = sources.available[0].snapshot
-                check = SourceCheck(snapshot, local_folder, routing.get("cwd"), _examine_file)
+                check = self._source_check(sources, routing.get("cwd"))
             answer = route(sources, request, entrance, check)
             if answer.items:
                 remember_project(local_folder, routing.get("cwd"))
@@ -686,6 +758,16 @@ class Brain:
 
             pending = pending_memories(self._connection.own)
             return with_misses(answer, sources, request, pending, entrance)
+
+    def _source_check(self, sources: Sources, cwd: _Path | None) -> SourceCheck:
+        snapshot = sources.available[0].snapshot
+        return SourceCheck(snapshot, self._connection.own.local_folder, cwd, _examine_file)
+
+    def _usage_in(self, brain: str) -> Usage:
+        """Return the counts of a mount, or of the person's own brain."""
+        is_own = brain in ("", OWN)
+        repository = self._connection.own if is_own else self._connection.mounted(brain)
+        return Usage(repository.local_folder)
 
     def _sources(
         self, at: Pins, *, scope: Scope | None = None, ids: Sequence[str] | None = None

@@ -12,7 +12,14 @@ from cyberbrain.catalog import database
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.deadline import Cooldown, OutOfTimeError, run_with_deadline
-from cyberbrain.errors import CyberBrainError, InputError, NextStep, NoBrainError, StoreError
+from cyberbrain.errors import (
+    CyberBrainError,
+    InputError,
+    NextStep,
+    NoBrainError,
+    NotFoundError,
+    StoreError,
+)
 from cyberbrain.home import Home, read_state, write_state
 from cyberbrain.reporter import Reporter
 from cyberbrain.stores.base import checked_revision
@@ -97,6 +104,24 @@ class Repository:
                 yield self._open_snapshot
             finally:
                 self._open_snapshot = None
+
+    @contextmanager
+    def local_snapshot(self, commit: str) -> Iterator[Snapshot]:
+        """The brain at a commit that was read lately, without the network.
+
+        If the index has moved on, the memories that have changed since are left out, by
+        `Snapshot.has_row`. Raises `NotFoundError` if only a remote store has the commit.
+        """
+        with self._database() as db:
+            db.execute("BEGIN")
+            last_row = Index(db).last_row_at(commit)
+            if last_row is not None:
+                yield Snapshot(self.store, Index(db), commit, last_row)
+                return
+        if self.store.remote:
+            raise NotFoundError(f"Commit {commit[:12]} is not in the local index.")
+        with self.snapshot(commit) as snapshot:
+            yield snapshot
 
     @contextmanager
     def snapshot_for_writing(self) -> Iterator[Snapshot]:
@@ -187,7 +212,6 @@ class Repository:
 
     def _detour(self, copy: Index, commit: str, head: str) -> None:
         from cyberbrain.catalog.updater import catch_up
-        from cyberbrain.errors import NotFoundError
 
         # The inbox shares the repository, and so do commits that lost a race or were removed.
         if commit != head and not (

@@ -26,6 +26,9 @@ class Settings:
     eagerness: str = "normal"
     hook_timeout: float = 3
     sub_agents: bool = True
+    notices: bool = True
+    # Absolute folders, and names of projects.
+    hooks_off_in: list[str] = field(default_factory=list)
     model_url: str | None = None
     model_name: str | None = None
     model_key_variable: str | None = None

@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 class Snapshot:
     """Valid only inside the `Repository.snapshot` block that gave it."""
 
-    def __init__(self, store: Store, index: Index, commit: str) -> None:
+    def __init__(
+        self, store: Store, index: Index, commit: str, last_row: int | None = None
+    ) -> None:
+        """`last_row` is given if the index has moved on: later rows are not this commit's."""
+        self._last_row = last_row
         self.store = store
         self.index = index
         self.commit = commit
@@ -33,6 +37,10 @@ class Snapshot:
         from cyberbrain.domain.policy import Policy
 
         return Policy(**json.loads(self.index.meta("policy")))
+
+    def has_row(self, n: int) -> bool:
+        """Whether a row of the index belongs to this commit."""
+        return self._last_row is None or n <= self._last_row
 
     def require(self, memory_id: str) -> Memory:
         """The memory of any status, without its body. Raises `NotFoundError`."""

@@ -35,6 +35,12 @@ class ToolCall(NamedTuple):
     errors: Sequence[str] = ()
     addresses: Sequence[str] = ()
 
+    def named_paths(self) -> list[str]:
+        """Return its files, and the words of its commands that look like paths."""
+        from cyberbrain.text.globs import paths_in
+
+        return [*self.paths, *paths_in("\n".join(map(_ends, self.commands)))]
+
 
 class CueMatch(NamedTuple):
     """The row `n` matches by `cue`, which is in one of its fields or mentioned in its sentence."""

@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Moment = Literal["start", "prompt", "sub-agent", "compact", "stop", "command"]
+# `command` comes before any tool call, and `result` after one.
+Moment = Literal["start", "prompt", "sub-agent", "compact", "stop", "command", "result"]
 
 
 class Imports(NamedTuple):
@@ -55,7 +56,6 @@ class Hooks(NamedTuple):
     events: Mapping[str, Moment]
     handler: Mapping[str, object] = {"type": "command", "timeout": 10}
     reply: Literal["nested", "cursor", "copilot", "text"] = "nested"
-    matchers: Mapping[str, str] = {}  # By event, a pattern for the tools that it runs for.
     retired: tuple[str, ...] = ()  # Events that an earlier release wired. They get no answer.
     # The moments whose context the host does not save, so that a resumed conversation lacks it.
     unsaved: tuple[Moment, ...] = ()
@@ -66,6 +66,9 @@ class Hooks(NamedTuple):
     sub_agent_tool: tuple[str, str] | None = None
     # Whether the host runs its start and prompt hooks at once. The prompt's then serves alone.
     start_races_prompt: bool = False
+    # Whether context from a `command` hook reaches the model. If not, a `result` hook gives it.
+    context_before_tool: bool = True
+    guards: bool = True  # Whether a `command` hook stops deciding commands, as well as any rules.
     can_ask: bool = True  # Whether a `command` hook can ask the person. If not, it denies.
     prompts_after_tools: bool = False  # Whether each tool result fires an empty `prompt` event.
     names_event: bool = True  # Whether the host's input says which event it is.

@@ -21,6 +21,7 @@ _CLAUDE_EVENTS: Mapping[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "SubagentStart": "sub-agent",
+    "PreToolUse": "command",
     "Stop": "stop",
 }
 _MILLISECOND_HANDLER = {"type": "command", "timeout": 10_000}
@@ -49,7 +50,7 @@ _TABLE = (
         hooks=Hooks(
             "settings.json",
             "grouped",
-            _CLAUDE_EVENTS,
+            {**_CLAUDE_EVENTS, "PostToolUseFailure": "result"},
             off_switch=("settings.json", "disableAllHooks", True),
         ),
         ask_rules=AskRules("settings.json", "claude"),
@@ -83,9 +84,8 @@ _TABLE = (
         hooks=Hooks(
             "hooks.json",
             "grouped",
-            # Its rules miss a command that has a redirection, so a hook guards as well.
-            {**_CLAUDE_EVENTS, "PreToolUse": "command"},
-            matchers={"PreToolUse": "^Bash$"},
+            {**_CLAUDE_EVENTS, "PostToolUse": "result"},
+            # Its rules miss a command that has a redirection, so the hook's guard matters here.
             can_ask=False,  # It takes `ask` for a failed hook, and runs the command.
             powershell=True,
             off_switch=("config.toml", "features.hooks", False),
@@ -112,15 +112,20 @@ _TABLE = (
         hooks=Hooks(
             "settings.json",
             "grouped",
-            {"BeforeAgent": "prompt", "BeforeTool": "command", "AfterAgent": "stop"},
+            {
+                "BeforeAgent": "prompt",
+                "BeforeTool": "command",
+                "AfterTool": "result",
+                "AfterAgent": "stop",
+            },
             handler=_MILLISECOND_HANDLER,
-            matchers={"BeforeTool": "^invoke_agent$"},
             # A resume drops a prompt that begins with SessionStart's context, and PreCompress
             # fires before every request.
             retired=("SessionStart", "PreCompress"),
             compaction_mark='"Got it. Thanks for the additional context!"',
             sub_agent_tool=("invoke_agent", "tool_input"),
-            can_ask=False,  # Without a terminal, `ask` hangs it.
+            context_before_tool=False,
+            guards=False,  # Its rules ask. Without a terminal, a hook's `ask` would hang it.
             failure_blocks=True,
             powershell=True,
             off_switch=("settings.json", "hooksConfig.enabled", False),
@@ -159,7 +164,9 @@ _TABLE = (
                 "preCompact": "compact",
                 "stop": "stop",
                 "beforeShellExecution": "command",
+                "postToolUse": "result",
             },
+            context_before_tool=False,
             handler={"timeout": 10},
             reply="cursor",
             powershell=True,
@@ -218,6 +225,8 @@ _TABLE = (
                 "preCompact": "compact",
                 "agentStop": "stop",
                 "preToolUse": "command",
+                "postToolUse": "result",  # A command that fails still counts as a success.
+                "postToolUseFailure": "result",
             },
             handler={"type": "command", "timeoutSec": 10},
             reply="copilot",
@@ -263,7 +272,16 @@ _TABLE = (
         hooks=Hooks(
             "plugins/cyberbrain.js",
             "plugin",
-            {"start": "start", "prompt": "prompt", "compact": "compact", "stop": "stop"},
+            {
+                "start": "start",
+                "prompt": "prompt",
+                "compact": "compact",
+                "stop": "stop",
+                "command": "command",
+                "result": "result",
+            },
+            context_before_tool=False,
+            guards=False,
             reply="text",
             unsaved=("start", "prompt"),
         ),
@@ -291,10 +309,12 @@ _TABLE = (
                 "SessionStart": "start",
                 "UserPromptSubmit": "prompt",
                 "PreToolUse": "command",
+                "PostToolUse": "result",
+                "PostToolUseFailure": "result",
                 "Stop": "stop",
             },
+            context_before_tool=False,
             handler=_MILLISECOND_HANDLER,  # Newer versions also take seconds.
-            matchers={"PreToolUse": "^(run_shell_command|monitor)$"},
             unsaved=("start",),
             prompts_after_tools=True,
             off_switch=("settings.json", "disableAllHooks", True),
@@ -332,9 +352,11 @@ _TABLE = (
                 "SessionStart": "start",
                 "UserPromptSubmit": "prompt",
                 "PreToolUse": "command",
+                "PostToolUse": "result",
+                "PostToolUseFailure": "result",
                 "Stop": "stop",
             },
-            matchers={"PreToolUse": "^(Bash|PowerShell|Agent)$"},
+            context_before_tool=False,
             unsaved=("start", "prompt"),
             sub_agent_tool=("Agent", "updatedInput"),
             start_races_prompt=True,
@@ -368,7 +390,7 @@ _TABLE = (
             },
             handler={"timeout": 10},
             reply="text",
-            matchers={"PreToolUse": "^Bash$"},
+            context_before_tool=False,
             can_ask=False,
         ),
         ask_rules=None,

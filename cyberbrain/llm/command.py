@@ -51,8 +51,8 @@ def _run(command: list[str], prompt: str, timeout: float) -> tuple[int, str, str
             stdout=reply,
             stderr=errors,
             cwd=folder,
-            # An agent that is wired to this brain must not start a dream from inside one.
-            env={**os.environ, "CYBERBRAIN_AUTO_DREAM": "0"},
+            # An agent that is wired to this brain must get no memories, and start no dream.
+            env={**os.environ, "CYBERBRAIN_AUTO_DREAM": "0", "CYBERBRAIN_HOOKS": "off"},
             start_new_session=True,
         )
         try:

@@ -8,6 +8,9 @@ from typing import Literal
 from cyberbrain.domain.origin import under
 from cyberbrain.text.display import one_line, visible
 
+# The `why` of a standing rule.
+ALWAYS_ON = "always on"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Item:

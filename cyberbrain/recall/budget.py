@@ -27,7 +27,7 @@ class Selection:
     def add_beyond_budget(self, hits: list[Hit]) -> None:
         """Take these by their summaries, as they have a budget of their own."""
         for hit in hits:
-            self._items[hit.id] = _item(hit)
+            self._items[hit.id] = item_of(hit)
             self.whole[hit.id] = hit
         self._limit += len(hits)
 
@@ -58,7 +58,7 @@ class Selection:
                 break
             if hit.id in self.whole or hit.id in self.by_summary:
                 continue
-            item = self._items[hit.id] = self._items.get(hit.id) or _item(hit)
+            item = self._items[hit.id] = self._items.get(hit.id) or item_of(hit)
             is_whole = not self._bodies or bool(item.body) or not item.body_tokens
             cost = estimate_tokens(item.text)
             if is_whole and cost <= room - spent:
@@ -78,7 +78,7 @@ class Selection:
         for snapshot in {hit.source.snapshot for hit in modules}:
             own = [hit for hit in modules if hit.source.snapshot is snapshot]
             for hit, whole in zip(own, snapshot.with_bodies([h.memory for h in own]), strict=True):
-                self._items[hit.id] = replace(_item(hit), body=whole.body)
+                self._items[hit.id] = replace(item_of(hit), body=whole.body)
 
 
 def footer(commits: Mapping[str, str], omitted: int, *, partial: bool) -> str:
@@ -91,7 +91,7 @@ def footer(commits: Mapping[str, str], omitted: int, *, partial: bool) -> str:
     return f"(commit {pins}; {count} left out by limit or budget)\n"
 
 
-def _item(hit: Hit) -> Item:
+def item_of(hit: Hit) -> Item:
     memory = hit.memory
     return Item(
         id=hit.id,

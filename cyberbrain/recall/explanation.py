@@ -116,6 +116,8 @@ class _Explainer:
             return "It shares no word with the task."
         match = bm25.describe_match(hit, self._found.contest.query)
         bar = self._request.reach.bar
+        if self._request.is_unasked and hit.source.usage.noise_marks([hit.entry.id]):
+            return f"It {match}, and has been marked as noise on this machine."
         if hit.relevance >= bar:
             return f"It {match}, but others match far better."
         return f"It {match}, for a relevance of {hit.relevance:.2f} where {bar:.2f} is needed."

@@ -75,13 +75,20 @@ class Filter(NamedTuple):
         )
 
 
-def browse(sources: Sources, wanted: Filter, limit: int | None) -> Reading:
+def browse(sources: Sources, wanted: Filter, limit: int | None, *, unused: bool = False) -> Reading:
+    """List the wanted memories; with `unused`, only those never served or read here."""
+    used = {source.name: _used_ids(source) if unused else set() for source in sources.available}
     found = (
         memory if source.name == OWN else replace(memory, id=source.qualified(memory.id))
         for source in sources.available
         for memory in wanted.select(source.snapshot.index)
+        if memory.id not in used[source.name]
     )
     return _reading(sources, list(islice(found, None if limit is None else checked_limit(limit))))
+
+
+def _used_ids(source: Source) -> set[str]:
+    return {memory_id for memory_id, use in source.usage.of().items() if use.uses}
 
 
 def _find(source: Source, memory_id: str) -> Memory:

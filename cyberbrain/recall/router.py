@@ -5,12 +5,11 @@ from __future__ import annotations
 from cyberbrain.errors import Entrance, NextStep, advise
 from cyberbrain.recall.answer import Answer, ChangedSource
 from cyberbrain.recall.budget import Selection, footer
-from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.rank.ranker import Ranking, rank
 from cyberbrain.recall.request import MAX_UNASKED, Request
 from cyberbrain.recall.scope import Scope
-from cyberbrain.recall.source_check import SourceCheck
-from cyberbrain.recall.sources import OWN, Sources
+from cyberbrain.recall.source_check import SourceCheck, is_outdated
+from cyberbrain.recall.sources import Sources
 from cyberbrain.recall.standing import fit_standing
 from cyberbrain.text.display import one_line, plural
 from cyberbrain.text.terms import estimate_tokens
@@ -73,8 +72,8 @@ def _without_unwanted(ranking: Ranking, request: Request, check: SourceCheck | N
         always = [hit for hit in always if not request.exclude(hit.id, hit.memory)]
         matches = [hit for hit in matches if not request.exclude(hit.id, hit.memory)]
     if check:
-        always = [hit for hit in always if not _is_outdated(hit, check)]
-        matches = [hit for hit in matches if not _is_outdated(hit, check)]
+        always = [hit for hit in always if not is_outdated(hit, check)]
+        matches = [hit for hit in matches if not is_outdated(hit, check)]
     if request.is_unasked:
         beyond = set(fit_standing({hit.id: hit.memory for hit in always}).routed)
         always = [hit for hit in always if hit.id not in beyond]
@@ -82,10 +81,6 @@ def _without_unwanted(ranking: Ranking, request: Request, check: SourceCheck | N
         routed = [hit.id for hit in matches if hit.id not in always_on]
         matches = [hit for hit in matches if hit.id not in routed[MAX_UNASKED:]]
     return ranking._replace(always=always, matches=matches)
-
-
-def _is_outdated(hit: Hit, check: SourceCheck) -> bool:
-    return hit.source.name == OWN and "origin_hash" in hit.row and check.is_outdated(hit.memory)
 
 
 def _why_held_back(changed: list[ChangedSource]) -> tuple[str, NextStep]:

@@ -18,7 +18,9 @@ from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
 from cyberbrain.home import read_state, write_state
 from cyberbrain.recall.answer import ChangedSource
+from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.project import find_root
+from cyberbrain.recall.sources import OWN
 
 # A larger file could not be read again within a hook's time.
 _MAX_BYTES = 100_000
@@ -119,3 +121,8 @@ class SourceCheck:
 
     def _state_file(self, path: str, place: str) -> Path:
         return self._local_folder / "sources" / f"{digest([path, place], 16)}.json"
+
+
+def is_outdated(hit: Hit, check: SourceCheck) -> bool:
+    """Whether it is one of the person's own imported memories, and its file now rewords it."""
+    return hit.source.name == OWN and "origin_hash" in hit.row and check.is_outdated(hit.memory)

@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cyberbrain import Brain
-from cyberbrain.agents.hook import responder
+from cyberbrain.agents.hook import hook_run, responder
 from cyberbrain.agents.hook.events import read_event
+from cyberbrain.agents.hook.fields import parse_fields
 from cyberbrain.agents.hook.host_rules import LoadedRules
 from cyberbrain.agents.install.host_status import wiring_status
 from cyberbrain.agents.protected_commands import decides
@@ -41,7 +42,7 @@ def start(source="startup", session="one"):
 
 def reply(fields, agent="claude-code", event=None, seconds=30):
     """The hook's work without its process."""
-    event = read_event(host_like(agent), json.dumps(fields).encode(), event)
+    event = read_event(host_like(agent), parse_fields(json.dumps(fields).encode()), event)
     output = responder.respond(event, Home.find(), time.monotonic() + seconds)
     return json.loads(output) if output else None
 
@@ -252,7 +253,7 @@ def test_a_cold_index_starts_one_refresh_after_which_memories_flow(taught, monke
     started = []
     with monkeypatch.context() as slow:
         slow.setattr(Brain, "catalog", lambda *_, **__: time.sleep(2))
-        slow.setattr(responder, "start_detached", started.append)
+        slow.setattr(hook_run, "start_detached", started.append)
         assert "index" in told(prompt(), seconds=0.05)
     assert "index" in told(prompt())
 

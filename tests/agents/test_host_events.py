@@ -7,6 +7,7 @@ import time
 import pytest
 
 from cyberbrain.agents.hook.events import read_event
+from cyberbrain.agents.hook.fields import parse_fields
 from cyberbrain.agents.hook.responder import respond
 from cyberbrain.home import Home
 from cyberbrain.hosts.table import HOSTS
@@ -28,7 +29,7 @@ def taught(brain):
 
 def reply(agent, name, **fields):
     data = json.dumps({"hook_event_name": name, "session_id": "one", **fields}).encode()
-    return respond(read_event(HOSTS[agent], data), Home.find(), time.monotonic() + 30)
+    return respond(read_event(HOSTS[agent], parse_fields(data)), Home.find(), time.monotonic() + 30)
 
 
 def served(agent, name, **fields):

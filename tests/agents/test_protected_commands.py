@@ -8,6 +8,7 @@ from cyberbrain.cli import cli as group
 
 # These only read, propose, or write outside the brain and its settings.
 NOT_DECIDING = {
+    "activity",
     *("catalog", "context", "recall", "read", "plan", "list", "status", "log", "diff"),
     *("propose", "learn", "scan", "dream"),
     *("export", "completion", "hook", "mcp"),

@@ -199,7 +199,7 @@ async def test_the_argument_that_gemini_adds_is_ignored(brain):
     "blanks",
     [
         {"string": "", "array": [], "integer": 0, "number": 0, "boolean": False},
-        {"string": " ", "array": [""], "integer": None, "number": "0"},
+        {"string": " ", "array": [""], "integer": None, "number": "0", "boolean": "false"},
     ],
 )
 async def test_blank_optional_arguments_count_as_absent(brain, blanks):

@@ -1,26 +1,23 @@
-"""What each conversation and host has been served: ids and versions, never text."""
+"""What each conversation and host has been served, and each turn's commits. Never any text."""
 
 from __future__ import annotations
 
+import json
 import re
-import sqlite3
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from cyberbrain.home import Home, private_file, read_state, write_state
+from cyberbrain.home import Home, read_state, write_state
+from cyberbrain.local_database import LocalDatabase
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
-PRAGMA synchronous = OFF;
-PRAGMA journal_mode = MEMORY;
 CREATE TABLE IF NOT EXISTS served (
     conversation TEXT, key TEXT, time INTEGER, PRIMARY KEY (conversation, key)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS turns (session TEXT PRIMARY KEY, commits TEXT, time INTEGER);
 """
 
 
@@ -30,45 +27,52 @@ class Conversation:
     def __init__(self, home: Home, name: str | None, *, repeats: bool = False) -> None:
         """With `repeats`, everything counts as new, though it is still recorded."""
         self._repeats = repeats
-        self._file = home.cache / "conversations.sqlite"
-        self._name = ascii(name[:200]) if name else None
+        self._db = _database(home)
+        self._name = _as_key(name) if name else None
 
-    def claim(self, keys: Sequence[str]) -> list[bool]:
-        """For each key, whether it is new here. Of hooks that race, only one gets a yes."""
-        rows = [(self._name, key, int(time.time())) for key in keys]
-        results = self._execute("INSERT OR IGNORE INTO served VALUES (?, ?, ?)", rows)
-        return [self._repeats or changed > 0 for changed, _ in results] or [True] * len(keys)
+    def claim(
+        self, keys: Sequence[str], *, again_after: float = _KEPT_SECONDS, unsure: bool = True
+    ) -> list[bool]:
+        """For each key, whether it is new here. Of hooks that race, only one gets a yes.
+
+        A key is new again after `again_after` seconds. `unsure` is the answer if none is recorded.
+        """
+        now = int(time.time())
+        changes = self._db.change(
+            "INSERT INTO served VALUES (?1, ?2, ?3) "
+            "ON CONFLICT DO UPDATE SET time = ?3 WHERE time < ?3 - ?4",
+            [(self._name, key, now, again_after) for key in keys if self._name],
+        )
+        return [self._repeats or changed > 0 for changed in changes] or [unsure] * len(keys)
 
     def forget(self) -> None:
-        self._execute("DELETE FROM served WHERE conversation = ?", [(self._name,)])
+        self._db.change("DELETE FROM served WHERE conversation = ?", [(self._name,)])
 
     def drop_old(self) -> None:
-        """Let go of all conversations that are long over."""
-        self._execute("DELETE FROM served WHERE time < ?", [(time.time() - _KEPT_SECONDS,)])
+        """Delete the records of all conversations that are long over."""
+        for table in ("served", "turns"):
+            self._db.change(f"DELETE FROM {table} WHERE time < ?", [(time.time() - _KEPT_SECONDS,)])
 
-    @cached_property
-    def _served(self) -> set[str]:
-        results = self._execute("SELECT key FROM served WHERE conversation = ?", [(self._name,)])
-        return {key for _, rows in results for (key,) in rows}
 
-    def _execute(
-        self, statement: str, values: Sequence[tuple[object, ...]]
-    ) -> list[tuple[int, list[Any]]]:
-        """For each set of values, how many rows it changed and which it found."""
-        if self._name is None or not values:
-            return []
-        try:
-            with closing(sqlite3.connect(private_file(self._file), timeout=0.2)) as database:
-                database.executescript(_SCHEMA)
-                with database:
-                    cursors = (database.execute(statement, row) for row in values)
-                    return [(cursor.rowcount, cursor.fetchall()) for cursor in cursors]
-        except (OSError, sqlite3.OperationalError):
-            pass
-        except sqlite3.DatabaseError:
-            with suppress(OSError):
-                self._file.unlink()  # Damaged: the next hook starts a new one.
-        return []
+def pin_turn(home: Home, session: str, commits: dict[str, str]) -> None:
+    """Record the commits for the tool calls of this turn. With none, they are served nothing."""
+    if session:
+        row = (_as_key(session), json.dumps(commits), int(time.time()))
+        _database(home).change("REPLACE INTO turns VALUES (?, ?, ?)", [row])
+
+
+def pinned_commits(home: Home, session: str) -> dict[str, str] | None:
+    """Return what `pin_turn` recorded, or None if no prompt is on record."""
+    found = _database(home).select("SELECT commits FROM turns WHERE session = ?", _as_key(session))
+    return dict(json.loads(found[0][0])) if found else None
+
+
+def _database(home: Home) -> LocalDatabase:
+    return LocalDatabase(home.cache / "conversations.sqlite", _SCHEMA)
+
+
+def _as_key(name: str) -> str:
+    return ascii(name[:200])
 
 
 class ServedNotes:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cyberbrain import log
+from cyberbrain.agents.hook.fields import session_id, text_in, tool_arguments
 from cyberbrain.hosts.table import HOSTS, Host, Moment
 
 # Hosts run each other's hooks, so any host's name for an event may come from any other.
@@ -58,11 +58,11 @@ class Event(NamedTuple):
 
     @property
     def tool_arguments(self) -> dict[str, Any]:
-        return _tool_arguments(self.fields)
+        return tool_arguments(self.fields)
 
     @property
-    def command_line(self) -> str:
-        return _text(self.tool_arguments, "command")
+    def is_tool_call(self) -> bool:
+        return self.moment in ("command", "result")
 
     @property
     def takes_context(self) -> bool:
@@ -74,21 +74,19 @@ class Event(NamedTuple):
         return self.moment in ("start", "prompt", "sub-agent") and not dropped
 
 
-def read_event(host: Host, data: bytes, name: str | None = None) -> Event:
-    """Parse a host's input. What cannot be understood gives an event with no moment."""
-    encoding = json.detect_encoding(data)
-    fields = _as_object(data.decode(encoding, "replace"))
-    name = _text(fields, "hook_event_name", "hookEventName") or name or ""
+def read_event(host: Host, fields: dict[str, Any], name: str | None = None) -> Event:
+    """Read a host's input. What cannot be understood gives an event with no moment."""
+    name = text_in(fields, "hook_event_name", "hookEventName") or name or ""
     if not name and "prompt" in fields:
         name = [event for event, when in host.hooks.events.items() if when == "prompt"][-1]
     roots = fields.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-    folder = Path(_without_uri_slash(root) or _text(fields, "cwd") or ".").absolute()
+    folder = Path(_without_uri_slash(root) or text_in(fields, "cwd") or ".").absolute()
     host = _true_host(host, fields)
     moment = _moment_of(host, name, fields)
     if moment == "command" and _starts_sub_agent(host, fields):
         # The sub-agent has no id yet, and has been told nothing.
-        task = _prompt_in(_tool_arguments(fields))
+        task = _prompt_in(tool_arguments(fields))
         return Event(host, name, "sub-agent", None, folder, task, fields)
     conversation = _conversation_key(host, fields)
     return Event(host, name, moment, conversation, folder, _prompt_in(fields), fields)
@@ -105,7 +103,7 @@ def _moment_of(host: Host, name: str, fields: dict[str, Any]) -> Moment | None:
 
 def _conversation_key(host: Host, fields: dict[str, Any]) -> str | None:
     """Return a name for one context of the model. A sub-agent may share its parent's session."""
-    session = _text(fields, "conversation_id", "session_id", "sessionId")
+    session = session_id(fields)
     if not session:
         return None
     parts = [session, _sub_agent_id(fields)]
@@ -113,7 +111,7 @@ def _conversation_key(host: Host, fields: dict[str, Any]) -> str | None:
         # After a resume the start hook may forget too late, but the host's process is new.
         # On Windows the parent is a new shell for every hook.
         parts.append(f"process {os.getppid()}")
-    transcript = _text(fields, "transcript_path")
+    transcript = text_in(fields, "transcript_path")
     if host.hooks.compaction_mark and transcript:
         compactions = _count_in_file(Path(transcript), host.hooks.compaction_mark)
         if compactions:
@@ -133,19 +131,15 @@ def _count_in_file(path: Path, text: str) -> int:
 
 def _sub_agent_id(fields: dict[str, Any]) -> str:
     if "parentAgentId" in fields:
-        return _text(fields, "agentId")
-    return _text(fields, "agent_id")
+        return text_in(fields, "agentId")
+    return text_in(fields, "agent_id")
 
 
 def _starts_sub_agent(host: Host, fields: dict[str, Any]) -> bool:
     if host.hooks.sub_agent_tool is None:
         return False
     tool, _ = host.hooks.sub_agent_tool
-    return fields.get("tool_name") == tool and bool(_text(_tool_arguments(fields), "prompt"))
-
-
-def _tool_arguments(fields: dict[str, Any]) -> dict[str, Any]:
-    return _as_object(fields.get("tool_input") or fields.get("toolArgs") or fields)
+    return fields.get("tool_name") == tool and bool(text_in(tool_arguments(fields), "prompt"))
 
 
 def _prompt_in(fields: dict[str, Any]) -> str:
@@ -170,21 +164,3 @@ def _true_host(host: Host, fields: dict[str, Any]) -> Host:
 def _without_uri_slash(root: str) -> str:
     """Cursor spells a Windows folder `/c:/work`."""
     return root[1:] if root[:1] == "/" and root[2:3] == ":" else root
-
-
-def _as_object(value: Any) -> dict[str, Any]:
-    if isinstance(value, str):
-        try:
-            value = json.loads(value, strict=False)
-        except (ValueError, RecursionError):
-            return {}
-    return value if isinstance(value, dict) else {}
-
-
-def _text(fields: dict[str, Any], *keys: str) -> str:
-    """Return the first of these fields that holds any text."""
-    for key in keys:
-        value = fields.get(key)
-        if value and isinstance(value, str):
-            return value
-    return ""

@@ -5,19 +5,18 @@ from __future__ import annotations
 import os
 import sys
 import time
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from cyberbrain import log
-from cyberbrain.agents.hook.events import read_event
-from cyberbrain.agents.hook.responder import respond
+from cyberbrain.agents.hook.fields import parse_fields
+from cyberbrain.agents.hook.quick_check import needs_no_answer
 from cyberbrain.deadline import OutOfTimeError, run_with_deadline
-from cyberbrain.errors import CyberBrainError
 from cyberbrain.home import Home
-from cyberbrain.hosts.table import host_like
-from cyberbrain.settings import Settings
 
 # The part of `hook-timeout` that is kept for Python to start on a busy machine.
 _START_SECONDS = 0.6
+# For a host to send its input, and for the quick check. It comes before any setting is read.
+_INPUT_SECONDS = 2.4
 
 
 def run_if_plain(arguments: list[str]) -> None:
@@ -37,10 +36,10 @@ def run_if_plain(arguments: list[str]) -> None:
 def run_hook(agent: str, event_name: str | None) -> NoReturn:
     """Answer the event on standard input in time, and exit with 0."""
     try:
+        began = time.monotonic()
         home = Home.find()
-        deadline = time.monotonic() + _time_limit(home) - _START_SECONDS
-        data = run_with_deadline(deadline, sys.stdin.buffer.read)
-        reply = respond(read_event(host_like(agent), data, event_name), home, deadline)
+        fields = run_with_deadline(began + _INPUT_SECONDS, lambda: _input_to_answer(home))
+        reply = _reply_to(fields, agent, event_name, home, began) if fields else ""
         if reply:
             sys.stdout.buffer.write(f"{reply}\n".encode(errors="replace"))
             sys.stdout.flush()
@@ -53,8 +52,25 @@ def run_hook(agent: str, event_name: str | None) -> NoReturn:
         os._exit(0)  # An orderly exit would wait for whatever is still stuck.
 
 
-def _time_limit(home: Home) -> float:
+def _input_to_answer(home: Home) -> dict[str, Any]:
+    """Return the fields on standard input, or none if they are a tool call that needs no answer."""
+    fields = parse_fields(sys.stdin.buffer.read())
+    return {} if needs_no_answer(fields, home) else fields
+
+
+def _reply_to(
+    fields: dict[str, Any], agent: str, event_name: str | None, home: Home, began: float
+) -> str:
+    # Imported only now, as most tool calls never get here.
+    from cyberbrain.agents.hook.events import read_event
+    from cyberbrain.agents.hook.responder import respond
+    from cyberbrain.errors import CyberBrainError
+    from cyberbrain.hosts.table import host_like
+    from cyberbrain.settings import Settings
+
     try:
-        return Settings.load(home).hook_timeout
+        seconds = Settings.load(home).hook_timeout
     except CyberBrainError:
-        return Settings().hook_timeout  # Opening the brain reports the damaged file.
+        seconds = Settings().hook_timeout  # Opening the brain reports the damaged file.
+    event = read_event(host_like(agent), fields, event_name)
+    return respond(event, home, began + seconds - _START_SECONDS)

@@ -3,12 +3,53 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cyberbrain.agents.hook.events import Event
+from cyberbrain.recall.answer import ALWAYS_ON, Item
+from cyberbrain.text.display import one_line, shorten
+
+_NOTICE_SUMMARY_LENGTH = 50
 
 
-def context_reply(event: Event, text: str) -> str:
+class Reply(NamedTuple):
+    """Text for the model, and the memories in it. With `holds`, it stops the tool call."""
+
+    text: str = ""
+    items: Sequence[Item] = ()
+    holds: bool = False
+
+
+def render(event: Event, reply: Reply, *, notify: bool) -> str:
+    """Return the output for a reply. With `notify`, it also tells the person what was recalled."""
+    if not reply.text:
+        return ""
+    notice = _notice(reply.items) if notify else ""
+    if event.fields.get("from_plugin"):
+        return json.dumps({"text": reply.text, "holds": reply.holds, "notice": notice})
+    write = deny_reply if reply.holds else _context_reply
+    output = write(event, reply.text)
+    if not notice:
+        return output
+    if event.host.hooks.reply == "nested":
+        return json.dumps({"systemMessage": notice, **json.loads(output)})
+    if _is_copilot_cli(event) and event.is_tool_call:
+        return f"{json.dumps({'type': 'progress', 'message': notice})}\n{output}"
+    return output
+
+
+def _notice(items: Sequence[Item]) -> str:
+    """Name the memories in one line. Standing rules come every time, and are no news."""
+    named = [
+        f"{shorten(item.summary, _NOTICE_SUMMARY_LENGTH)} ({item.id})"
+        for item in items
+        if item.why != ALWAYS_ON
+    ]
+    return one_line(f"CyberBrain recalled: {' · '.join(named)}") if named else ""
+
+
+def _context_reply(event: Event, text: str) -> str:
     """Return the output that adds `text` to what the model sees."""
     hooks = event.host.hooks
     if hooks.reply == "text":
@@ -29,19 +70,23 @@ def context_reply(event: Event, text: str) -> str:
 
 def ask_reply(event: Event, reason: str) -> str:
     """Return the output that makes the host ask the person before it runs a command."""
-    if event.host.hooks.reply == "cursor":
-        return json.dumps({"permission": "ask", "user_message": reason, "agent_message": reason})
-    decision = {"permissionDecision": "ask", "permissionDecisionReason": reason}
-    if _is_copilot_cli(event):
-        return json.dumps(decision)
-    return _nested(event, decision)
+    return _decision_reply(event, "ask", reason)
 
 
 def deny_reply(event: Event, reason: str) -> str:
-    """Return the output that stops a command and shows the reason to the model."""
+    """Return the output that stops a tool call and shows the reason to the model."""
     if event.name == "BeforeTool":
         return json.dumps({"decision": "deny", "reason": reason})
-    return _nested(event, {"permissionDecision": "deny", "permissionDecisionReason": reason})
+    return _decision_reply(event, "deny", reason)
+
+
+def _decision_reply(event: Event, verdict: str, reason: str) -> str:
+    if event.host.hooks.reply == "cursor":
+        return json.dumps({"permission": verdict, "user_message": reason, "agent_message": reason})
+    decision = {"permissionDecision": verdict, "permissionDecisionReason": reason}
+    if _is_copilot_cli(event):
+        return json.dumps(decision)
+    return _nested(event, decision)
 
 
 def _nested(event: Event, output: dict[str, Any]) -> str:

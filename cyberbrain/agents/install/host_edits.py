@@ -102,7 +102,7 @@ def _hooks_edit(host: Host, program: Program) -> Edit:
         return MarkedBlock(source.replace("__COMMAND__", command), comment="//")
     if hooks.style == "toml":
         tables = {
-            f"hooks.{event}.hook": {"event": event, **_matcher(host, event), **handler}
+            f"hooks.{event}.hook": {"event": event, **handler}
             for event, handler in _handlers(host, program, hooks.events)
         }
         return TomlArray("hooks", tables)
@@ -110,7 +110,7 @@ def _hooks_edit(host: Host, program: Program) -> Edit:
     if hooks.style == "flat":
         entries.append(JsonEntry((), "version", 1, shared=True))
     for event, handler in _handlers(host, program, [*hooks.events, *hooks.retired]):
-        group = _matcher(host, event) if hooks.style == "grouped" else None
+        group: dict[str, str] | None = {} if hooks.style == "grouped" else None
         retired = event in hooks.retired
         entries.append(JsonEntry(("hooks", event), None, handler, group=group, retired=retired))
     return JsonEntries(entries)
@@ -128,11 +128,6 @@ def _handlers(
         if host.hooks.failure_blocks:
             line += "; exit 0"
         yield event, {**host.hooks.handler, "command": line}
-
-
-def _matcher(host: Host, event: str) -> dict[str, str]:
-    pattern = host.hooks.matchers.get(event)
-    return {"matcher": pattern} if pattern else {}
 
 
 def _ask_rule_edits(host: Host, program: Program) -> list[FileEdit]:

@@ -20,6 +20,7 @@ _CONFIGURABLE = (
     "hook-timeout",
     "auto-dream",
     "sub-agents",
+    "notices",
     "model-url",
     "model-name",
     "model-key-variable",
@@ -42,6 +43,7 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
     hook-timeout        in seconds
     auto-dream          on or off
     sub-agents          on, or off to serve them no memories unasked
+    notices             on, or off to hide the line that says what a hook recalled
     model-url           an OpenAI-compatible endpoint, such as http://localhost:11434/v1
     model-name          the model to ask there
     model-key-variable  the NAME of the environment variable that holds its key
@@ -94,6 +96,7 @@ def _parse_value(key: str, values: tuple[str, ...]) -> object:
         "hook-timeout": click.FloatRange(min=1.5, max=60),
         "auto-dream": click.BOOL,
         "sub-agents": click.BOOL,
+        "notices": click.BOOL,
         "model-timeout": click.FloatRange(min=0, min_open=True),
     }
     return kinds.get(key, click.STRING).convert(text, None, click.get_current_context())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
+from cyberbrain.agents.hook.hook_run import refresh
 from cyberbrain.agents.hook.process import run_hook
-from cyberbrain.agents.hook.responder import refresh
 from cyberbrain.cli.options import home_option
 from cyberbrain.cli.output import warn
 

@@ -25,6 +25,7 @@ from cyberbrain.text.display import one_line, plural
 @click.option("--agent", metavar="NAME", help="Only those that this agent may be served.")
 @click.option("--project", metavar="NAME", help="Only those that apply in this project.")
 @click.option("--always", is_flag=True, help="Only the always-on ones.")
+@click.option("--unused", is_flag=True, help="Only those never served or read on this machine.")
 @click.option("--limit", type=click.IntRange(min=1), help="Most memories.")
 @at_option
 @brain_option

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
-from cyberbrain.agents.install.host_status import wiring_status
+from cyberbrain.agents.hook.off_switch import places_covering
+from cyberbrain.agents.install.host_status import HostStatus, wiring_status
 from cyberbrain.cli.current_brain import open_brain
 from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import join_names, print_json, say
+from cyberbrain.home import Home
 from cyberbrain.recall.standing import Standing
+from cyberbrain.settings import Settings
 from cyberbrain.text.display import one_line, plural
 
 
@@ -49,17 +54,7 @@ def status(as_json: bool) -> None:
         if mount.projects:
             state += f"; only in {', '.join(mount.projects)}"
         lines.append(("Mount", f"{mount.name}: {mount.location} ({state})"))
-    wired = [host for host in hosts if host.wiring != "not wired"]
-    for host in wired:
-        state = f"{host.agent}: {host.wiring}"
-        if host.last_served:
-            state += f"; last served {', '.join(host.last_served)}"
-        lines.append(("Agent", state))
-    outdated = " ".join(host.agent for host in wired if host.outdated)
-    if outdated:
-        lines.append(("Wiring", f"`cyberbrain setup {outdated}` would improve it"))
-    if not wired:
-        lines.append(("Agents", "none wired; run `cyberbrain setup`"))
+    lines += _agent_lines(hosts, brain.home)
     for label, text in lines:
         say(f"{label:<9}", bold=True, nl=False)
         say(text)
@@ -72,3 +67,22 @@ def _describe_standing(standing: Standing) -> str:
         routed = join_names(standing.routed)
         text += f"; {len(standing.routed):,} do not fit, and come only when they match: {routed}"
     return text
+
+
+def _agent_lines(hosts: list[HostStatus], home: Home) -> list[tuple[str, str]]:
+    lines = []
+    wired = [host for host in hosts if host.wiring != "not wired"]
+    for host in wired:
+        state = f"{host.agent}: {host.wiring}"
+        if host.last_served:
+            state += f"; last served {', '.join(host.last_served)}"
+        lines.append(("Agent", state))
+    outdated = " ".join(host.agent for host in wired if host.outdated)
+    if outdated:
+        lines.append(("Wiring", f"`cyberbrain setup {outdated}` would improve it"))
+    off_in = places_covering(Settings.load(home).hooks_off_in, Path.cwd())
+    if off_in:
+        lines.append(("Hooks", f"off in {', '.join(off_in)}; `cyberbrain on` undoes that"))
+    if not wired:
+        lines.append(("Agents", "none wired; run `cyberbrain setup`"))
+    return lines

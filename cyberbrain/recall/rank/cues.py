@@ -51,10 +51,11 @@ def by_call(source: Source, scope: Scope, call: ToolCall) -> Iterator[Hit]:
     """Yield the memories that a command, path, address or error calls up, the closest first."""
     index = source.snapshot.index
     matches = {match.n: match for match in find_matches(index.db, call)}
-    entries = sorted(index.entries(matches), key=lambda entry: -matches[entry.n].strength)
+    present = [n for n in matches if source.snapshot.has_row(n)]
+    entries = sorted(index.entries(present), key=lambda entry: -matches[entry.n].strength)
     for entry in islice(filter(scope.admits, entries), _MAX_CALLED):
         match = matches[entry.n]
-        hit = Hit(source, entry, why=match.why)
+        hit = Hit(source, entry, match.strength, match.why)
         hit.is_called = not match.is_mention
         hit.cue = match
         yield hit

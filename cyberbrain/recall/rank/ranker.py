@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from cyberbrain.catalog.search_keys import phrase_forms
 from cyberbrain.catalog.tool_cues import ToolCall
+from cyberbrain.recall.answer import ALWAYS_ON
 from cyberbrain.recall.hit import Hit, best_first
+from cyberbrain.recall.noise import without_noise
 from cyberbrain.recall.rank import bm25, cues, tag_links
 from cyberbrain.recall.rank.overlap import Contest
 from cyberbrain.recall.rank.query import Query
@@ -91,6 +93,7 @@ def _most_relevant(found: Candidates, request: Request) -> list[Hit]:
     _judge(hits, found.contest)
     passed = [hit for hit in hits if hit.is_called or hit.relevance >= request.reach.bar]
     _describe(passed, found.contest.query)
+    passed = without_noise(passed)
     for hit in passed:
         hit.score = hit.relevance + (1 if hit.is_called else 0)
     return break_ties(best_first(passed))
@@ -154,7 +157,7 @@ def _with_neighbours(matches: list[Hit], linked: list[Hit], best: float, room: i
 def _always_on(sources: Sequence[Source], request: Request, query: Query) -> list[Hit]:
     """Return the always-on memories, the best matches first in case they do not all fit."""
     hits = [
-        bm25.scored(Hit(source, entry, why="always on"), query)
+        bm25.scored(Hit(source, entry, why=ALWAYS_ON), query)
         for source in sources
         if source.always
         for entry in filter(request.scope.admits, source.snapshot.index.labelled("always"))

@@ -1,0 +1,58 @@
+"""Reminders in mid-run, after a prompt that calls up nothing."""
+
+import pytest
+
+from cyberbrain.hosts.table import HOSTS
+
+PITFALL = "gooseberry"
+HOLD = "persimmon"
+RULE = "cardamom"
+
+
+@pytest.fixture(scope="module")
+def turn(machine, driver):
+    machine.teach(
+        {
+            "id": "pitfall",
+            "summary": f"Join the {PITFALL} network.",
+            "errors": ["no route to depot"],
+        },
+        {
+            "id": "hold",
+            "summary": f"Tell {HOLD} before you ship.",
+            "commands": ["touch shipped"],
+            "interrupt": True,
+        },
+        {"id": "rule", "summary": f"Tests use the {RULE} clock.", "paths": ["test_*.py"]},
+    )
+    ship = driver.shell("touch shipped && echo once >> runs.txt")
+    return machine.say(
+        "yes",
+        {"fail": driver.shell("echo No route to depot >&2; false")},
+        {"held": ship},
+        {"again": ship},
+        {"edit": driver.write(machine.project / "test_clock.py", "assert True\n")},
+        flags=driver.allow_shell,
+    )
+
+
+@pytest.fixture
+def takes_context(driver):
+    if "result" not in HOSTS[driver.agent].hooks.events.values():
+        pytest.skip("no tool hook's context reaches its model")
+
+
+def test_a_failing_command_brings_its_pitfall(turn, takes_context):
+    assert turn.first.count(PITFALL) == 0
+    assert turn.after["fail"].count(PITFALL) == turn.last.count(PITFALL) == 1
+
+
+def test_an_interrupt_holds_a_command_once_and_then_lets_it_run(machine, turn):
+    assert turn.after["fail"].count(HOLD) == 0
+    assert turn.after["held"].count(HOLD) >= 1
+    assert (machine.project / "runs.txt").read_text("utf-8") == "once\n"
+
+
+def test_editing_a_test_file_brings_the_rule_for_tests(turn, takes_context):
+    assert turn.after["again"].count(RULE) == 0
+    assert turn.after["edit"].count(RULE) == 1
