@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-hosts check demo docs bench
+.PHONY: test test-hosts check demo docs messages bench
 
 test: .venv/.ready
 	$(BIN)/pytest --numprocesses auto --quiet
@@ -23,6 +23,9 @@ demo: .venv/.ready
 
 docs: .venv/.ready
 	$(BIN)/python -m scripts.command_reference
+
+messages: .venv/.ready
+	$(BIN)/python -m scripts.update_catalogues
 
 # DATA is a folder of evaluation data; docs/benchmarks.md describes it. ONLY picks parts.
 bench: .venv/.ready

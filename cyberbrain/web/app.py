@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -14,8 +15,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from cyberbrain.errors import CyberBrainError, InputError, NotFoundError, StoreError
-from cyberbrain.web import history, inbox, memories, try_task
+from cyberbrain.web import history, inbox, language, memories, try_task
 from cyberbrain.web.graph import view
+from cyberbrain.web.i18n import _
 from cyberbrain.web.request import RequestContext
 from cyberbrain.web.session import Session
 
@@ -32,6 +34,7 @@ _READING: dict[str, _View] = {
     "/history/{commit}": history.show_commit,
     "/try": try_task.show,
     "/net": view.show,
+    "/language/{code}": language.switch,
 }
 _DECIDING: dict[str, _View] = {
     "/inbox/approve": inbox.approve,
@@ -68,9 +71,18 @@ def _route(session: Session, method: str, path: str, view: _View) -> Route:
         if method == "POST":
             given = http.state.posted = await _read_form(http)
             await run_in_threadpool(session.check_gate)
-        return await run_in_threadpool(view, RequestContext(session, given, http.path_params))
+        request = RequestContext(session, given, http.path_params, _address(http))
+        return await run_in_threadpool(view, request)
 
     return Route(path, endpoint, methods=[method])
+
+
+def _address(http: Request) -> str:
+    """Return the address that shows this page again. The answer to a form has none."""
+    if http.method == "POST":
+        return ""
+    path = quote(http.scope["path"], safe="/:")
+    return f"{path}?{http.query_params}".removesuffix("?")
 
 
 async def _read_form(http: Request) -> QueryParams:
@@ -82,7 +94,7 @@ async def _read_form(http: Request) -> QueryParams:
     async for chunk in http.stream():
         body += chunk
         if len(body) > _MAX_FORM_BYTES:
-            raise InputError("That is far over the limit of 1 MB for a memory. Split it up.")
+            raise InputError(_("That is far over the limit of 1 MB for a memory. Split it up."))
     return QueryParams(body.decode(errors="replace"))
 
 
@@ -90,9 +102,16 @@ def _as_our_error(error: Exception) -> CyberBrainError:
     if isinstance(error, CyberBrainError):
         return error
     if isinstance(error, HTTPException):
-        return NotFoundError("There is no such page. The links above lead to all that there are.")
+        return NotFoundError(
+            _("There is no such page. The links above lead to all that there are.")
+        )
     if isinstance(error, OSError):
-        return StoreError(f"{error.strerror}. Check that the disk has room, and the permissions.")
+        return StoreError(
+            _("%(cause)s. Check that the disk has room, and the permissions.", cause=error.strerror)
+        )
     return CyberBrainError(
-        f"This is a bug ({type(error).__name__}). Please report what the terminal shows."
+        _(
+            "This is a bug (%(name)s). Please report what the terminal shows.",
+            name=type(error).__name__,
+        )
     )

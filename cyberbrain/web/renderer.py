@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
@@ -16,15 +15,7 @@ from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, split_id
 from cyberbrain.errors import CyberBrainError, with_full_stop
 from cyberbrain.text.display import plural, shorten, visible
-from cyberbrain.web import forms
-
-_SPANS = (
-    ("year", 365 * 86400),
-    ("month", 30 * 86400),
-    ("day", 86400),
-    ("hour", 3600),
-    ("minute", 60),
-)
+from cyberbrain.web import forms, i18n, vocabulary
 
 
 class _Markdown(MarkdownIt):
@@ -37,8 +28,12 @@ class _Renderer(RendererHTML):
     def image(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
         """Describe an image. Fetching it would tell its host that the memory was read."""
         token = tokens[idx]
-        described = Markup('<span class="unloaded">Image not loaded: {} ({})</span>')
-        return str(described.format(token.content, token.attrs["src"]))
+        said = i18n.gettext(
+            "Image not loaded: %(text)s (%(address)s)",
+            text=token.content,
+            address=token.attrs["src"],
+        )
+        return str(Markup('<span class="unloaded">{}</span>').format(said))
 
     def link_open(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
         opening = Markup('<a href="{0}" title="{0}" target="_blank" rel="noopener noreferrer">')
@@ -73,19 +68,6 @@ def mount_of(memory_id: str) -> str:
     return split_id(memory_id)[0]
 
 
-def ago(when: str | float) -> str:
-    """Describe an ISO time, or seconds since the epoch, as in `3 days ago`."""
-    try:
-        then = datetime.fromisoformat(when).timestamp() if isinstance(when, str) else when
-    except (ValueError, OSError):
-        return str(when)
-    seconds = datetime.now(UTC).timestamp() - then
-    for unit, span in _SPANS:
-        if seconds >= span:
-            return f"{plural(int(seconds // span), unit)} ago"
-    return "just now"
-
-
 def _make_visible(value: object) -> object:
     """Show control characters in each value of a template. A form escapes first, to be exact."""
     if isinstance(value, str) and not isinstance(value, Markup):
@@ -93,7 +75,26 @@ def _make_visible(value: object) -> object:
     return value
 
 
+def _fill(message: object, values: dict[str, object]) -> Markup:
+    """Put values into a translated message. Jinja's own gettext would not make them visible."""
+    shown = {name: _make_visible(value) for name, value in i18n.grouped(values).items()}
+    return Markup(message) % shown
+
+
+def _gettext(message: str, /, **values: object) -> Markup:
+    return _fill(i18n.translations().gettext(message), values)
+
+
+def _pgettext(context: str, message: str, /, **values: object) -> Markup:
+    return _fill(i18n.translations().pgettext(context, message), values)
+
+
+def _ngettext(singular: str, plural: str, num: int, /, **values: object) -> Markup:
+    return _fill(i18n.translations().ngettext(singular, plural, num), {"num": num, **values})
+
+
 _templates = Environment(
+    extensions=["jinja2.ext.i18n"],
     loader=PackageLoader(__package__),
     autoescape=True,
     finalize=_make_visible,
@@ -102,12 +103,29 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_templates.policies["ext.i18n.trimmed"] = True
+_templates.newstyle_gettext = True  # type: ignore[attr-defined]
+_templates.globals.update(gettext=_gettext, ngettext=_ngettext, pgettext=_pgettext)
 _templates.filters.update(
-    mount=mount_of, markdown=markdown, message=message, ago=ago, shorten=shorten, plural=plural
+    mount=mount_of,
+    markdown=markdown,
+    message=message,
+    ago=vocabulary.ago,
+    scope=vocabulary.scope,
+    term=vocabulary.term,
+    shorten=shorten,
+    plural=plural,
 )
 _templates.tests["plain"] = lambda text: visible(text) == text.replace("\r\n", "\n")
 _templates.globals.update(
-    KINDS=KINDS, SOURCES=SOURCES, STATUSES=STATUSES, today=stamps.today, as_typed=forms.as_typed
+    KINDS=KINDS,
+    SOURCES=SOURCES,
+    STATUSES=STATUSES,
+    today=stamps.today,
+    as_typed=forms.as_typed,
+    LANGUAGES=i18n.LANGUAGES,
+    language=i18n.language.get,
+    script_messages=i18n.script_messages,
 )
 
 

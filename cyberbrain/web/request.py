@@ -18,6 +18,7 @@ from cyberbrain.errors import (
     StoreError,
 )
 from cyberbrain.recall.status import Status
+from cyberbrain.web.i18n import _
 from cyberbrain.web.renderer import render
 from cyberbrain.web.session import Notice, Session
 
@@ -33,11 +34,22 @@ _STATUS_CODES = {
 class RequestContext:
     """One request. `given` holds the fields of a posted form, or else the query."""
 
-    def __init__(self, session: Session, given: QueryParams, path: Mapping[str, str]) -> None:
+    def __init__(
+        self, session: Session, given: QueryParams, path: Mapping[str, str], address: str = ""
+    ) -> None:
         self.session = session
         self.brain = session.brain
         self.given = given
         self.path = path
+        self.address = address
+
+    @property
+    def back(self) -> str:
+        """The address that `back` gives, if it is one of this page's."""
+        address = self.text("back")
+        if address.startswith(self.session.url()):
+            return address
+        return self.session.url()
 
     @cached_property
     def status(self) -> Status:
@@ -51,7 +63,13 @@ class RequestContext:
         if not text:
             return default
         if not text.isdecimal() or len(text) > 9:
-            raise InputError(f"`{name}` must be a whole number, such as {default}.")
+            raise InputError(
+                _(
+                    "`%(name)s` must be a whole number, such as %(example)s.",
+                    name=name,
+                    example=str(default),
+                )
+            )
         return int(text)
 
     def page(
@@ -65,7 +83,14 @@ class RequestContext:
         self, template: str, error: CyberBrainError | None = None, /, **shown: object
     ) -> Response:
         """As `page`, without asking the brain for anything."""
-        html = render(template, url=self.session.url, given=self.given, error=error, **shown)
+        html = render(
+            template,
+            url=self.session.url,
+            address=self.address,
+            given=self.given,
+            error=error,
+            **shown,
+        )
         return HTMLResponse(html, _status_code(error))
 
     def done(self, notice: Notice, *path: str, **query: object) -> Response:

@@ -12,6 +12,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from cyberbrain.web.i18n import _
 from cyberbrain.web.renderer import render
 
 LOOPBACK = "127.0.0.1"
@@ -60,16 +61,18 @@ class Safeguards:
         host = headers.get("host", "").lower()
         origin = headers.get("origin")
         if host not in self._hosts:
-            return _refusal("This page answers only at its own address on this machine.")
+            return _refusal(_("This page answers only at its own address on this machine."))
         only_reads = scope["method"] in ("GET", "HEAD")
         if origin != f"http://{host}" and not (origin is None and only_reads):
-            return _refusal("That request did not come from this page, so nothing was changed.")
+            return _refusal(_("That request did not come from this page, so nothing was changed."))
         start = "/".join(scope["path"].split("/")[:2])
         if self._ticket and _same(start, self._ticket):
             self._ticket = None
             return RedirectResponse(f"{self._root}/", 303)
         if not _same(start, self._root):
-            return _refusal("This address lacks the token of this launch. Each launch has its own.")
+            return _refusal(
+                _("This address lacks the token of this launch. Each launch has its own.")
+            )
         return None
 
 

@@ -13,6 +13,7 @@ from cyberbrain.brain import Brain
 from cyberbrain.errors import InputError
 from cyberbrain.review.human_gate import Via
 from cyberbrain.web.app import application
+from cyberbrain.web.language import LanguageMiddleware
 from cyberbrain.web.safeguards import LOOPBACK, Safeguards
 from cyberbrain.web.session import Session
 
@@ -37,7 +38,7 @@ class WebServer:
         self._guarded = Safeguards(application(session), session.root, port)
         self.url = f"{self._origin}{session.root}/"
         config = uvicorn.Config(
-            self._guarded,
+            LanguageMiddleware(self._guarded, session),
             http="h11",
             ws="none",
             lifespan="off",

@@ -27,6 +27,8 @@ class Session:
         self.root = f"/{secrets.token_urlsafe(24)}"
         self.backlog = Backlog(brain)
         self.notices: dict[str, Notice] = {}
+        # The switch's choice. Without one, each browser gets its own language.
+        self.language = ""
         self._via = via
 
     def url(self, *path: str, **query: object) -> str:

@@ -1,5 +1,7 @@
 // What every page shares: shortcuts, drawers, ticking, and sending a decision only once.
 
+import { _ } from "./i18n.js";
+
 let sending = false;
 
 /** Whether a key press is a shortcut, rather than typing or the browser's own. */
@@ -17,7 +19,7 @@ export function countTicks(form) {
   all.indeterminate = count > 0 && !all.checked;
   const label = form.querySelector("[data-ticked]");
   label.dataset.ticked ||= label.textContent;
-  label.textContent = count ? `${count.toLocaleString("en")} ticked` : label.dataset.ticked;
+  label.textContent = count ? _("%(count)s ticked", { count }) : label.dataset.ticked;
   for (const button of form.querySelectorAll("[data-needs-ticks]")) button.disabled = !count;
 }
 

@@ -1,0 +1,41 @@
+"""The library's own words, such as a memory's kind or scope, in the page's language."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime, timedelta
+
+from babel.dates import format_timedelta
+
+from cyberbrain.domain.memory import Memory
+from cyberbrain.web import i18n
+from cyberbrain.web.i18n import _, pgettext
+
+
+def term(word: str) -> str:
+    """Translate a kind, source, status, action or way of deciding. Other words stay as they are."""
+    return str(i18n.translations().pgettext("term", word))
+
+
+def scope(memory: Memory) -> str:
+    """Say where a memory applies."""
+    limits = []
+    if memory.projects:
+        limits.append(_("project %(names)s", names=", ".join(memory.projects)))
+    if memory.folders:
+        limits.append(_("folder %(names)s", names=", ".join(memory.folders)))
+    if memory.agents:
+        limits.append(_("agent %(names)s", names=", ".join(memory.agents)))
+    return pgettext("between clauses", "; ").join(limits) or _("everywhere")
+
+
+def ago(when: str | float) -> str:
+    """Describe an ISO time, or seconds since the epoch, as in `3 days ago`."""
+    try:
+        then = datetime.fromisoformat(when).timestamp() if isinstance(when, str) else when
+    except (ValueError, OSError):
+        return str(when)
+    seconds = datetime.now(UTC).timestamp() - then
+    if seconds < 60:
+        return _("just now")
+    elapsed = timedelta(seconds=-seconds)
+    return format_timedelta(elapsed, threshold=1, add_direction=True, locale=i18n.language.get())
