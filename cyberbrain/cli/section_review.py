@@ -11,7 +11,7 @@ from cyberbrain.brain import Brain
 from cyberbrain.cli.candidate_output import print_candidate
 from cyberbrain.cli.output import say, warn
 from cyberbrain.domain.memory import AUTHORED_KEYS
-from cyberbrain.domain.origin import headed_summary
+from cyberbrain.domain.origin import heading_of
 from cyberbrain.errors import ConflictError, InputError, SecretError
 from cyberbrain.recall.standing import STANDING_BYTES, standing_cost
 from cyberbrain.review.pending import Pending
@@ -22,6 +22,7 @@ _MENU = (
     "[a] approve all  [a but 2 5-7] and reject those  [r] reject all  [t 2 5-7] switch always-on\n"
     "[v 2] view in full  [o] one by one  [s] skip  [q] quit      a, r and o also take numbers"
 )
+_SHORT_MENU = "[a] approve all  [a but 2 5-7]  [r] reject all  [s] skip  [q] quit  [?] more"
 _ANSWER = re.compile(
     r"(?P<key>a(?:pprove)?|r(?:eject)?|s(?:kip)?|q(?:uit)?|[tvo])"
     r"\s*(?:all\s*)?(?P<but>but|except)?(?P<numbers>[\d\s,-]*)"
@@ -31,9 +32,10 @@ _ANSWER = re.compile(
 class SectionReview:
     """The dialogue about one section. `set_aside` gathers those to be asked about one by one."""
 
-    def __init__(self, brain: Brain, section: ReviewSection) -> None:
+    def __init__(self, brain: Brain, section: ReviewSection, *, is_first: bool) -> None:
         self._brain = brain
         self._section = section
+        self._menu = _MENU if is_first else _SHORT_MENU
         self._open = dict(enumerate(section.candidates, 1))
         self._switched: dict[str, bool] = {}
         self.set_aside: list[Pending] = []
@@ -42,6 +44,8 @@ class SectionReview:
         """Ask until all are decided or skipped. Returns False if the person quits."""
         say(f"\n{position} {one_line(self._section.title)}", bold=True, err=True)
         self._print_list()
+        if self._section.is_dispute:
+            say("To keep one version, reject the other with `a but NUMBER`.", fg="cyan", err=True)
         while self._open:
             key, named, others = self._ask()
             if key in "sq":
@@ -55,11 +59,14 @@ class SectionReview:
     def _ask(self) -> tuple[str, list[int], list[int]]:
         """Return the key, the numbers that it is for, and those that `but` excepts."""
         while True:
-            typed = click.prompt(_MENU, "s", show_default=False, prompt_suffix="\n> ", err=True)
+            typed = click.prompt(
+                self._menu, "s", show_default=False, prompt_suffix="\n> ", err=True
+            )
             answer = _ANSWER.fullmatch(typed.strip().lower())
             numbers = parse_numbers(answer["numbers"], self._open) if answer else None
             if not answer or numbers is None or (answer["but"] and not numbers):
                 say("Give one of these letters, then any numbers from the list.", err=True)
+                self._menu = _MENU
             elif answer["but"]:
                 return answer["key"][0], [n for n in self._open if n not in numbers], numbers
             else:
@@ -105,7 +112,12 @@ class SectionReview:
         return self._switched.get(pending.candidate, is_proposed_so)
 
     def _print_list(self) -> None:
+        above = ""
         for number, pending in self._open.items():
+            heading = _heading(pending)
+            if heading != above:
+                say(f"     {one_line(heading)}".rstrip(), dim=True, err=True)
+                above = heading
             mark = "*" if self._is_always(pending) else " "
             say(f"{number:>3}{mark} {one_line(self._describe(pending))}", err=True)
             for line in _warnings(pending):
@@ -133,14 +145,17 @@ class SectionReview:
             old = vars(first.before)
             changed = [key for key in AUTHORED_KEYS if old[key] != getattr(first.after, key)]
             about.append(f"changes {', '.join(changed) or 'its origin'}")
+        if first.after.interrupt and first.action != "retire":
+            about.append("holds a matching tool call")
         if first.after.body and first.action != "retire":
             about.append("has a body")
         if others:
             about.append(f"replaces {plural(len(others), 'other')}")
         if self._section.is_mixed:
             about.append(pending.file)
-        statement = headed_summary(first.after)
-        return f"{statement} ({'; '.join(about)})" if about else statement
+        if not about:
+            return first.after.summary
+        return f"{first.after.summary} ({'; '.join(about)})"
 
 
 def parse_numbers(typed: str, offered: Collection[int]) -> list[int] | None:
@@ -156,6 +171,14 @@ def parse_numbers(typed: str, offered: Collection[int]) -> list[int] | None:
             return None
         numbers.update(number for number in offered if first <= number <= last)
     return sorted(numbers)
+
+
+def _heading(pending: Pending) -> str:
+    """Return the line that goes above the candidates of one heading."""
+    memory = pending.changes[0].after
+    if not memory or not heading_of(memory):
+        return ""
+    return f'Under "{heading_of(memory)}":'
 
 
 def _warnings(pending: Pending) -> list[str]:

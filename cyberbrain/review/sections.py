@@ -19,6 +19,7 @@ _MAX_SECTIONS = 15
 class ReviewSection:
     title: str
     candidates: list[Pending]
+    is_dispute: bool = False
 
     @property
     def is_mixed(self) -> bool:
@@ -85,7 +86,8 @@ def _take_disputes(listed: dict[str, Pending]) -> list[ReviewSection]:
     if not disputed:
         return []
     scopes = " | ".join(dict.fromkeys(pending.scope for pending in disputed.values()))
-    return [ReviewSection(f"Files that may disagree ({scopes})", list(disputed.values()))]
+    title = f"Files that may disagree ({scopes})"
+    return [ReviewSection(title, list(disputed.values()), is_dispute=True)]
 
 
 def _by_heading(candidates: list[Pending]) -> list[list[Pending]]:

@@ -87,12 +87,27 @@ def test_a_file_of_any_length_takes_few_decisions(brain, tmp_path):
 def test_the_first_run_offers_the_other_projects_that_agents_worked_in(cli, home, tmp_path):
     transcripts = home / ".claude/projects/p"
     transcripts.mkdir(parents=True)
-    for folder in (checkout(tmp_path / "shop", AGENTS=RULES), checkout(tmp_path / "bare")):
+    shop = checkout(tmp_path / "shop", AGENTS=RULES)
+    clone = checkout(tmp_path / "clone", AGENTS=RULES)
+    for folder in (shop, clone):
+        git(folder, "remote", "add", "origin", "git@example.invalid:acme/shop.git")
+    for folder in (shop, clone, checkout(tmp_path / "bare")):
         (transcripts / f"{folder.name}.jsonl").write_text(json.dumps({"cwd": str(folder)}))
 
     with cli.terminal("init") as child:
         answer(child, "d for the diff]", "n")
-        answer(child, "shop (1 file)", "1")
+        answer(child, "Bring in which?", "1")
+        assert child.before.count("(1 file)") == 1 and "bare" not in child.before
         answer(child, "Look for your corrections", "n")
-        assert "bare" not in child.before
         answer(child, "Review 4 candidates now, in 2 decisions?", "n")
+
+
+def test_a_first_run_that_was_broken_off_is_offered_again(brain, cli, home):
+    (home / "AGENTS.md").write_text(RULES)
+
+    with cli.terminal("init") as child:
+        child.expect_exact("  ~/AGENTS.md")
+        answer(child, "Bring them into the inbox?", "y")
+        answer(child, "Review 4 candidates", "y")
+        answer(child, "> ", "a")
+        child.expect_exact("starts a conversation here with 4 standing rules")

@@ -67,10 +67,12 @@ def import_(
     if as_json:
         print_json(report)
     else:
-        print_report(report)
+        print_outcome(report)
+        _print_next_steps(report)
 
 
-def print_report(report: ImportReport) -> None:
+def print_outcome(report: ImportReport) -> None:
+    """Say what was left out, and what became of the rest."""
     from cyberbrain.importers.report import describe_skipped
 
     for line in describe_skipped(report.skipped):
@@ -94,6 +96,9 @@ def print_report(report: ImportReport) -> None:
     if report.held:
         say(f"Changed both here and in the file, so left for review: {join_names(report.held)}.")
     _print_notes(report.notes)
+
+
+def _print_next_steps(report: ImportReport) -> None:
     if report.conflicts:
         pairs = [f"{one} and {other}" for one, rest in report.conflicts.items() for other in rest]
         say(f"These contradict each other, so make their sources agree: {join_names(pairs)}.")

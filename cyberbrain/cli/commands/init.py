@@ -40,7 +40,9 @@ def init(yes: bool, as_json: bool, **options: Any) -> None:
             return
         size = plural(found.memories, "memory")
         say(f"Your brain is at {found.location} ({size}, commit {found.commit[:12]}).", fg="green")
-        if is_first_run and will_ask(yes):
+        # A person who broke off the first run gets its offers again.
+        is_empty = not found.memories and not found.pending
+        if (is_first_run or is_empty) and will_ask(yes):
             from cyberbrain.cli.first_run import welcome
 
             welcome(brain)
@@ -49,3 +51,4 @@ def init(yes: bool, as_json: bool, **options: Any) -> None:
             note(f"{plural(found.pending, 'candidate')} awaiting review: run `cyberbrain review`.")
         elif not found.memories:
             note('Next: `cyberbrain teach "..."`, and `cyberbrain setup` to wire up your agents.')
+            note("`cyberbrain import ~ .` brings in the rules that they already have.")

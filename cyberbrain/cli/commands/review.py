@@ -72,7 +72,7 @@ def go_through(brain: Brain, candidates: list[Pending]) -> None:
     """
     sections, singles = in_sections(candidates)
     for number, section in enumerate(sections, 1):
-        dialogue = SectionReview(brain, section)
+        dialogue = SectionReview(brain, section, is_first=number == 1)
         if not dialogue.run(f"[{number}/{len(sections)}]"):
             return
         if not _one_by_one(brain, dialogue.set_aside):
