@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +11,7 @@ from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.memory import Fields
 from cyberbrain.errors import InputError
 from cyberbrain.llm.model import Model
+from cyberbrain.llm.replies import items_in
 from cyberbrain.secrets import find_secrets, mask_secrets
 from cyberbrain.text.likeness import relation
 from cyberbrain.text.literals import is_grounded
@@ -84,28 +84,9 @@ def _pieces(text: str) -> Iterator[str]:
 
 def _parse_reply(reply: str) -> list[dict[str, Any]]:
     """Read lessons from any JSON in the reply, even a cut-off array, or else from its bullets."""
-    decoder = json.JSONDecoder(strict=False)
-    position = 0
-    found: list[Any] = []
-    for opening in re.finditer(r'\{(?=\s*")|\[(?=\s*["{])', reply):
-        if opening.start() >= position:
-            try:
-                value, position = decoder.raw_decode(reply, opening.start())
-            except ValueError:
-                continue
-            except RecursionError:
-                return []
-            found += _items(value)
+    found = items_in(reply, "summary")
     items = (item if isinstance(item, dict) else {"summary": item} for item in found)
     return list(items) or [{"summary": line} for line in _LISTED.findall(reply)]
-
-
-def _items(value: list[Any] | dict[str, Any]) -> list[Any]:
-    if isinstance(value, list):
-        return value
-    if "summary" in value:
-        return [value]
-    return [item for inner in value.values() if isinstance(inner, list) for item in inner]
 
 
 def _lesson(offered: dict[str, Any], source: str) -> Fields | None:
@@ -115,7 +96,7 @@ def _lesson(offered: dict[str, Any], source: str) -> Fields | None:
         with suppress(InputError):
             if offered.get(key):
                 lesson[key] = clean_field(key, offered[key])
-    if not _is_drawn_from(lesson.get("summary", ""), source):
+    if not is_drawn_from(lesson.get("summary", ""), source):
         return None
     for key in lesson.keys() & {"tags", "triggers"}:
         labels = (label for label in lesson[key] if len(label) <= _MAX_LABEL_LENGTH)
@@ -123,7 +104,8 @@ def _lesson(offered: dict[str, Any], source: str) -> Fields | None:
     return lesson
 
 
-def _is_drawn_from(summary: str, source: str) -> bool:
+def is_drawn_from(summary: str, source: str) -> bool:
+    """Return whether a model's sentence invents nothing, and orders nothing that is forbidden."""
     said = set(terms(summary))
     return (
         len(said) > 1

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.search_keys import trigger_tokens
+from cyberbrain.corrections.summary import MASK, gist, opening_phrase
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError, SecretError
@@ -14,7 +15,6 @@ from cyberbrain.recall.similar import closest_entries
 from cyberbrain.repository import Repository
 from cyberbrain.review.proposal_result import Proposal
 from cyberbrain.review.proposals import submit, submit_many
-from cyberbrain.transcripts.corrections.summary import MASK, gist, opening_phrase
 from cyberbrain.transcripts.signals import Signal, says_the_same
 
 

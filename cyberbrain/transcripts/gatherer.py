@@ -8,29 +8,38 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
+from cyberbrain.corrections.prose import own_prose
+from cyberbrain.corrections.summary import opening_phrase
 from cyberbrain.secrets import mask_secrets
-from cyberbrain.transcripts.corrections import Correction, find_corrections
-from cyberbrain.transcripts.corrections.summary import opening_phrase
+from cyberbrain.transcripts.detector import Correction, find_corrections, may_hold_a_rule
 from cyberbrain.transcripts.formats import transcripts_in
 from cyberbrain.transcripts.messages import AgentState, Message
 
 _LONGEST_CACHED = 2000
+_EXCERPT_EDGE = 300
 
 
 @dataclass(frozen=True)
-class Occurrence:
-    """One correction. Its `message` has no text, and `task` is a few words of the one before."""
+class Finding:
+    """A message with corrections, or one that is shortlisted for a model.
 
-    correction: Correction
+    `message` has no text, and `task` is a few words of the one before. `excerpt` is for the model.
+    """
+
+    corrections: list[Correction]
     message: Message
     task: str
+    excerpt: str
 
 
 @dataclass
 class Gatherer:
+    """With `for_model`, it also keeps doubtful messages, and an excerpt of each."""
+
     agent: str | None = None
     since: date | None = None
-    occurrences: list[Occurrence] = field(default_factory=list)
+    for_model: bool = False
+    findings: list[Finding] = field(default_factory=list)
     files: int = 0
     messages: int = 0
     skipped_records: int = 0
@@ -62,13 +71,15 @@ class Gatherer:
             if is_new:
                 self.messages += 1
                 corrections = _corrections_in(message)
+                if corrections or (self.for_model and may_hold_a_rule(message.text)):
+                    self._keep(corrections, message, task)
             if not corrections:
                 task = message
-                continue
-            task_phrase = _task_phrase(task.text[:200]) if task else ""
-            without_text = replace(message, text="")
-            for correction in corrections:
-                self.occurrences.append(Occurrence(correction, without_text, task_phrase))
+
+    def _keep(self, corrections: list[Correction], message: Message, task: Message | None) -> None:
+        task_phrase = _task_phrase(task.text[:200]) if task else ""
+        excerpt = _excerpt(message.text) if self.for_model else ""
+        self.findings.append(Finding(corrections, replace(message, text=""), task_phrase, excerpt))
 
     def _is_recent(self, message: Message) -> bool:
         if self.since is None or message.time is None:
@@ -79,6 +90,14 @@ class Gatherer:
 @lru_cache(maxsize=1024)
 def _task_phrase(start: str) -> str:
     return opening_phrase(mask_secrets(start))
+
+
+def _excerpt(text: str) -> str:
+    """Return the start and end of the person's own words, with secrets masked."""
+    own = " ".join(own_prose(mask_secrets(text)).sentences)
+    if len(own) > 2 * _EXCERPT_EDGE:
+        own = f"{own[:_EXCERPT_EDGE]} … {own[-_EXCERPT_EDGE:]}"
+    return own.encode(errors="replace").decode()
 
 
 def _corrections_in(message: Message) -> list[Correction]:

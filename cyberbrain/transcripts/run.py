@@ -8,14 +8,14 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cyberbrain.errors import CyberBrainError, InputError, NoBrainError, StoreError
+from cyberbrain.errors import InputError, NoBrainError, StoreError
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import IndexResetError, Repository
 from cyberbrain.review.proposal_result import Proposal
 from cyberbrain.secrets import mask_secrets
 from cyberbrain.transcripts.candidates import propose_lasting, with_memories
 from cyberbrain.transcripts.gatherer import Gatherer
-from cyberbrain.transcripts.llm_summaries import distil
+from cyberbrain.transcripts.llm_review import judge
 from cyberbrain.transcripts.locations import SCANNED_AGENTS, agent_named, default_files, files_under
 from cyberbrain.transcripts.record_stream import UNREADABLE
 from cyberbrain.transcripts.signals import Signal, group
@@ -58,7 +58,7 @@ def scan(
     """Find corrections in `paths`, or with none in each agent's usual folders.
 
     Nothing is written unless `propose` is set, which raises the lasting signals as candidates.
-    `model` rewords the lasting signals. A file that cannot be read is skipped with a warning.
+    `model` judges and rewords the messages that have cues. An unreadable file gives a warning.
     Raises `InputError` for an unknown agent, a missing path, or files of which none is usable,
     and `NoBrainError` for `propose` without a repository.
     """
@@ -66,11 +66,12 @@ def scan(
         raise NoBrainError("There is no brain to propose to yet. Run `cyberbrain init`.")
     if reporter is None:
         reporter = repository.reporter if repository else Reporter()
-    gatherer = Gatherer(agent and agent_named(agent), since)
+    gatherer = Gatherer(agent and agent_named(agent), since, for_model=bool(model))
     skipped = _read_all(gatherer, [Path(path).expanduser().absolute() for path in paths], reporter)
-    signals = _match_memories(group(gatherer.occurrences), repository, reporter)
+    findings = gatherer.findings
     if model:
-        signals = _reword_all(signals, model, reporter)
+        findings = judge(findings, model, reporter)
+    signals = _match_memories(group(findings), repository, reporter)
     proposed = []
     if propose and repository:
         proposed = propose_lasting(repository, signals)
@@ -117,13 +118,3 @@ def _match_memories(
             why = error.explain(reporter.entrance)
             reporter.warn(f"Did not check which of these the brain already knows. {why}")
     return [replace(signal, trigger=None) for signal in signals]
-
-
-def _reword_all(signals: list[Signal], model: Model, reporter: Reporter) -> list[Signal]:
-    done: list[Signal] = []
-    try:
-        for signal in reporter.track(signals, "Rewording", len(signals)):
-            done.append(distil(signal, model))
-    except CyberBrainError as error:
-        reporter.warn(f"The model failed, so the rest keep their own wording. {error}")
-    return done + signals[len(done) :]

@@ -9,13 +9,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PureWindowsPath
+from typing import NamedTuple
 
+from cyberbrain.corrections.summary import MASK, gist, stands_alone, subjects
 from cyberbrain.hosts.table import agent_title
 from cyberbrain.recall.project import find_project, without_host
 from cyberbrain.text.likeness import has_same_words
 from cyberbrain.text.terms import normalise
-from cyberbrain.transcripts.corrections.summary import MASK, gist, stands_alone, subjects
-from cyberbrain.transcripts.gatherer import Occurrence
+from cyberbrain.transcripts.detector import Correction
+from cyberbrain.transcripts.gatherer import Finding
 from cyberbrain.transcripts.messages import Message
 
 # How many earlier groups a sentence is compared with, of those that share most of its subjects.
@@ -64,8 +66,19 @@ class Signal:
         return f"You said this {times}, to {names}"
 
 
-def group(occurrences: Iterable[Occurrence]) -> list[Signal]:
+class _Occurrence(NamedTuple):
+    correction: Correction
+    message: Message
+    task: str
+
+
+def group(findings: Iterable[Finding]) -> list[Signal]:
     """Group and sort: whole before incomplete, then by count, lasting first, latest first."""
+    occurrences = (
+        _Occurrence(correction, finding.message, finding.task)
+        for finding in findings
+        for correction in finding.corrections
+    )
     project_of = cache(_project_of)
     signals = [_signal(members, project_of) for members in _groups(occurrences)]
     signals.sort(
@@ -82,11 +95,11 @@ def says_the_same(a: str, b: str) -> bool:
     return has_same_words(a, b) or has_same_words(gist(a), gist(b))
 
 
-def _groups(occurrences: Iterable[Occurrence]) -> list[list[Occurrence]]:
-    wordings: dict[str, list[Occurrence]] = defaultdict(list)
+def _groups(occurrences: Iterable[_Occurrence]) -> list[list[_Occurrence]]:
+    wordings: dict[str, list[_Occurrence]] = defaultdict(list)
     for occurrence in occurrences:
         wordings[normalise(occurrence.correction.sentence)].append(occurrence)
-    groups: list[list[Occurrence]] = []
+    groups: list[list[_Occurrence]] = []
     by_subject: dict[str, list[int]] = defaultdict(list)
     for members in sorted(wordings.values(), key=len, reverse=True):
         sentence = members[0].correction.sentence
@@ -125,7 +138,7 @@ def _projects(messages: list[Message], project_of: Callable[[str], str | None]) 
     return sorted(projects - bare_names)
 
 
-def _signal(members: list[Occurrence], project_of: Callable[[str], str | None]) -> Signal:
+def _signal(members: list[_Occurrence], project_of: Callable[[str], str | None]) -> Signal:
     # One message may say a thing twice.
     messages = list(dict.fromkeys(member.message for member in members))
     wordings = Counter(member.correction for member in members)

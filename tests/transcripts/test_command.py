@@ -156,7 +156,8 @@ def test_at_a_terminal_enter_proposes_nothing(cli, brain, home):
 
 def test_distill_rewords_with_the_configured_model(cli, home):
     claude(home, "a", [RULE])
-    model = "import sys; sys.stdin.read(); print('Install with uv, never pip.')"
+    reply = '[{"message": 1, "verdict": "rule", "rules": ["Use uv, never pip."]}]'
+    model = f"import sys; sys.stdin.read(); print({reply!r})"
     cli("config", "model-command", "--", sys.executable, "-c", model)
 
-    assert cli.json("scan", "--distill")["signals"][0]["text"] == "Install with uv, never pip."
+    assert cli.json("scan", "--distill")["signals"][0]["text"] == "Use uv, never pip."

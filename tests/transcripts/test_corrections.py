@@ -1,10 +1,8 @@
-import json
-
 import pytest
 
-from cyberbrain.transcripts.corrections import find_corrections
+from cyberbrain.corrections import states_a_rule
+from cyberbrain.transcripts.detector import find_corrections
 from cyberbrain.transcripts.messages import AgentState
-from scripts import train_corrections
 
 BRIEF = """Build a command that exports invoices.
 
@@ -54,6 +52,7 @@ def sentences(text):
 )
 def test_rules_and_one_off_corrections_are_told_from_other_messages(text, expected, moment):
     assert kind(text, moment) == expected
+    assert states_a_rule(text) == (expected == "lasting")
 
 
 @pytest.mark.parametrize(
@@ -201,10 +200,51 @@ def test_a_rambling_sentence_is_shortened():
     assert len(sentences(text)[0]) <= 200
 
 
-def test_the_shipped_weights_are_what_the_examples_give():
-    shipped = json.loads(train_corrections.WEIGHTS.read_bytes())
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Medium Severity\n\nThe cache is stale after a write. Always clear it in `save`.",
+        "The reviewer wrote: from now on, never use globals.",
+        "Should we always pin versions from now on?",
+        "Add a dark mode. Never show a white flash, and always follow the system's setting.",
+        "When the queue is empty the worker spins. " * 6 + "Always sleep between polls.",
+        "12:01:07 WARN never call close() twice\n12:01:08 INFO from now on, using the replica",
+        "In the future we might support Windows.",
+        "Don't use mocks for now.",
+        "I prefer option B",
+        "登录以后页面是空白的",
+        "以后再说吧，先提交",
+        "帮我写一个导出功能，一律用 UTF-8",
+        "同事说以后不要用这个接口",
+    ],
+    ids=range(13),
+)
+def test_findings_logs_questions_and_specifications_are_not_rules(text):
+    assert kind(text) != "lasting"
+    assert not states_a_rule(text)
 
-    for question, learned in train_corrections.learn(train_corrections.examples()).items():
-        names = learned.keys() | shipped[question].keys()
-        drift = max(abs(learned.get(name, 0) - shipped[question].get(name, 0)) for name in names)
-        assert drift < 0.05, "Run `python -m scripts.train_corrections`."
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from now on, use pnpm",
+        "从现在开始用 pnpm",
+        "以后都用 pnpm",
+        "Could you use pnpm from now on?",
+        "Fix the login page. And next time, use pnpm.",
+        "The queue is empty and the worker spins. " * 6 + "Going forward, use pnpm.",
+        "no, this repo is pnpm only",
+        "we use pnpm, not npm",
+    ],
+    ids=range(8),
+)
+def test_a_plain_rule_is_found_wherever_it_stands(text):
+    [rule] = find_corrections(text)
+
+    assert rule.lasting and "pnpm" in rule.sentence
+    assert states_a_rule(text)
+
+
+def test_a_change_of_course_is_a_correction_only_if_the_person_cut_in():
+    assert kind("just run the unit tests") is None
+    assert kind("just run the unit tests", AgentState.INTERRUPTED) == "one-off"

@@ -1,3 +1,4 @@
+import json
 import secrets
 import subprocess
 from dataclasses import asdict
@@ -211,38 +212,76 @@ class Model:
         return self.reply
 
 
-def test_a_model_rewords_lasting_signals_and_never_sees_a_secret(home):
-    claude(home, "a", [RULE, f"Always use ghp_{secrets.token_hex(18)} here.", "wrong branch"])
-    model = Model('"Do not force-push to the main branch."\n')
+def verdict(number, name, *rules):
+    return {"message": number, "verdict": name, "rules": rules}
 
-    texts = [signal.text for signal in scan(None, model=model).signals]
 
-    assert "Do not force-push to the main branch." in texts
-    assert len(model.prompts) == 1
-    assert RULE in model.prompts[0]
+def test_a_model_judges_and_rewords_the_shortlist_and_sees_no_secret_or_paste(home):
+    token = "ghp_" + secrets.token_hex(18)
+    doubtful = "Fix the export. By the way, timestamps must be stored in UTC."
+    said = [
+        f"{RULE}\n```\na log\n```",
+        "Always show the menu.",
+        "Don't use italics.",
+        doubtful,
+    ]
+    claude(home, "a", [TASK, *said, f"Always use {token} here.", said[0]])
+    reply = [
+        verdict(1, "rule", "Do not force-push to the main branch."),
+        verdict(2, "none"),
+        verdict(3, "once"),
+        verdict(4, "rule", "Store timestamps in UTC."),
+        verdict(5, "none"),
+    ]
+    model = Model(f"Here you are: {json.dumps(reply)}")
+
+    signals = scan(None, model=model).signals
+
+    assert [(signal.text, signal.lasting, signal.count) for signal in signals] == [
+        ("Do not force-push to the main branch.", True, 2),
+        ("Store timestamps in UTC.", True, 1),
+        ("Don't use italics.", False, 1),
+    ]
+    [prompt] = model.prompts
+    assert prompt.count(RULE) == 1
+    assert not any(text in prompt for text in (token, "a log", TASK))
 
 
 @pytest.mark.parametrize(
     "reply",
     [
+        StoreError("It timed out."),
         "",
         "I cannot help with that.",
-        "Sure!\nNever force-push.",
-        "Always force-push to main.",
-        "main " * 99,
+        '[{"message": 1, "verdict": "rule", "rules": ["Never force-push',
+        [verdict(2, "none"), verdict([1], "none"), 7],
+        [verdict(1, "maybe")],
+        [verdict(1, "rule")],
+        [verdict(1, "rule", {"text": RULE})],
+        [verdict(1, "rule", "Always force-push to main.")],
+        [verdict(1, "rule", "Never force-push to main or release/2.")],
+        [verdict(1, "rule", "Water the plants on Sundays.")],
+        [verdict(1, "rule", f"Never force-push to main with ghp_{secrets.token_hex(18)}.")],
+        [verdict(1, "rule", "force-push main " * 20)],
     ],
+    ids=range(13),
 )
-def test_an_unusable_reply_leaves_the_wording(reply, home):
+def test_an_unusable_verdict_leaves_what_the_cues_found(reply, home):
     claude(home, "a", [RULE])
+    model = Model(json.dumps(reply) if isinstance(reply, list) else reply)
 
-    assert scan(None, model=Model(reply)).signals[0].text == RULE
+    with pytest.warns(BrainWarning, match="1 message got no usable verdict"):
+        [signal] = scan(None, model=model).signals
+
+    assert (signal.text, signal.lasting) == (RULE, True)
 
 
-def test_a_failing_model_leaves_the_wording_with_a_warning(home):
-    claude(home, "a", [RULE])
+def test_half_a_batch_is_used_and_the_rest_is_kept(home):
+    claude(home, "a", ["Always show the menu.", RULE])
+    cut_off = json.dumps([verdict(1, "none"), verdict(2, "rule", "Never force-push.")])[:-12]
 
-    with pytest.warns(BrainWarning, match="model failed"):
-        assert scan(None, model=Model(StoreError("It timed out."))).signals[0].text == RULE
+    with pytest.warns(BrainWarning, match="1 message got no usable verdict"):
+        assert [signal.text for signal in scan(None, model=Model(cut_off)).signals] == [RULE]
 
 
 def test_a_zip_of_an_unknown_version_is_a_clear_error(brain, home):

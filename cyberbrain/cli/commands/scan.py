@@ -45,7 +45,7 @@ def _parse_since(_: click.Context, __: click.Parameter, text: str | None) -> dat
 @click.option("--since", metavar="WHEN", callback=_parse_since, help="A date, or a span like 14d.")
 @click.option("--all", "list_all", is_flag=True, help=f"List more than the first {_LISTED}.")
 @click.option("--propose", is_flag=True, help="Propose every lasting correction.")
-@click.option("--distill", is_flag=True, help="Have your model reword the lasting ones.")
+@click.option("--distill", is_flag=True, help="Have your model judge and reword them.")
 @yes_option
 @json_option
 def scan(list_all: bool, yes: bool, as_json: bool, **options: Any) -> None:

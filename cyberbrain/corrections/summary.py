@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from cyberbrain.corrections.prose import HAN
 from cyberbrain.text.display import shorten
 from cyberbrain.text.sentences import split_sentences
 from cyberbrain.text.terms import terms
-from cyberbrain.transcripts.corrections.cues import languages_of
-from cyberbrain.transcripts.corrections.prose import HAN
 
 LONGEST = 200
 MASK = "[redacted]"
@@ -58,6 +57,15 @@ _DEPENDENT = re.compile(
 _POINTS_BACK = re.compile(
     r"(?i)\b(?:do(?:ing)? (?:that|this|it)|like (?:that|this)|(?:that|this) way|that['’]?s)\b"
     r"|\buse (?:that|this|it|those|them)\W*$|再犯|[这那](?:样|么[做干写搞弄改])"
+)
+# What comes before the lesson, in the sentence as it was typed.
+_PREAMBLE = re.compile(
+    r"(?i)^(?:(?:(?:no+ ?)+|nope|nah|wait|actually|ugh|hey|oh|ok|okay|hmm+|again|seriously|look"
+    r"|also|and|but|so|please|pls|btw|wrong|stop|thanks|remember|that's wrong|for the last time"
+    r"|(?:as |like )?i(?:'ve| have)?(?: already)? (?:told you|said)(?: before)?"
+    r"|from now on|going forward|for future reference)\s*[,.:;!—–-]+\s+"
+    r"|(?:no|and|but|also|please|pls) (?=(?:don'?t|do not|use|always|never|stop|just|we) )"
+    r"|(?:不对|不是|不行|不|错了|等等|还有|另外|对了|记住|注意|好的|谢谢|说了多少[次遍]了)[，,。！!：:\s]+)+"
 )
 _CLAUSE = re.compile(r"[.!?,;:]\s|[。！？，；：—]| and | - ")
 _WIDE_GAP = re.compile(r"(?<=[。！？：]) ")
@@ -116,9 +124,7 @@ def tells(text: str) -> bool:
 
 
 def _trimmed(sentence: str) -> str:
-    rest = sentence
-    for language in languages_of(sentence):
-        rest = language.preamble.sub("", rest)
+    rest = _PREAMBLE.sub("", sentence)
     if not subjects(rest):
         return sentence
     first = rest.partition(" ")[0].replace("'", "")
