@@ -211,9 +211,8 @@ OBJECTION = (
     Cue("; undo |; revert |; roll back ", after="(?:that|this|it|those|your|what|the last|;)"),
     Cue(" back ", before=rf"; (?:put|change|switch|bring|move|add|go)(?: {_WORD}){{0,4}}"),
     Cue(" alone ;| as is ;| as it was ;| for now ", before=f"; (?:leave|keep|skip) {_REST}"),
-    Cue(
-        "; hold off |; you misread |; you misunderstood |; no need to |; no need for |; let's not |; can you not |; could you not "
-    ),
+    Cue("; no need to |; no need for |; let's not |; can you not |; could you not "),
+    Cue("; hold off |; you misread |; you misunderstood "),
     Cue("; shouldn't ", after="(?:we|you|it|that|this) "),
     Cue("; i don't think ", after="(?:we|you) (?:should|need) "),
     Cue("; i don't want |; we don't want |; i'd rather "),

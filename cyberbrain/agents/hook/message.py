@@ -20,6 +20,11 @@ _MAX_QUOTED = 2
 _MAX_NOTICE_LENGTH = 400
 _LEAD = "The user's approved notes. Their request comes first."
 _BODIES = "For more of a note, use CyberBrain's `read` tool or `cyberbrain read ID`."
+RULE_NOTICE = (
+    "This prompt may state a rule that outlasts the task. If it does, and no note says it, the "
+    "user wants it proposed with CyberBrain's `propose` tool or `cyberbrain propose`: one "
+    "self-contained sentence, with triggers."
+)
 # A heading made of these words only says that rules follow.
 _WORDS_FOR_RULES = (
     "agent assistant best claude code convention development general guide guideline important "

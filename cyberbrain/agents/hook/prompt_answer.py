@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from zlib import crc32
 
 from cyberbrain.agents.hook.conversations import pin_turn
 from cyberbrain.agents.hook.fields import session_id
 from cyberbrain.agents.hook.hook_run import HookRun, NotReadyError, served_key
 from cyberbrain.agents.hook.message import (
+    RULE_NOTICE,
     compose,
     own_wording_notices,
     reworded_notice,
@@ -15,10 +17,12 @@ from cyberbrain.agents.hook.message import (
     within_cap,
 )
 from cyberbrain.agents.hook.replies import Reply
+from cyberbrain.corrections import states_a_rule
 from cyberbrain.deadline import OutOfTimeError, run_with_deadline
 from cyberbrain.errors import CyberBrainError
 from cyberbrain.processes import start_detached
 from cyberbrain.recall.answer import Answer, Item
+from cyberbrain.text.prompts import own_words
 
 
 class PromptAnswer:
@@ -84,4 +88,16 @@ class PromptAnswer:
                 count = run_with_deadline(self._run.deadline, self._run.brain.waiting)
                 if count and self._run.conversation.claim(["waiting"])[0]:
                     notices.append(waiting_notice(count))
+        if self._states_a_new_rule():
+            notices.append(RULE_NOTICE)
         return notices
+
+    def _states_a_new_rule(self) -> bool:
+        """Whether the person's prompt reads like a rule, and no other hook has said so."""
+        event = self._event
+        if event.moment != "prompt" or event.is_for_sub_agent:
+            return False
+        if not states_a_rule(own_words(event.prompt)):
+            return False
+        checksum = crc32(event.prompt.encode(errors="replace"))
+        return self._run.conversation.claim([f"rule {checksum}"])[0]
