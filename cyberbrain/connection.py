@@ -150,7 +150,7 @@ class Connection:
         moved = move(old, new, via, create=create)
         Usage(old.local_folder).copy_to(new.local_folder)
         if self._mount_name:
-            with Settings.changing(self.home) as self.settings:
+            with self._saving(new.location):
                 self.settings.mounts.setdefault(self._mount_name, {}).update(
                     _as_settings(new.location)
                 )
@@ -192,7 +192,7 @@ class Connection:
                 "`cyberbrain init` on it with CYBERBRAIN_HOME set to a new folder."
             )
         repository.store.prepare(create=False)
-        with repository.snapshot() as snapshot, Settings.changing(self.home) as self.settings:
+        with repository.snapshot() as snapshot, self._saving(location):
             options = {"projects": list(projects), "always": always}
             self.settings.mounts[name] = _as_settings(location) | options
             return snapshot.commit
@@ -261,7 +261,28 @@ class Connection:
     def _parse(self, text: str, api_url: str | None, assume_private: bool) -> Location:
         """Parse a location. With no `api_url`, the saved one applies."""
         api_url = api_url or self.settings.api_url
-        return Location.parse(text, api_url=api_url, assume_private=assume_private)
+        return self._paired(Location.parse(text, api_url=api_url, assume_private=assume_private))
+
+    def _paired(self, location: Location) -> Location:
+        """Pair the server with GH_TOKEN if the environment or an earlier release named it.
+
+        That release knew no other variable, so such set-ups keep their Enterprise token there.
+        """
+        saved = self.settings
+        if not location.api_url or location.api_url in saved.unpaired_servers:
+            return location
+        named = [os.environ.get("CYBERBRAIN_GITHUB_API"), saved.api_url]
+        named += [mount.get("api_url") for mount in saved.mounts.values()]
+        return location._replace(is_paired=location.api_url in named)
+
+    @contextmanager
+    def _saving(self, location: Location) -> Iterator[None]:
+        """Change the settings so as to save a location, without that pairing its server."""
+        with Settings.changing(self.home) as self.settings:
+            yield
+            unpaired = self.settings.unpaired_servers
+            if location.api_url and not location.is_paired and location.api_url not in unpaired:
+                unpaired.append(location.api_url)
 
     def _repository(self, location: Location) -> Repository:
         if location not in self._repositories:
@@ -275,11 +296,12 @@ class Connection:
         saved = self.settings.mounts.get(name)
         if not saved:
             raise NotFoundError(f"No brain is mounted as {name[:40]!r}.", NextStep("list_mounts"))
-        return Location.parse(
+        location = Location.parse(
             str(saved.get("location", "")),
             api_url=saved.get("api_url"),
             assume_private=bool(saved.get("assume_private")),
         )
+        return self._paired(location)
 
     def _refuse_if_in_use(self, location: Location, but: str | None = None) -> None:
         used = {mount.name: mount.repository for mount in self.mounts} | {OWN: self.own}
@@ -295,7 +317,7 @@ class Connection:
             and saved.assume_private == location.assume_private
         ):
             return
-        with Settings.changing(self.home) as self.settings:
+        with self._saving(location):
             self.settings.location = location.address
             self.settings.api_url = location.api_url
             self.settings.assume_private = location.assume_private

@@ -21,6 +21,8 @@ class Settings:
     location: str | None = None
     api_url: str | None = None
     assume_private: bool = False
+    # The Enterprise servers that `--api-url` added. They never get github.com's token.
+    unpaired_servers: list[str] = field(default_factory=list)
     index: str = "disk"
     auto_dream: bool = True
     eagerness: str = "normal"

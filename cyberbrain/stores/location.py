@@ -17,12 +17,16 @@ _LOCAL_STAND_IN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?/
 
 
 class Location(NamedTuple):
-    """A brain's address in canonical form: `github:OWNER/REPO`, a Git URL or an absolute path."""
+    """A brain's address in canonical form: `github:OWNER/REPO`, a Git URL or an absolute path.
+
+    An Enterprise server that `is_paired` may be sent the token in GH_TOKEN or GITHUB_TOKEN.
+    """
 
     kind: Literal["embedded", "github", "git"]
     address: str
     api_url: str | None = None
     assume_private: bool = False
+    is_paired: bool = False
 
     @classmethod
     def parse(
@@ -81,7 +85,9 @@ class Location(NamedTuple):
         if self.kind == "github":
             from cyberbrain.stores.github import GitHubStore
 
-            return GitHubStore(self.address, state, api_url=self.api_url, timeout=timeout)
+            return GitHubStore(
+                self.address, state, api_url=self.api_url, is_paired=self.is_paired, timeout=timeout
+            )
         if self.kind == "git":
             from cyberbrain.stores.git import GitStore
 

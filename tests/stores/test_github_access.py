@@ -1,5 +1,6 @@
 """Where the token comes from, and where it may go."""
 
+import json
 import os
 import shutil
 import socket
@@ -11,6 +12,7 @@ import traceback
 
 import pytest
 
+from cyberbrain import Brain
 from cyberbrain.errors import InputError, StoreError
 from cyberbrain.stores.github.access import Server
 from cyberbrain.stores.location import Location
@@ -226,6 +228,56 @@ def test_an_enterprise_server_gets_only_its_own_token(open_store, tmp_path, monk
         monkeypatch.setenv("GITHUB_TOKEN", "wrong")
         monkeypatch.setenv("GH_ENTERPRISE_TOKEN", server.token)
         assert open_store().head() == head
+
+
+@pytest.fixture
+def enterprise(tmp_path, monkeypatch):
+    """An Enterprise server with a brain. No variable names it, and `gh` has no token for it."""
+    (tmp_path / "gh").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "gh").chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    with FakeGitHub(tmp_path / "enterprise", enterprise=True) as server:
+        with monkeypatch.context() as patch:
+            server.use(patch)
+            Brain.init("github:me/brain", create=True, home=tmp_path / "maker")
+        monkeypatch.delenv("CYBERBRAIN_GITHUB_API")
+        yield server
+
+
+@pytest.mark.parametrize("named_by", ["environment", "settings", "mount"])
+def test_an_enterprise_token_in_gh_token_keeps_working(enterprise, brain, monkeypatch, named_by):
+    saved = {"location": "github:me/brain", "api_url": enterprise.url}
+    if named_by == "environment":
+        monkeypatch.setenv("CYBERBRAIN_GITHUB_API", enterprise.url)
+        saved = {}
+    elif named_by == "mount":
+        saved = {"mounts": {"team": saved}}
+    brain.home.settings_file.write_text(json.dumps(saved))
+    monkeypatch.setenv("GH_TOKEN", enterprise.token)
+    Brain.init("github:me/brain", api_url=enterprise.url)
+    assert Brain.open().status().commit == enterprise.find("me/brain").head()
+
+
+@pytest.mark.parametrize("verb", ["init", "mount"])
+def test_a_server_that_a_flag_adds_never_gets_github_coms_token(
+    enterprise, brain, monkeypatch, verb
+):
+    def add():
+        if verb == "init":
+            Brain.init("github:me/brain", api_url=enterprise.url, switch=True)
+        else:
+            brain.mount("team", "github:me/brain", api_url=enterprise.url)
+
+    monkeypatch.setenv("GH_TOKEN", "for-github-com")
+    with pytest.raises(StoreError, match="GH_ENTERPRISE_TOKEN"):
+        add()
+    with monkeypatch.context() as patch:
+        patch.setenv("GH_ENTERPRISE_TOKEN", enterprise.token)
+        add()
+    monkeypatch.setenv("CYBERBRAIN_GITHUB_API", enterprise.url)  # As a background dream has it.
+    with pytest.raises(StoreError, match="no GitHub token"):
+        Brain.open(brain="team" if verb == "mount" else None).status()
+    assert not any("for-github-com" in str(request.headers) for request in enterprise.requests)
 
 
 @pytest.mark.parametrize(

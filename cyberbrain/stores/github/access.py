@@ -88,18 +88,33 @@ class Token:
         self.source = source
 
     @classmethod
-    def find(cls, server: Server) -> Token:
-        for name in ("CYBERBRAIN_GITHUB_TOKEN", *_token_variables(server)):
+    def find(cls, server: Server, *, is_paired: bool) -> Token:
+        """Find the server's token. One that `is_paired` may have github.com's, as a last resort."""
+        variables = _token_variables(server)
+        token = cls._from_variables(("CYBERBRAIN_GITHUB_TOKEN", *variables))
+        token = token or cls._from_gh(server)
+        if not token and is_paired:
+            token = cls._from_variables(_CLOUD_TOKENS)
+        if token:
+            return token
+        raise StoreError(
+            f"There is no GitHub token for {server.authority}. Run `gh auth login`, or put a token "
+            f"that can read and write the repository's contents in {variables[0]} or "
+            "CYBERBRAIN_GITHUB_TOKEN."
+        )
+
+    @classmethod
+    def _from_variables(cls, names: tuple[str, ...]) -> Token | None:
+        for name in names:
             secret = os.environ.get(name, "").strip()
             if secret:
                 return cls(secret, name)
+        return None
+
+    @classmethod
+    def _from_gh(cls, server: Server) -> Token | None:
         secret = _ask_gh(server.authority.removeprefix("api."))
-        if secret:
-            return cls(secret, "`gh auth token`")
-        raise StoreError(
-            f"There is no GitHub token for {server.authority}. Run `gh auth login`, or put a token "
-            "that can read and write the repository's contents in CYBERBRAIN_GITHUB_TOKEN."
-        )
+        return cls(secret, "`gh auth token`") if secret else None
 
 
 def _token_variables(server: Server) -> tuple[str, ...]:

@@ -39,9 +39,10 @@ def attempts(pauses: tuple[float, ...] = ()) -> Iterator[None]:
 class Api:
     """One server and its token. A failed request raises an error from `failures`."""
 
-    def __init__(self, api_url: str | None, timeout: float | None) -> None:
+    def __init__(self, api_url: str | None, timeout: float | None, *, is_paired: bool) -> None:
         self._api_url = api_url
         self._timeout = timeout
+        self._is_paired = is_paired
         self._token: Token | None = None
         self._client: Client | None = None
         self._quota: Reply | None = None
@@ -52,7 +53,7 @@ class Api:
 
     @property
     def token(self) -> Token:
-        self._token = self._token or Token.find(self.server)
+        self._token = self._token or Token.find(self.server, is_paired=self._is_paired)
         return self._token
 
     @property

@@ -36,10 +36,11 @@ class GitHubStore:
         state_folder: Path,
         *,
         api_url: str | None = None,
+        is_paired: bool = False,
         timeout: float | None = None,
     ) -> None:
         self.location = address
-        self._api = Api(api_url, timeout)
+        self._api = Api(api_url, timeout, is_paired=is_paired)
         name = address.removeprefix("github:")
         self._repository = RepoAdmin(self._api, name, state_folder / "repository.json")
         self._heads = Heads(self._repository, state_folder)
