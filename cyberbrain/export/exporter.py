@@ -13,7 +13,12 @@ from cyberbrain.domain.memory import KINDS, Memory
 from cyberbrain.domain.origin import headed_summary
 from cyberbrain.errors import ConflictError, InputError, NextStep
 from cyberbrain.importers.jsonl import render_line
-from cyberbrain.importers.own_exports import AGENTS_TITLE, CURSOR_MARK, limits_in_words
+from cyberbrain.importers.own_exports import (
+    AGENTS_TITLE,
+    CURSOR_MARK,
+    kind_heading,
+    limits_in_words,
+)
 from cyberbrain.recall.lookup import Filter
 from cyberbrain.recall.scope import Scope
 from cyberbrain.repository import Repository
@@ -122,7 +127,7 @@ def _agents_md(memories: list[Memory], wanted: Filter) -> dict[str, str]:
     for kind in KINDS:
         if kind in by_kind:
             bullets = "\n".join(by_kind[kind]).rstrip()
-            text += f"\n## {kind.capitalize()}s\n\n{bullets}\n"
+            text += f"\n## {kind_heading(kind)}\n\n{bullets}\n"
     return {"AGENTS.md": text}
 
 

@@ -16,7 +16,7 @@ CURSOR_MARK = "<!-- Exported from CyberBrain -->"
 
 _UNDER = re.compile(r'Under "(.+?)": (.+)')
 # Each field that an export may put into words: the words, and the pattern of one value.
-_CODE = "`[^`]+`"
+_CODE = "(?:`[^`]+`|`` .+? ``)"
 _WORDED = {
     "projects": ("only in project", r"[^\s,;()]+"),
     "agents": ("only for agent", r"[\w.-]+"),
@@ -25,16 +25,22 @@ _WORDED = {
     "commands": ("when running", _CODE),
     "errors": ("on the error", _CODE),
 }
+_INTERRUPT = "stop and check this first"
 _EACH_LIMIT = "".join(
     rf"(?:{words} (?P<{key}>{value}(?:, {value})*)(?:; )?)?"
     for key, (words, value) in _WORDED.items()
 )
-_LIMITS = re.compile(rf" \({_EACH_LIMIT}(?<!\()\)$")
+_LIMITS = re.compile(rf" \({_EACH_LIMIT}(?P<interrupt>{_INTERRUPT})?(?<!\()\)$")
+
+
+def kind_heading(kind: str) -> str:
+    """Return the heading of a kind's section in the `agents-md` export."""
+    return f"{kind.capitalize()}s"
 
 
 def is_agents_export(text: str) -> bool:
     """Whether it is laid out as our `agents-md` export: bullets under the names of kinds."""
-    headings = tuple(f"## {kind.capitalize()}s" for kind in KINDS)
+    headings = tuple(f"## {kind_heading(kind)}" for kind in KINDS)
     lines = [line for line in text.removeprefix(AGENTS_TITLE).split("\n") if line]
     if not text.startswith(AGENTS_TITLE) or not lines or lines[0] not in headings:
         return False
@@ -46,15 +52,21 @@ def limits_in_words(memory: Memory, leaving_out: Collection[str]) -> str:
     parts = []
     for key, (words, pattern) in _WORDED.items():
         values = getattr(memory, key)
-        if key in ("commands", "errors"):
-            values = [cue for cue in values if cue not in memory.summary and "`" not in cue]
         if pattern == _CODE:
-            values = [f"`{value}`" for value in values]
+            values = [_code_span(value) for value in values]
         if values and key not in leaving_out:
             parts.append(f"{words} {', '.join(values)}")
+    if memory.interrupt:
+        parts.append(_INTERRUPT)
     if not parts:
         return ""
     return f" ({'; '.join(parts)})"
+
+
+def _code_span(text: str) -> str:
+    if "`" in text:
+        return f"`` {text} ``"
+    return f"`{text}`"
 
 
 def as_before_export(item: ImportItem) -> ImportItem:
@@ -70,9 +82,12 @@ def _without_limits(fields: Fields) -> Fields:
     found = _LIMITS.search(fields.get("summary", ""))
     if not found:
         return fields
-    limits = {
-        key: clean_field(key, re.findall("`([^`]+)`", values) or values.split(", "))
-        for key, values in found.groupdict().items()
-        if values
-    }
+    limits = {key: clean_field(key, _values(found[key])) for key in _WORDED if found[key]}
+    if found["interrupt"]:
+        limits["interrupt"] = True
     return fields | limits | {"summary": fields["summary"][: found.start()]}
+
+
+def _values(listed: str) -> list[str]:
+    spans = re.findall("`` (.+?) ``|`([^`]+)`", listed)
+    return [doubled or single for doubled, single in spans] or listed.split(", ")

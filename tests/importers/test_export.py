@@ -93,14 +93,24 @@ def test_a_second_piped_note_does_not_replace_the_first(cli, stored):
     ]
 
 
-@pytest.mark.parametrize(("format", "output"), [("agents-md", "AGENTS.md"), ("cursor", "rules")])
-def test_folders_and_cues_are_put_into_words_and_read_back(brain, cli, tmp_path, format, output):
-    fields = {"folders": ["apps/my web"], "commands": ["make ship"], "errors": ["no, denied"]}
-    brain.teach("Ask Ana.", **fields)
+@pytest.mark.parametrize(
+    ("format", "output"),
+    [("jsonl", "all.jsonl"), ("markdown", "out"), ("agents-md", "AGENTS.md"), ("cursor", "rules")],
+)
+def test_folders_and_cues_come_back_from_every_format(brain, cli, tmp_path, format, output):
+    summary = "Ask Ana before `make ship` (or on ENOSPC)."
+    fields = {
+        "folders": ["apps/my web"],
+        "commands": ["make ship", "make push"],
+        "errors": ["ENOSPC", "no, denied", "cannot find `cc`"],
+        "interrupt": True,
+    }
+    brain.teach(summary, **fields)
     cli("export", "--format", format, "--output", output)
 
     with Brain.init(home=tmp_path / "other") as other:
         other.import_(output, approve=True)
-        [memory] = [memory for memory in other.list().items if memory.summary == "Ask Ana."]
+        [memory] = [memory for memory in other.list().items if memory.summary == summary]
 
     assert {key: getattr(memory, key) for key in fields} == fields
+    assert memory.kind == ("preference" if format == "cursor" else "fact")

@@ -9,14 +9,19 @@ from typing import Any
 
 from cyberbrain.domain.codec import fields_from
 from cyberbrain.domain.fields import clean_field
-from cyberbrain.domain.memory import Fields
+from cyberbrain.domain.memory import KINDS, Fields
 from cyberbrain.domain.origin import SUBHEADING
 from cyberbrain.importers.item import ImportItem
 from cyberbrain.importers.markdown import headings, statements
 from cyberbrain.importers.markdown.cues import commands_named, paths_named
 from cyberbrain.importers.markdown.markdown_file import MarkdownFile
 from cyberbrain.importers.markdown.splitter import split, split_export
-from cyberbrain.importers.own_exports import CURSOR_MARK, as_before_export, is_agents_export
+from cyberbrain.importers.own_exports import (
+    CURSOR_MARK,
+    as_before_export,
+    is_agents_export,
+    kind_heading,
+)
 from cyberbrain.text.includes import included_by
 
 _GLOB_KEYS = ("globs", "glob", "applyto", "paths", "filematchpattern")
@@ -45,7 +50,7 @@ def read_rules(file: MarkdownFile) -> list[ImportItem]:
         fields = fields_from(shared | {"summary": statement}, body)
         return [as_before_export(ImportItem(fields, keyed=True, name=file.name))]
     if is_agents_export(file.body):
-        return [as_before_export(item) for item in file.in_pieces(shared, split_export)]
+        return [_exported(item) for item in file.in_pieces(shared, split_export)]
     file = replace(file, body=_without_includes(file)).cleaned()
     items = file.in_pieces(shared, partial(split, eager=file.source.is_global))
     items = [as_before_export(item) for item in items if "summary" in item.fields]
@@ -54,6 +59,14 @@ def read_rules(file: MarkdownFile) -> list[ImportItem]:
     for item in items:
         item.inferred = _inferred(item, file)
     return items
+
+
+def _exported(item: ImportItem) -> ImportItem:
+    """Read a bullet of our `agents-md` export, whose heading is its kind."""
+    for kind in KINDS:
+        if kind_heading(kind).lower() in item.fields.get("tags", ()):
+            item.inferred["kind"] = kind
+    return as_before_export(item)
 
 
 def _shared_fields(file: MarkdownFile) -> Fields:
