@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from cyberbrain.catalog.index import Index
@@ -60,9 +61,13 @@ def imported_from(index: Index, source: SourceFile) -> list[Memory]:
     return [memory for memory in found if file_of(memory.origin) == source.origin]
 
 
-def match(snapshot: Snapshot, batch: Batch) -> Matches:
-    """Sort a file's items into unchanged, changed and new ones."""
-    earlier = imported_from(snapshot.index, batch.source)
+def match(snapshot: Snapshot, batch: Batch, proposed: Sequence[Memory] = ()) -> Matches:
+    """Sort a file's items into unchanged, changed and new ones.
+
+    The `proposed` memories, which have their bodies, are paired as if they were stored.
+    """
+    stored = imported_from(snapshot.index, batch.source)
+    earlier = [*proposed, *stored]
     # A memory that is served speaks for any retired one of the same text.
     by_hash = {Stamp.of(m).read: m for m in sorted(earlier, key=lambda m: m.status == "active")}
     matches = Matches()
@@ -76,9 +81,10 @@ def match(snapshot: Snapshot, batch: Batch) -> Matches:
         else:
             unknown.append(item)
     stated = {Stamp.of(memory).read for _, memory in matches.unchanged}
-    left = [memory for memory in earlier if _may_be_updated(memory, batch.source, stated)]
+    left = snapshot.with_bodies([m for m in stored if _may_be_updated(m, batch.source, stated)])
+    left += (memory for memory in proposed if _may_be_updated(memory, batch.source, stated))
     if left:
-        _Pairing(batch, unknown, snapshot.with_bodies(left)).add_to(matches)
+        _Pairing(batch, unknown, left).add_to(matches)
     else:
         matches.new += unknown
     return matches

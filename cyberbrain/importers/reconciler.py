@@ -82,10 +82,10 @@ class Reconciler:
         else:
             self._add(self._distinct(new))
 
-    def reuse_waiting(self, inbox: Inbox) -> None:
+    def reuse_waiting(self, inbox: Inbox, superseded: set[str]) -> None:
         """Put in each new memory's place a candidate that already waits with the same text."""
         alike = defaultdict[str, list[str]](list)
-        for cid in inbox.pending:
+        for cid in sorted(inbox.pending.keys() - superseded):
             alike[cid[:FINGERPRINT_PREFIX]].append(cid)
         if not alike:
             return

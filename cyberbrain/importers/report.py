@@ -37,7 +37,8 @@ class ImportReport:
     were declined before. `held` names the memories whose update waits because a person has changed
     them, and `orphaned` those that their file no longer states. `notes` says, by id, why the
     owner's policy left a memory for review, and `conflicts` which others a memory contradicts.
-    `ignored_keys` names, by file, the keys of a header or of JSON that gave no field.
+    `withdrawn` counts an earlier import's candidates that left the inbox, as their file now says
+    otherwise. `ignored_keys` names, by file, the keys of a header or of JSON that gave no field.
     """
 
     commit: str
@@ -48,6 +49,7 @@ class ImportReport:
     waiting: int = 0
     known: int = 0
     rejected: int = 0
+    withdrawn: int = 0
     held: list[str] = field(default_factory=list)
     orphaned: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)

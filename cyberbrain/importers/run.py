@@ -15,12 +15,14 @@ from cyberbrain.importers.llm_summaries import distil
 from cyberbrain.importers.loader import Loader
 from cyberbrain.importers.reconciler import Reconciler, SourcedCandidate
 from cyberbrain.importers.report import ImportReport, Skipped, nothing_usable
+from cyberbrain.importers.superseded import find_superseded
 from cyberbrain.repository import Repository
 from cyberbrain.review.candidate_builder import named_fields
 from cyberbrain.review.human_gate import Via, check_gate
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.proposal_result import Proposal
 from cyberbrain.review.proposals import submit_many
+from cyberbrain.review.writer import write
 
 if TYPE_CHECKING:
     from cyberbrain.llm import Model
@@ -51,8 +53,11 @@ def import_paths(
         batches = list(distil(repository, batches, model))
     with repository.snapshot() as snapshot:
         plan = Reconciler(snapshot, batches, again=again, reworded_only=reworded_only)
+        inbox = Inbox(snapshot)
+        raised = [entry.candidate for entry in (*plan.ready, *plan.held)]
+        superseded = find_superseded(snapshot, inbox, batches, raised, adds=not reworded_only)
         if not via:
-            plan.reuse_waiting(Inbox(snapshot))
+            plan.reuse_waiting(inbox, superseded)
         tally = _Tally(snapshot.commit, Counter(known=plan.known), loader.skipped + plan.skipped)
     files = len(batches)
     del batches  # The write needs the room.
@@ -63,9 +68,12 @@ def import_paths(
             tally.add(entry, result, is_held=entries is plan.held)
     if tally.skipped and not tally.counts.total():
         raise nothing_usable(tally.skipped)
+    if superseded:
+        write(repository, lambda builder: Inbox(builder.snapshot).withdraw(builder, superseded))
     return ImportReport(
         commit=tally.commit,
         files=files,
+        withdrawn=len(superseded),
         held=tally.held,
         orphaned=plan.orphaned,
         skipped=tally.skipped,

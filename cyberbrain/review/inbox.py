@@ -79,6 +79,15 @@ class Inbox(Waiting):
         builder.subject = f"Propose {name_candidates(candidates)}"
         builder.commit_to_inbox(self._head)
 
+    def withdraw(self, builder: CommitBuilder, cids: Iterable[str]) -> None:
+        """Take pending candidates out undecided, so that they may be proposed again."""
+        pending = sorted(cid for cid in cids if cid in self.pending)
+        for cid in pending:
+            builder.put(repo_paths.candidate_path(cid), None, "")
+        if pending:
+            builder.subject = f"Withdraw {name_candidates(pending)}"
+            builder.commit_to_inbox(self._head)
+
 
 def name_candidates(cids: Sequence[str]) -> str:
     """Name a single candidate by its id, and several by their number."""

@@ -173,3 +173,38 @@ def test_an_unrelated_namesake_is_not_taken_for_a_move(brain, project, checkout,
     assert brain.status().former_projects == []
     with pytest.raises(NotFoundError):
         brain.rescope("acme/protal")
+
+
+def waiting(brain):
+    return [pending.summary for pending in brain.review().candidates]
+
+
+def test_only_the_latest_wording_waits_and_none_once_the_edit_is_undone(brain, project):
+    for target in ("ship-now", "ship"):
+        (project / "CLAUDE.md").write_text(BEFORE.replace("ship-old", target))
+        brain.import_(project, reworded=True)
+    assert waiting(brain) == ["Deploys go out with `make ship`."]
+
+    (project / "CLAUDE.md").write_text(BEFORE)
+
+    assert (brain.import_(project).withdrawn, waiting(brain)) == (1, [])
+
+
+def test_a_waiting_rule_follows_its_file_but_outlives_its_removal(brain, checkout, write):
+    file = write(checkout("portal") / "CLAUDE.md", BEFORE + "- Alerts page Ana.")
+    brain.import_(file)
+
+    report = brain.import_(write(file, AFTER + "- ~~Alerts page Ana.~~"))
+
+    assert (report.proposed, report.withdrawn) == (1, 2)
+    assert waiting(brain) == ["The ledger numbers invoices.", "Deploys go out with `make ship`."]
+
+
+def test_a_removed_rule_is_not_taken_for_its_waiting_neighbour(brain, checkout, write):
+    rules = ["Deploys of the web app need Ana.", "Deploys of the web app need a tag."]
+    file = write(checkout("portal") / "CLAUDE.md", f"- {rules[0]}\n- {rules[1]}")
+    brain.import_(file)
+
+    brain.import_(write(file, f"- {rules[1]}"))
+
+    assert waiting(brain) == rules

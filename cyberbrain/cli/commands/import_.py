@@ -93,6 +93,9 @@ def print_outcome(report: ImportReport) -> None:
     say(f"Read {plural(report.files, 'file')}: {outcome or 'nothing to import'}.")
     if report.updated:
         say(f"That includes {plural(report.updated, 'update')} of what was imported before.")
+    if report.withdrawn:
+        earlier = plural(report.withdrawn, "earlier candidate")
+        say(f"Withdrew {earlier}, as the files now read differently.")
     if report.held:
         say(f"Changed both here and in the file, so left for review: {join_names(report.held)}.")
     _print_notes(report.notes)
