@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 from cyberbrain import log
@@ -13,18 +14,16 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1254"),
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 )
-# Even one word that chardet reads rightly scores above this; damaged Chinese UTF-8, mostly below.
-_MIN_CONFIDENCE = 0.005
+# Accents come within Latin words, while other scripts give runs of high bytes. In Big5 and
+# Shift-JIS every second byte of a run may be ASCII.
+_HIGH_BYTE_RUN = rb"(?<![a-z])[\x80-\xff]{2}|(?:[\x80-\xff]\S){3}"
 
 
 def detect_encoding(data: bytes) -> str:
     """The name of the codec that chardet finds for a person's file."""
     import chardet
 
-    sample = data
-    if b"\0" not in data:  # UTF-16 has them, and cannot be split into lines as bytes.
-        # ASCII lines read alike in all the others, and would outvote a few words of Chinese.
-        sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    sample = _sample_of(data)
     found = chardet.detect(
         sample,
         max_bytes=len(sample) + 1,
@@ -32,14 +31,14 @@ def detect_encoding(data: bytes) -> str:
         no_match_encoding="utf-8",
         compat_names=False,
     )
-    if found["confidence"] < _MIN_CONFIDENCE:
-        raise _not_text()
     # chardet names no encoding for a text with colour codes, or one that starts like a picture.
     return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes) -> str:
     """The text of a person's file, with no byte-order mark. Raises `InputError` if it has none."""
+    if _is_damaged_utf8(data):
+        raise _not_text()
     try:
         text = data.decode(detect_encoding(data))
     except UnicodeError:
@@ -90,11 +89,28 @@ def encode_like(text: str, original: bytes) -> bytes:
     return text.encode()
 
 
+def _sample_of(data: bytes) -> bytes:
+    """Leave out the English, which reads alike in every code page and would outvote the rest."""
+    if b"\0" in data:
+        return data  # UTF-16 cannot be split as bytes.
+    # An accent is judged by the words around it, but a few Chinese words are best judged alone.
+    pieces = data.split() if re.search(_HIGH_BYTE_RUN, data) else data.splitlines()
+    return b" ".join(piece for piece in pieces if not piece.isascii())
+
+
 def _is_utf8(data: bytes) -> bool:
     try:
         return "\0" not in data.decode()
     except UnicodeError:
         return False
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """Whether it is UTF-8 but for a stray byte or two. chardet would read it as a code page."""
+    if _is_utf8(data) or b"\0" in data:
+        return False
+    non_ascii = [char for char in data.decode(errors="replace") if not char.isascii()]
+    return non_ascii.count("\ufffd") < len(non_ascii) / 3
 
 
 def _not_text() -> InputError:

@@ -7,7 +7,7 @@ from cyberbrain.text.charset import decode, decode_expecting_utf8
 from cyberbrain.text.display import one_line, visible
 from cyberbrain.text.terms import terms
 
-TOO_SHORT = pytest.mark.xfail(strict=True, reason="chardet needs a few words of one language")
+MIXED_LANGUAGES = pytest.mark.xfail(strict=True, reason="chardet needs a few words of one language")
 
 
 def test_terms_are_stems_characters_and_bigrams():
@@ -22,8 +22,11 @@ def test_terms_are_stems_characters_and_bigrams():
     ("text", "encoding"),
     [
         ("先备份，再迁移。", "gbk"),
-        pytest.param("Use 好 names", "gbk", marks=TOO_SHORT),
-        pytest.param("Déjà vu — “naïve” Größe", "cp1252", marks=TOO_SHORT),
+        ("Use 好 names", "gbk"),
+        ("Clear the 仓库 before each release.", "gbk"),
+        ("Run 未知pytest任何 first", "gbk"),
+        ("utiliser la stratégie de mise à jour par fusion", "cp1252"),
+        pytest.param("Déjà vu — “naïve” Größe", "cp1252", marks=MIXED_LANGUAGES),
         ("Use 好的命名 for tests", "gbk"),
         ("Exécuter les tests — c’est déjà “prévu”", "cp1252"),
         ("Größe", "cp1252"),
@@ -51,6 +54,8 @@ def test_usual_encodings_are_recognised(text, encoding):
 @example("Red is \x1b[31m, and \x1b$B switches \x1b(B")
 @example("~{<:Ky2;S{#,~} and +ZeVnLIqe-")
 @example('<meta charset="gbk"> 配权限')
+@example('<meta charset="utf-16"> comes first.')
+@example('<?xml version="1.0" encoding="utf-16-le"?> ')
 @settings(deadline=None)
 def test_any_utf8_text_is_read_as_it_is(decoder, text):
     assert decoder(text.encode()) == text
@@ -67,10 +72,15 @@ def test_utf8_that_stops_within_a_character_is_refused(lost):
         decode("先备份再迁移然后验证".encode()[:-lost])
 
 
-def test_chinese_utf8_with_a_stray_byte_is_refused():
-    half = "先备份再迁移然后验证。".encode() * 5
-    with pytest.raises(InputError, match="UTF-8"):
-        decode(half + b"\xe9 " + half)
+@pytest.mark.parametrize("stray", [b"\xe9", b"\x92", b"\xa0", b"\xb7"])
+@pytest.mark.parametrize(
+    "text",
+    ["先备份再迁移，然后验证。", "Use the café’s account — it’s free.", "Всегда запускай тесты"],
+)
+def test_utf8_with_a_stray_byte_anywhere_is_refused(text, stray):
+    for position in range(len(text) + 1):
+        with pytest.raises(InputError, match="save it as UTF-8"):
+            decode(text[:position].encode() + stray + text[position:].encode())
 
 
 def test_hidden_characters_are_spelled_out():
