@@ -452,7 +452,7 @@ class Brain:
         self, report: str, *, agent: str | None = None, project: str | None = None
     ) -> builtins.list[cyberbrain.Proposal]:
         """Have the configured model draw lessons from a run report's text, and propose them."""
-        from cyberbrain.dream import learn
+        from cyberbrain.dream.run_reports import learn
 
         lessons = learn(self._connection.own, self._model(), report, agent=agent, project=project)
         return self._dream_after(lessons, approved=sum(p.status == "approved" for p in lessons))
@@ -460,7 +460,7 @@ class Brain:
     @_verb
     def dream(self, *, dry_run: bool = False) -> cyberbrain.DreamReport:
         """Fade unused memories, propose fusions of fragments, and flag what needs a person."""
-        from cyberbrain.dream import dream
+        from cyberbrain.dream.run import dream
         from cyberbrain.llm import configured_model
 
         model = configured_model(self._connection.settings)

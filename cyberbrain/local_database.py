@@ -32,7 +32,9 @@ class LocalDatabase:
 
         Return how many rows each changed, or nothing if it could not be saved at once.
         """
-        return [changed for changed, _ in self._run(statement, rows)] if rows else []
+        if not rows:
+            return []
+        return [changed for changed, _ in self._run(statement, rows)]
 
     def _run(self, statement: str, rows: Sequence[Sequence[object]]) -> list[tuple[int, list[Any]]]:
         try:

@@ -36,4 +36,6 @@ def start_detached(arguments: Sequence[str], variables: Mapping[str, str] | None
 
 def _absolute_home() -> dict[str, str]:
     folder = os.environ.get("CYBERBRAIN_HOME")
-    return {"CYBERBRAIN_HOME": str(Path(folder).expanduser().absolute())} if folder else {}
+    if not folder:
+        return {}
+    return {"CYBERBRAIN_HOME": str(Path(folder).expanduser().absolute())}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from cyberbrain.catalog import database, generated, updater
 from cyberbrain.catalog.index import Index
-from cyberbrain.catalog.rows import SECRET_PROBLEM, row_of_file
+from cyberbrain.catalog.rows import holds_secret, row_of_file
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import repo_paths
 from cyberbrain.domain.codec import likely_slips
@@ -171,7 +171,7 @@ def _bad_files(index: Index) -> Iterator[Finding]:
             yield Finding(
                 "duplicate-id", message, "Give it an `id` of its own, or delete it.", path
             )
-        elif row["problem"].startswith(SECRET_PROBLEM):
+        elif holds_secret(row):
             yield Finding("secret", f"{path} is withheld: {row['problem']}.", _REMOVE_SECRET, path)
         else:
             message = f"{path} is skipped: {one_line(row['problem'])}."

@@ -25,20 +25,22 @@ over a line whose `status` is set, or whose `agents` or `projects` leave you out
 
 
 def outdated_files(index: Index) -> dict[str, bytes | None]:
-    """What must be written for the generated files to agree with the index."""
+    """Return the generated files that differ from the index. None means one to delete."""
     wanted = {
         repo_paths.shard_path(shard): index.shard_text(shard) for shard in index.touched_shards()
     }
     wanted[repo_paths.CATALOG_PAGE] = catalog_page(index).encode()
-    return {
-        path: data or None
-        for path, data in wanted.items()
-        if index.blob(path) != (blob_sha(data) if data else None)
-    }
+    outdated: dict[str, bytes | None] = {}
+    for path, data in wanted.items():
+        if data and index.blob(path) != blob_sha(data):
+            outdated[path] = data
+        elif not data and index.blob(path):
+            outdated[path] = None
+    return outdated
 
 
 def catalog_page(index: Index) -> str:
-    """Every active memory while they fit; then the always-on ones, the top tags and a method."""
+    """Render `CATALOG.md`: every active memory, or if they are too many, the way to find them."""
     count = index.size()[0]
     title = _title(count)
     if count * _SHORTEST_LINE < _PAGE_BYTES:
@@ -48,7 +50,8 @@ def catalog_page(index: Index) -> str:
     always = sorted((entry.memory for entry in index.labelled("always")), key=lambda m: m.id)
     tags = (f"{_text(shorten(tag, 40))} ({n}), " for tag, n in index.top_tags(_TOP_TAGS).items())
     listed = _while_they_fit(map(_line, always), 11_000)
-    if left_out := len(always) - len(listed):
+    left_out = len(always) - len(listed)
+    if left_out:
         listed.append(f'- {left_out} more: search `catalog/` for `"always":true`.\n')
     sections = {"Always on": "".join(listed), "Top tags": "".join(_while_they_fit(tags, 3000))}
     parts = [
@@ -71,14 +74,17 @@ def _title(count: int) -> str:
 def _while_they_fit(lines: Iterable[str], room: int) -> list[str]:
     kept = []
     for line in lines:
-        if (room := room - len(line.encode())) < 0:
+        room -= len(line.encode())
+        if room < 0:
             break
         kept.append(line)
     return kept
 
 
 def _line(memory: Memory) -> str:
-    notes = [memory.kind, *(["always"] if memory.always else [])]
+    notes: list[str] = [memory.kind]
+    if memory.always:
+        notes.append("always")
     if memory.is_scoped:
         notes.append(f"only {memory.scope}")
     if memory.expires:

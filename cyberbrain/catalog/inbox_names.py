@@ -33,6 +33,8 @@ class Waiting:
 
     @cached_property
     def _files(self) -> dict[str, str]:
-        tree = self._snapshot.store.tree(self._head) if self._head else {}
+        if not self._head:
+            return {}
+        tree = self._snapshot.store.tree(self._head)
         found = ((_CANDIDATE_FILE.fullmatch(path), blob) for path, blob in tree.items())
         return {match[2]: blob for match, blob in found if match}

@@ -33,21 +33,20 @@ class Entry(NamedTuple):
 
 
 class Index:
-    """Memories come without their bodies. Use it inside one transaction."""
+    """Queries the local index, inside one transaction. Memories come without their bodies."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
     def meta(self, key: str) -> Any:
-        found = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return found[0] if found else None
+        return self._value("SELECT value FROM meta WHERE key = ?", key)
 
     def blob(self, path: str) -> str | None:
-        found = self.db.execute("SELECT blob FROM files WHERE path = ?", (path,)).fetchone()
-        return found[0] if found else None
+        blob: str | None = self._value("SELECT blob FROM files WHERE path = ?", path)
+        return blob
 
     def blobs(self, paths: Iterable[str]) -> dict[str, str]:
-        """Those of the paths that exist."""
+        """Return the blob SHA of each of the paths that exists."""
         query = f"SELECT path, blob FROM files WHERE path {_ANY_OF}"
         return dict(self.db.execute(query, (_as_json(paths),)))
 
@@ -69,7 +68,9 @@ class Index:
         seen = set()
         while heir and heir.status == "consolidated":
             seen.add(heir.id)
-            heir = None if heir.merged_into in seen else self.get(heir.merged_into or "")
+            if heir.merged_into in seen:
+                return None
+            heir = self.get(heir.merged_into or "")
         return heir
 
     def at_path(self, path: str) -> Memory | None:
@@ -77,18 +78,20 @@ class Index:
 
     def row(self, path: str, blob: str) -> Row | None:
         """The row of a file, if the file is at that version."""
-        found = self.db.execute("SELECT line FROM rows WHERE path = ?", (path,)).fetchone()
-        row = parse_line(found[0]) if found else {}
+        line = self._value("SELECT line FROM rows WHERE path = ?", path)
+        if line is None:
+            return None
+        row = parse_line(line)
         return row if row.get("blob") == blob else None
 
     def memories(self, status: str | None = "active") -> Iterator[Memory]:
-        """In order of id; with a `status` of None, all of them."""
+        """Yield the memories of a status, or with None of any, in order of id."""
         if status is None:
             return self._memories("id IS NOT NULL ORDER BY id")
         return self._memories("status = ? ORDER BY id", status)
 
     def with_digest(self, digest: str) -> list[Memory]:
-        """Exact duplicates, the active ones first."""
+        """Return the memories with this `content_hash`, the active ones first."""
         return list(self._memories("digest = ? ORDER BY status, path", digest))
 
     def from_origin(self, prefix: str) -> list[Memory]:
@@ -125,8 +128,12 @@ class Index:
 
     def labelled(self, kind: str, keys: Iterable[str] | None = None) -> Iterator[Entry]:
         """Active memories with a label: `always`, `step`, `tag` or `trigger`."""
-        labels = "labels WHERE kind = ?" if keys is None else _BY_KEYS.format("labels")
-        values = [kind] if keys is None else [_as_json(keys), kind]
+        if keys is None:
+            labels = "labels WHERE kind = ?"
+            values = [kind]
+        else:
+            labels = _BY_KEYS.format("labels")
+            values = [_as_json(keys), kind]
         query = f"SELECT {_ENTRY} FROM rows WHERE n IN (SELECT n FROM {labels})"
         return map(Entry._make, self.db.execute(query, values))
 
@@ -135,8 +142,8 @@ class Index:
 
     def last_row_at(self, commit: str) -> int | None:
         """The highest row number at a commit that was indexed lately, or else None."""
-        found = self.db.execute("SELECT last_row FROM heads WHERE sha = ?", (commit,)).fetchone()
-        return found[0] if found else None
+        last_row: int | None = self._value("SELECT last_row FROM heads WHERE sha = ?", commit)
+        return last_row
 
     def postings(self, terms: Iterable[str]) -> dict[str, list[int]]:
         """For each term, the `n` of every active memory that has it."""
@@ -159,6 +166,11 @@ class Index:
 
     def touched_shards(self) -> list[str]:
         return [shard for (shard,) in self.db.execute("SELECT shard FROM touched_shards")]
+
+    def _value(self, query: str, key: str) -> Any:
+        """Return the one value that the query selects, or None if there is no such row."""
+        found = self.db.execute(query, (key,)).fetchone()
+        return found[0] if found else None
 
     def _memories(self, condition: str, *values: str) -> Iterator[Memory]:
         found = self.db.execute(f"SELECT id, line FROM rows WHERE {condition}", values)

@@ -13,13 +13,14 @@ from cyberbrain.text.terms import is_cjk, terms
 
 # Raise this when a file would now give another row. Older rows are then parsed afresh.
 GENERATOR = 2
-SECRET_PROBLEM = "it holds a secret"
-SECRET_NAME_PROBLEM = f"{SECRET_PROBLEM} in its name"
+_SECRET_PROBLEM = "it holds a secret"
+SECRET_NAME_PROBLEM = f"{_SECRET_PROBLEM} in its name"
 
 _MAX_KEYWORDS = 32
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _TYPES: dict[str, type | tuple[type, ...]] = {
-    **{key: str if DEFAULTS[key] is None else type(DEFAULTS[key]) for key in HEADER_KEYS},
+    **{key: type(DEFAULTS[key]) for key in HEADER_KEYS},
+    **{key: str for key in HEADER_KEYS if DEFAULTS[key] is None},
     **dict.fromkeys(("path", "blob", "digest", "problem", "keywords"), str),
     "cost": (int, float),
     "tokens": int,
@@ -37,15 +38,23 @@ def row_of_file(path: str, blob: str, data: bytes) -> Row:
     try:
         if find_secrets(path):
             raise InputError(SECRET_NAME_PROBLEM)
-        if found := find_secrets(stored_text(data)):
-            raise InputError(f"{SECRET_PROBLEM} ({found[0].rule}, line {found[0].line})")
+        found = find_secrets(stored_text(data))
+        if found:
+            raise InputError(f"{_SECRET_PROBLEM} ({found[0].rule}, line {found[0].line})")
         memory = parse_memory(data, path, blob)
-        # YAML escapes can hide from a scan of the file what the parsed text then shows.
-        if b"\\" in data and (found := find_secrets(memory.summary)):
-            raise InputError(f"{SECRET_PROBLEM} ({found[0].rule}, in its summary)")
+        if b"\\" in data:
+            # YAML escapes can hide from a scan of the file what the parsed text then shows.
+            found = find_secrets(memory.summary)
+        if found:
+            raise InputError(f"{_SECRET_PROBLEM} ({found[0].rule}, in its summary)")
     except InputError as error:
         return {"problem": str(error), "path": path, "blob": blob, "generator": GENERATOR}
     return row_of(memory)
+
+
+def holds_secret(row: Row) -> bool:
+    """Whether the row is of a file that is withheld. Its `problem` is part of the stored format."""
+    return str(row.get("problem", "")).startswith(_SECRET_PROBLEM)
 
 
 def row_of(memory: Memory) -> Row:
@@ -80,7 +89,9 @@ def load_rows(shard: bytes) -> Iterator[Row]:
 
 
 def _is_sound(row: Row) -> bool:
-    needed = {"path", "blob"} if "problem" in row else {"path", "blob", "id", "summary", "digest"}
+    needed = {"path", "blob"}
+    if "problem" not in row:
+        needed |= {"id", "summary", "digest"}
     return needed <= row.keys() and all(
         isinstance(value, _TYPES.get(key, ()))
         and (not isinstance(value, list) or all(isinstance(item, str) for item in value))
@@ -94,6 +105,12 @@ def _keywords(memory: Memory) -> str:
     counts = Counter(
         term for term in terms(memory.body) if 1 < len(term) <= 40 and term not in known
     )
-    # Among equals a longer word tells more; a CJK bigram is worth about five letters.
-    ranked = sorted(counts, key=lambda t: (-counts[t], -(5 if is_cjk(t) else min(len(t), 5))))
+    ranked = sorted(counts, key=lambda term: (-counts[term], -_length_rank(term)))
     return " ".join(sorted(ranked[:_MAX_KEYWORDS]))
+
+
+def _length_rank(term: str) -> int:
+    """Rank a longer word higher, up to five letters, which is what a CJK bigram is worth."""
+    if is_cjk(term):
+        return 5
+    return min(len(term), 5)

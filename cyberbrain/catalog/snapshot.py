@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cyberbrain.catalog.index import Index
-from cyberbrain.catalog.rows import SECRET_PROBLEM, Row
+from cyberbrain.catalog.rows import Row, holds_secret
 from cyberbrain.domain import repo_paths
 from cyberbrain.domain.memory import Memory, split_id
 from cyberbrain.errors import InputError, NextStep, NotFoundError, RefusedError
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Snapshot:
-    """Valid only inside the `Repository.snapshot` block that gave it."""
+    """A store and its index at one commit, valid inside the `Repository.snapshot` block."""
 
     def __init__(
         self, store: Store, index: Index, commit: str, last_row: int | None = None
@@ -45,12 +45,14 @@ class Snapshot:
     def require(self, memory_id: str) -> Memory:
         """The memory of any status, without its body. Raises `NotFoundError`."""
         memory_id = one_line(memory_id)
-        if memory := self.index.get(memory_id.lower()) or self.index.at_path(memory_id):
+        memory = self.index.get(memory_id.lower()) or self.index.at_path(memory_id)
+        if memory:
             return memory
         for _, row in self.index.problem_rows():
             if "problem" in row and repo_paths.stem(row["path"]) == memory_id:
-                error = RefusedError if row["problem"].startswith(SECRET_PROBLEM) else InputError
-                raise error(describe_problems(None, row))
+                if holds_secret(row):
+                    raise RefusedError(describe_problems(None, row))
+                raise InputError(describe_problems(None, row))
         from cyberbrain.secrets import mask_secrets
 
         shown = mask_secrets(memory_id)[:80]
@@ -61,37 +63,41 @@ class Snapshot:
         raise NotFoundError(f"There is no memory {shown!r} at commit {self.commit[:12]}.", step)
 
     def with_bodies(self, memories: Sequence[Memory]) -> list[Memory]:
-        """The same memories, whole. Fragments cost no read."""
-        if not (modules := [memory.version for memory in memories if memory.body_tokens]):
+        """Return the memories with their bodies. One that has none costs no read."""
+        blobs = [memory.version for memory in memories if memory.body_tokens]
+        if not blobs:
             return list(memories)
         from cyberbrain.domain.codec import read_body
 
-        contents = self.read(modules)
-        return [
-            replace(memory, body=read_body(contents[memory.version], memory))
-            if memory.body_tokens
-            else memory
-            for memory in memories
-        ]
+        contents = self.read(blobs)
+        whole = []
+        for memory in memories:
+            if memory.body_tokens:
+                memory = replace(memory, body=read_body(contents[memory.version], memory))
+            whole.append(memory)
+        return whole
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        """Each blob is fetched once, so asking for many ahead of time saves requests."""
+        """Return each blob's bytes. They are kept, so asking for many at once saves requests."""
         wanted = list(blobs)
-        if missing := [blob for blob in wanted if blob not in self._contents]:
+        missing = [blob for blob in wanted if blob not in self._contents]
+        if missing:
             self._contents |= self.store.read(missing)
         return {blob: self._contents[blob] for blob in wanted}
 
     def read_file(self, path: str) -> bytes | None:
         blob = self.index.blob(path)
-        return self.read([blob])[blob] if blob else None
+        if not blob:
+            return None
+        return self.read([blob])[blob]
 
 
 def describe_problems(served_as: str | None, row: Row) -> str:
-    """What to tell a person about an entry of `Index.amiss`."""
+    """Word an entry of `Index.problem_rows` for a person."""
     path = one_line(row["path"])
     if served_as:
         return f"{path} repeats the id {row['id']}, so it is served as {served_as}."
-    if row["problem"].startswith(SECRET_PROBLEM):
+    if holds_secret(row):
         from cyberbrain.secrets import mask_secrets
 
         return f"Withheld {mask_secrets(path)}: {row['problem']}. Run `cyberbrain doctor`."

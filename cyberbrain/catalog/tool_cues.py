@@ -18,7 +18,7 @@ from cyberbrain.text.shell import Command, cue_matches, simple_commands
 _OUTPUT_CHARACTERS = 100_000
 _MAX_COMMANDS = 20
 _MAX_ROWS = 500
-# What more sentences than this mention is too common to tell anything.
+# A command, error or address that more memories than this mention is too common to be a cue.
 _MOST_MENTIONS = 3
 # An error says more about the moment than a command, and a command more than a file.
 _STRENGTHS = {"error": 3, "command": 2, "path": 1}
@@ -39,7 +39,7 @@ class ToolCall(NamedTuple):
         """Return its files, and the words of its commands that look like paths."""
         from cyberbrain.text.globs import paths_in
 
-        return [*self.paths, *paths_in("\n".join(map(_ends, self.commands)))]
+        return [*self.paths, *paths_in("\n".join(map(_start_and_end, self.commands)))]
 
 
 class CueMatch(NamedTuple):
@@ -52,12 +52,16 @@ class CueMatch(NamedTuple):
 
     @property
     def why(self) -> str:
-        return f"mentions {self.cue}" if self.is_mention else f"{self.kind}: {self.cue}"
+        if self.is_mention:
+            return f"mentions {self.cue}"
+        return f"{self.kind}: {self.cue}"
 
     @property
     def strength(self) -> float:
-        """Any cue comes before any mention; then the kind decides, and then the longer text."""
-        rank = _STRENGTHS.get(self.kind, 0) + (0 if self.is_mention else len(_STRENGTHS) + 1)
+        """A sort key: a cue beats a mention, then the kind decides, and then the longer text."""
+        rank = _STRENGTHS.get(self.kind, 0)
+        if not self.is_mention:
+            rank += len(_STRENGTHS) + 1
         return rank + len(self.cue) / (len(self.cue) + 20)
 
 
@@ -78,13 +82,15 @@ def cue_labels(row: _Row) -> set[tuple[str, str]]:
 def find_matches(db: sqlite3.Connection, call: ToolCall) -> list[CueMatch]:
     """Return the strongest match of each active row, whatever its scope."""
     commands = [command for line in call.commands for command in simple_commands(line)]
-    output = _folded("\n".join(map(_ends, call.errors)))
+    output = _folded("\n".join(map(_start_and_end, call.errors)))
     found = [
         *_by_path(db, call.paths),
         *_by_command(db, commands),
         *_by_error(db, output),
         *_by_mentioned_command(db, commands, output),
-        *_by_mentioned_address(db, "\n".join(map(_ends, (*call.addresses, *call.commands)))),
+        *_by_mentioned_address(
+            db, "\n".join(map(_start_and_end, (*call.addresses, *call.commands)))
+        ),
     ]
     found.sort(key=lambda match: match.strength)
     return list({match.n: match for match in found}.values())
@@ -120,7 +126,7 @@ def _by_error(db: sqlite3.Connection, output: str) -> Iterator[CueMatch]:
     for key in keys_within(db, "mentioned error", output):
         if re.search(rf"(?<![a-z0-9]){re.escape(key)}(?![a-z0-9])", output):
             rows = _rows(db, "mentioned error", [key])
-            yield from _if_telling([CueMatch(n, "error", key, is_mention=True) for n, _ in rows])
+            yield from _unless_common([CueMatch(n, "error", key, is_mention=True) for n, _ in rows])
 
 
 def _by_mentioned_address(db: sqlite3.Connection, text: str) -> Iterator[CueMatch]:
@@ -131,7 +137,9 @@ def _by_mentioned_address(db: sqlite3.Connection, text: str) -> Iterator[CueMatc
         parts = address.split("/")
         for key in ("/".join(parts[:length]) for length in range(1, len(parts) + 1)):
             rows = _rows(db, "mentioned address", [key])
-            yield from _if_telling([CueMatch(n, "address", key, is_mention=True) for n, _ in rows])
+            yield from _unless_common(
+                [CueMatch(n, "address", key, is_mention=True) for n, _ in rows]
+            )
 
 
 def _by_mentioned_command(
@@ -151,11 +159,13 @@ def _by_mentioned_command(
             elif "commands" not in row:
                 cues = [cue for cue in written if " " in cue and cue_matches(cue, [command])]
                 found += (CueMatch(n, "command", cue, is_mention=True) for cue in cues[:1])
-        yield from _if_telling(found)
+        yield from _unless_common(found)
 
 
-def _if_telling(matches: list[CueMatch]) -> list[CueMatch]:
-    return matches if len(matches) <= _MOST_MENTIONS else []
+def _unless_common(matches: list[CueMatch]) -> list[CueMatch]:
+    if len(matches) > _MOST_MENTIONS:
+        return []
+    return matches
 
 
 def _rows(db: sqlite3.Connection, kind: str, keys: Iterable[str]) -> list[tuple[int, _Row]]:
@@ -170,7 +180,9 @@ def _rows_with_words(db: sqlite3.Connection, phrase: str) -> list[tuple[int, _Ro
     """Return the rows that have the phrase as it is, by way of its search terms."""
     from cyberbrain.text.terms import terms
 
-    wanted = terms(phrase) if phrase.isascii() else []
+    if not phrase.isascii():
+        return []
+    wanted = terms(phrase)
     if not wanted:
         return []
     found = db.execute(
@@ -188,7 +200,7 @@ def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _ends(text: str) -> str:
+def _start_and_end(text: str) -> str:
     if len(text) <= 2 * _OUTPUT_CHARACTERS:
         return text
     return f"{text[:_OUTPUT_CHARACTERS]}\n{text[-_OUTPUT_CHARACTERS:]}"

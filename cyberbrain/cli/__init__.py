@@ -132,14 +132,19 @@ def main() -> NoReturn:
     except CyberBrainError as error:
         _fail(error, arguments)
     except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        advice = "Check that the disk has room, and the permissions."
-        _fail(StoreError(f"{error.strerror or error}{where}. {advice}"), arguments)
+        _fail(_disk_error(error), arguments)
     except Exception as error:
         if os.environ.get("CYBERBRAIN_DEBUG"):
             raise
         advice = "Run it again with CYBERBRAIN_DEBUG=1, and report what that prints."
         _fail(CyberBrainError(f"This is a bug ({type(error).__name__}). {advice}"), arguments)
+
+
+def _disk_error(error: OSError) -> StoreError:
+    problem = str(error.strerror or error)
+    if error.filename:
+        problem += f" ({error.filename})"
+    return StoreError(f"{problem}. Check that the disk has room, and the permissions.")
 
 
 def _usage_error(error: click.ClickException) -> InputError:

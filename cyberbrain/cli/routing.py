@@ -74,8 +74,10 @@ def print_answer(
 
 
 def _styled(line: str) -> str:
+    if line.startswith("("):
+        return click.style(line, dim=True)
     if not line.startswith("- ["):
-        return click.style(line, dim=True) if line.startswith("(") else line
+        return line
     kind, _, rest = line[2:].partition(" ")
     summary, bracket, about = rest.rpartition(" (")
     return f"- {click.style(kind, fg='cyan')} {summary}{click.style(bracket + about, dim=True)}"

@@ -204,7 +204,9 @@ def _differences(now: Fields, wanted: Memory, document: Document) -> Fields:
         value = getattr(wanted, key)
         if value == now[key]:
             continue
-        changes[key] = None if value == DEFAULTS[key] else value
+        if value == DEFAULTS[key]:
+            value = None  # Removes the key.
+        changes[key] = value
         if _SINGULARS.get(key) in document.fields:
             changes[_SINGULARS[key]] = None
     return changes

@@ -23,7 +23,7 @@ _KEY = re.compile(r"""(["']?)([\w$@][\w .$@/()-]{0,99}?)\1[ \t]*[:：](?!//)[ \t
 _DATE_KEYS = ("created", "updated", "expires")
 
 
-class Entry(NamedTuple):
+class HeaderEntry(NamedTuple):
     """A top-level key as it was typed. The comments above the first key have an empty `key`."""
 
     key: str
@@ -54,7 +54,7 @@ class Document:
 
     fields: dict[str, Any]
     body: str
-    entries: list[Entry]
+    entries: list[HeaderEntry]
     _opening: str = "---\n"
     _closing: str = "---\n"
 
@@ -139,10 +139,10 @@ def _is_prose(header: str) -> bool:
     return not any(map(_KEY.match, content))
 
 
-def _split_entries(header: str, first_line: int) -> list[Entry]:
+def _split_entries(header: str, first_line: int) -> list[HeaderEntry]:
     if len(header.encode(errors="replace")) > MAX_HEADER_BYTES:
         raise InputError("its frontmatter is over the limit of 64 KB; move text to the body")
-    entries = {"": Entry("", first_line, "", "", [])}
+    entries = {"": HeaderEntry("", first_line, "", "", [])}
     last = entries[""]
     for number, line in enumerate(_LINE.findall(header), first_line):
         text = line.lstrip(" \t")
@@ -153,7 +153,7 @@ def _split_entries(header: str, first_line: int) -> list[Entry]:
             key = _key_name(match)
             if key in entries:
                 raise InputError(f"line {number} repeats a key of its frontmatter; remove one")
-            last = Entry(key, number, indent, text[match.end() :].rstrip(), [line])
+            last = HeaderEntry(key, number, indent, text[match.end() :].rstrip(), [line])
             entries[key] = last
         elif is_deeper or not text.strip() or text.startswith("#") or _continues(last, text):
             last.lines.append(line)
@@ -166,7 +166,7 @@ def _key_name(match: re.Match[str]) -> str:
     return match[2].lower().replace("-", "_")
 
 
-def _continues(entry: Entry, text: str) -> bool:
+def _continues(entry: HeaderEntry, text: str) -> bool:
     """Whether a line that is not indented still belongs to the entry's list or quotation."""
     if not entry.key:
         return False
@@ -175,7 +175,7 @@ def _continues(entry: Entry, text: str) -> bool:
     return is_open_quote or text.startswith(("-", "]", "}"))
 
 
-def _load(entries: list[Entry]) -> dict[str, Any]:
+def _load(entries: list[HeaderEntry]) -> dict[str, Any]:
     from cyberbrain.domain.yaml_repair import load_fields
 
     return load_fields({entry.key: entry.value_lines() for entry in entries if entry.key})
@@ -187,7 +187,7 @@ def _dump_entry(key: str, value: Any) -> str:
     return f"{key}: {dump_value(value)}"
 
 
-def _rewrite_entry(entry: Entry, value: Any) -> str:
+def _rewrite_entry(entry: HeaderEntry, value: Any) -> str:
     """The entry's line with a new value, and with the comment that it had."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError

@@ -36,7 +36,10 @@ def headings_in(origin: str | None, memory_id: str, summary: str) -> str:
 
 
 def under(heading: str, summary: str) -> str:
-    return f'Under "{heading}": {summary}' if heading else summary
+    """Put a heading before the summary, as agents are shown it."""
+    if not heading:
+        return summary
+    return f'Under "{heading}": {summary}'
 
 
 def headed_summary(memory: Memory) -> str:

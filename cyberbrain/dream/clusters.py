@@ -11,7 +11,7 @@ from cyberbrain.dream.fusion import fits_in_summary
 from cyberbrain.dream.pair_relations import PairComparer, PairRelation
 from cyberbrain.dream.statements import Statement
 
-_MAX_FACETS = 6
+_MAX_DISTINCT = 6
 _MAX_REPEATS = 40
 # Every subset of a cluster is checked against past rejections, up to this many members.
 _MAX_SUBSETS_OF = 8
@@ -49,7 +49,9 @@ def holders(cluster: Cluster) -> list[Memory]:
 def _declined_among(members: list[Memory], is_declined: IsDeclined) -> set[str]:
     """Return the ids of the largest subset that was declined, so no newcomer brings it back."""
     count = len(members)
-    sizes = range(count, 1, -1) if count <= _MAX_SUBSETS_OF else (count, count - 1, 2)
+    sizes = list(range(count, 1, -1))
+    if count > _MAX_SUBSETS_OF:
+        sizes = [count, count - 1, 2]
     for size in sizes:
         for subset in combinations(members, size):
             if is_declined(subset):
@@ -97,7 +99,7 @@ class _Grouping:
             has_room = len(joined) <= _MAX_REPEATS
             agree = has_room and all(self._may_stand_together(*pair) for pair in pairs)
         else:
-            has_room = self._count_facets(joined) <= _MAX_FACETS
+            has_room = self._count_distinct(joined) <= _MAX_DISTINCT
             agree = has_room and all(self._relation(*pair) >= PairRelation.LOOSE for pair in pairs)
         if not agree:
             return False
@@ -106,13 +108,13 @@ class _Grouping:
         return len({each.heading for each in statements}) == 1 and fits_in_summary(statements)
 
     def _may_stand_together(self, a: int, b: int) -> bool:
-        """False for rival values, which a third and vaguer statement may repeat both of."""
+        """False if two statements conflict or differ in a value, though a third repeats both."""
         relation = self._relation(a, b)
         if relation is PairRelation.UNCLEAR:
             return self._comparer.may_repeat(a, b)
         return relation is not PairRelation.CONFLICT
 
-    def _count_facets(self, group: list[int]) -> int:
+    def _count_distinct(self, group: list[int]) -> int:
         """Count the statements that repeat no earlier one."""
         count = 0
         for place, position in enumerate(group):

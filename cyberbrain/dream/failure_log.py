@@ -8,7 +8,7 @@ from pathlib import Path
 from cyberbrain import log
 from cyberbrain.domain import stamps
 from cyberbrain.errors import CyberBrainError
-from cyberbrain.home import write_private
+from cyberbrain.home import private_file, write_private
 from cyberbrain.llm import ModelError
 
 _KEPT_LINES = 100
@@ -18,7 +18,7 @@ def log_failure(folder: Path, error: Exception) -> None:
     file = folder / "dream.log"
     line = f"{stamps.now()} {_describe(error)}. Run `cyberbrain dream` to see more."
     try:
-        earlier = file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
+        earlier = private_file(file).read_text(encoding="utf-8", errors="replace")
         lines = [*earlier.splitlines(), line]
         write_private(file, "\n".join(lines[-_KEPT_LINES:]))
     except OSError as failure:

@@ -27,7 +27,7 @@ _RIVAL_OVERLAP_WITH_VALUES = 0.5
 
 
 class PairRelation(IntEnum):
-    """The closer, the higher."""
+    """How two statements relate. A higher value is a stronger reason to fuse them."""
 
     CONFLICT = 0
     # Alike, so that it may be a repeat, a contradiction or another subject.
@@ -36,7 +36,7 @@ class PairRelation(IntEnum):
     # Probably of one subject: enough to fuse three statements, but not two.
     LOOSE = 3
     # Different facts about one subject.
-    FACET = 4
+    SAME_SUBJECT = 4
     DUPLICATE = 5
 
 
@@ -89,7 +89,7 @@ class PairComparer:
         shares_tags = len(tags) > 1
         shares_a_word = weight_of(words) >= 1
         if shares_tags and shares_a_word:
-            return PairRelation.FACET
+            return PairRelation.SAME_SUBJECT
         if shares_tags or shares_a_word:
             return PairRelation.LOOSE
         return PairRelation.APART

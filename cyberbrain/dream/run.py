@@ -60,7 +60,7 @@ def dream(repository: Repository, model: Model | None, *, dry_run: bool) -> Drea
 
 
 class _Dream:
-    """No snapshot is open while the model is asked, as that would hold up every writer."""
+    """The steps of one dream. No snapshot is open while the model is asked: writers would wait."""
 
     def __init__(self, repository: Repository, model: Model | None, *, dry_run: bool) -> None:
         self._repository = repository

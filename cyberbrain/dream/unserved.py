@@ -26,7 +26,7 @@ class Unserved(NamedTuple):
 
 
 def find_unserved(snapshot: Snapshot, contents: BrainContents) -> list[Unserved]:
-    """Look in the active fusions that no person has reworded."""
+    """Return the originals whose fusion does not say them, unless a person has reworded it."""
     suspects = [
         Unserved(original, memory)
         for memory in contents.active

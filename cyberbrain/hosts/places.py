@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from cyberbrain.hosts.rows import Agent
+from cyberbrain.hosts.row_types import Agent
 from cyberbrain.hosts.table import AGENTS
 
 _VARIABLE = re.compile(r"\$\{(?P<name>\w+):-(?P<default>[^}]*)\}")

@@ -1,6 +1,6 @@
 """The one table of agents. It is plain data, so that hooks can import it cheaply.
 
-`rows.py` explains each field.
+`row_types.py` explains each field.
 """
 
 from __future__ import annotations
@@ -9,9 +9,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from cyberbrain.errors import InputError
-from cyberbrain.hosts.rows import Agent, AllowRule, AskRules, Hooks, Imports, Servers, Transcripts
-from cyberbrain.hosts.rows import Host as Host
-from cyberbrain.hosts.rows import Moment as Moment
+from cyberbrain.hosts.row_types import (
+    Agent,
+    AllowRule,
+    AskRules,
+    Hooks,
+    Imports,
+    Servers,
+    Transcripts,
+)
+from cyberbrain.hosts.row_types import Host as Host
+from cyberbrain.hosts.row_types import Moment as Moment
 
 _VS_CODES = ("Code", "Code - Insiders", "VSCodium")
 _VS_CODE_CHATS = ("workspaceStorage/*/chatSessions", "globalStorage/emptyWindowChatSessions")

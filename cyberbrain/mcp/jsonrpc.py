@@ -116,5 +116,6 @@ class Channel:
 
 def member(value: object, key: str) -> Json:
     """Return the object under `key`, or an empty one if the peer sent anything else."""
-    found = value.get(key) if isinstance(value, dict) else None
-    return found if isinstance(found, dict) else {}
+    if isinstance(value, dict) and isinstance(value.get(key), dict):
+        return dict(value[key])
+    return {}

@@ -9,27 +9,27 @@ from __future__ import annotations
 from typing import TypedDict
 
 
-class Hit(TypedDict):
+class BriefMemory(TypedDict):
     id: str
     summary: str
 
 
 class Found(TypedDict):
     commit: str
-    items: list[Hit]
+    items: list[BriefMemory]
 
 
-class HitWithBody(Hit):
+class WholeMemory(BriefMemory):
     body: str
 
 
 class Read(TypedDict):
     commit: str
-    items: list[HitWithBody]
+    items: list[WholeMemory]
 
 
 class Planned(TypedDict):
-    steps: list[Hit]
+    steps: list[BriefMemory]
     cost: float
     missing: list[str]
 

@@ -68,7 +68,9 @@ def checked_arguments(tool: str, schema: Json, given: Json) -> Json:
             continue
         if not _fits(value, expected):
             raise InputError(f"{tool} needs `{name}` to be {_describe(expected)}.")
-        arguments[name] = int(value) if expected["type"] == "integer" else value
+        if expected["type"] == "integer":
+            value = int(value)  # It may have come as 5.0.
+        arguments[name] = value
     return arguments
 
 

@@ -12,7 +12,7 @@ from cyberbrain.recall.rank.relevance import ASKED_BAR, HOOK_BARS
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Pins
 from cyberbrain.text.globs import paths_in
-from cyberbrain.text.prompts import own_words
+from cyberbrain.text.typed_words import own_words
 
 LIMIT = 8
 MAX_TASK_CHARACTERS = 20_000

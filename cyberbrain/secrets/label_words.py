@@ -112,4 +112,6 @@ def _kind_at(text: str, word: str, start: int, before: str) -> Kind | None:
 
 def _kind_of_code(before: str) -> Kind | None:
     unlocks = r"(?:recovery|backup|access|security|door|gate|alarm|unlock|safe|pin|2fa|mfa)[-_ ]?$"
-    return "pin" if pattern(unlocks).search(before) else None
+    if pattern(unlocks).search(before):
+        return "pin"
+    return None

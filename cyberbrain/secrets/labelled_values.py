@@ -13,7 +13,7 @@ from cyberbrain.secrets.multiword import (
     find_recovery_phrase,
     find_spaced_value,
 )
-from cyberbrain.secrets.patterns import Hit, pattern
+from cyberbrain.secrets.patterns import RuleMatch, pattern
 from cyberbrain.secrets.shapes import Shape, shape_of
 
 _REACH = 100
@@ -68,13 +68,13 @@ _BEFORE_LABEL = (
 
 
 class _Reach(NamedTuple):
-    """How far a label's value may lie. Later labels take over, so no stretch is read often."""
+    """The range searched for a label's value. It ends at later labels, to keep the scan linear."""
 
     last_start: int
     last_end: int
 
 
-def find_labelled(text: str, lowered: str) -> Iterator[Hit]:
+def find_labelled(text: str, lowered: str) -> Iterator[RuleMatch]:
     """Values that a label calls a secret, and that have the shape of one."""
     labels = list(find_labels(text, lowered))
     inside = range(0)
@@ -127,7 +127,7 @@ def _reaches(labels: list[Label], length: int) -> list[_Reach]:
     return reaches[::-1]
 
 
-def _values_after(text: str, lowered: str, label: Label, reach: _Reach) -> Iterator[Hit]:
+def _values_after(text: str, lowered: str, label: Label, reach: _Reach) -> Iterator[RuleMatch]:
     position = label.end
     if text[position - 1].isascii():
         position = _end_of(r"[\w.-]{0,40}(?<![.-])", text, position)
@@ -148,7 +148,7 @@ def _values_after(text: str, lowered: str, label: Label, reach: _Reach) -> Itera
         link = _link(text, lowered, label, start, quoted=group == "quoted")
         if link and accepts(label.kind, link, value) and not _is_everyday(text, label, link, value):
             end = match.end(group) if group == "quoted" else _bare_end(text, start)
-            yield Hit(_RULE_NAMES[label.kind], start, end)
+            yield RuleMatch(_RULE_NAMES[label.kind], start, end)
             position = max(position, end)
         elif group == "quoted" and " " in value:
             position = start
@@ -206,7 +206,7 @@ def _is_everyday(text: str, label: Label, link: Link, value: str) -> bool:
     return bool(in_slug and pattern(r"(?:[\w-]*-)?[0-9a-f]{6,12}").fullmatch(value))
 
 
-def _value_before(text: str, label: Label) -> Hit | None:
+def _value_before(text: str, label: Label) -> RuleMatch | None:
     """A value that comes first, as in "use X as the password" or "X 是密码"."""
     opening = max(0, label.start - 240)
     lead = text[max(0, label.start - 70) : label.start]
@@ -226,5 +226,5 @@ def _value_before(text: str, label: Label) -> Hit | None:
     else:
         is_secret = shape in _STRONG
     if is_secret:
-        return Hit(_RULE_NAMES[label.kind], *match.span(1))
+        return RuleMatch(_RULE_NAMES[label.kind], *match.span(1))
     return None

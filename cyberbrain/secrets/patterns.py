@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 
-class Hit(NamedTuple):
+class RuleMatch(NamedTuple):
     """A rule's match, at `text[start:end]` of the normalised text."""
 
     rule: str

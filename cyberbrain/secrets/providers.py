@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from itertools import filterfalse
 
-from cyberbrain.secrets.patterns import Hit, pattern
+from cyberbrain.secrets.patterns import RuleMatch, pattern
 from cyberbrain.secrets.shapes import is_name, is_placeholder
 
 _SHORTEST = 16
@@ -167,7 +167,7 @@ def long_words(text: str) -> str:
     return " ".join(filterfalse(pattern(_EVERYDAY).fullmatch, words))
 
 
-def find_provider_tokens(text: str, suspects: str) -> Iterator[Hit]:
+def find_provider_tokens(text: str, suspects: str) -> Iterator[RuleMatch]:
     """Tokens with a known prefix, apart from placeholders and names that happen to start alike."""
     if not suspects:
         return
@@ -175,7 +175,7 @@ def find_provider_tokens(text: str, suspects: str) -> Iterator[Hit]:
         rule, tail = _BY_PREFIX[prefix]
         for match in pattern(f"{_opening(prefix)}({tail})").finditer(text):
             if not is_placeholder(match[1]) and not is_name(match[1]):
-                yield Hit(rule, *match.span())
+                yield RuleMatch(rule, *match.span())
 
 
 def _opening(prefix: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cyberbrain.errors import SecretError
 from cyberbrain.secrets.labelled_values import find_labelled
 from cyberbrain.secrets.normal_form import normalise, origin_finder
-from cyberbrain.secrets.patterns import Hit, pattern
+from cyberbrain.secrets.patterns import RuleMatch, pattern
 from cyberbrain.secrets.providers import find_provider_tokens, long_words
 from cyberbrain.secrets.syntax import find_in_syntax, find_unprefixed_tokens
 from cyberbrain.secrets.tables import find_in_tables
@@ -16,7 +16,7 @@ _MASK = "[redacted]"
 _MEDIA = r"data:(?:image|audio|video|font)/[\w.+-]{1,40};base64,[A-Za-z0-9+/=]++"
 
 
-class Finding(NamedTuple):
+class Secret(NamedTuple):
     """Where a secret is: `text[start:end]`, beginning on `line` (counted from 1)."""
 
     rule: str
@@ -25,25 +25,25 @@ class Finding(NamedTuple):
     end: int
 
 
-def find_secrets(text: str) -> list[Finding]:
+def find_secrets(text: str) -> list[Secret]:
     """Every secret in the text, in order and without overlaps. Takes time linear in its length."""
-    hits = _hits(_without_media(normalise(text)))
-    if not hits:
+    matches = _matches(_without_media(normalise(text)))
+    if not matches:
         return []
     origin = origin_finder(text)
-    findings: list[Finding] = []
+    secrets: list[Secret] = []
     line = 1
     counted = 0
-    for hit in sorted(hits, key=lambda hit: hit.start):
-        start = origin(hit.start)
-        end = origin(hit.end)
-        if findings and start < findings[-1].end:
-            findings[-1] = findings[-1]._replace(end=max(end, findings[-1].end))
+    for match in sorted(matches, key=lambda match: match.start):
+        start = origin(match.start)
+        end = origin(match.end)
+        if secrets and start < secrets[-1].end:
+            secrets[-1] = secrets[-1]._replace(end=max(end, secrets[-1].end))
             continue
         line += text.count("\n", counted, start)
         counted = start
-        findings.append(Finding(hit.rule, line, start, end))
-    return findings
+        secrets.append(Secret(match.rule, line, start, end))
+    return secrets
 
 
 def refuse_secrets(text: str, where: str) -> None:
@@ -52,12 +52,12 @@ def refuse_secrets(text: str, where: str) -> None:
     `where` names the text for the reader, as in "the summary". The message gives that, the rule
     and the line, and never the value, even if `where` holds it.
     """
-    findings = find_secrets(text)
-    if not findings:
+    secrets = find_secrets(text)
+    if not secrets:
         return
-    places = "; ".join(f"rule {found.rule}, line {found.line}" for found in findings[:3])
-    if len(findings) > 3:
-        places += f"; and {len(findings) - 3} more"
+    places = "; ".join(f"rule {found.rule}, line {found.line}" for found in secrets[:3])
+    if len(secrets) > 3:
+        places += f"; and {len(secrets) - 3} more"
     raise SecretError(
         f"Found what looks like a secret in {mask_secrets(where)} ({places}). "
         'Say where it is kept instead, as in "the password is in the team vault" or '
@@ -69,9 +69,9 @@ def mask_secrets(text: str) -> str:
     """The text with `[redacted]` in place of each secret."""
     kept = []
     position = 0
-    for finding in find_secrets(text):
-        kept.append(text[position : finding.start])
-        position = finding.end
+    for secret in find_secrets(text):
+        kept.append(text[position : secret.start])
+        position = secret.end
     return _MASK.join([*kept, text[position:]])
 
 
@@ -82,7 +82,7 @@ def _without_media(text: str) -> str:
     return pattern(_MEDIA).sub(lambda match: " " * len(match[0]), text)
 
 
-def _hits(text: str) -> list[Hit]:
+def _matches(text: str) -> list[RuleMatch]:
     """Every rule's matches. Specific rules come first, as the first at a place names it."""
     lowered = text.lower()
     suspects = long_words(text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from cyberbrain.secrets.patterns import Hit, pattern
+from cyberbrain.secrets.patterns import RuleMatch, pattern
 from cyberbrain.secrets.shapes import is_name, is_placeholder, shape_of
 
 
@@ -192,7 +192,7 @@ _TOKEN_RULES: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
 _CUES = frozenset(cue for _, cues, _, _ in _RULES for cue in cues.split())
 
 
-def find_in_syntax(text: str, lowered: str) -> Iterator[Hit]:
+def find_in_syntax(text: str, lowered: str) -> Iterator[RuleMatch]:
     """Secrets in the places that a format or a command keeps for them."""
     present = {cue for cue in _CUES if cue in lowered}
     if present:
@@ -201,14 +201,16 @@ def find_in_syntax(text: str, lowered: str) -> Iterator[Hit]:
                 yield from _matches(rule, source, accepts, text)
 
 
-def find_unprefixed_tokens(text: str, suspects: str) -> Iterator[Hit]:
+def find_unprefixed_tokens(text: str, suspects: str) -> Iterator[RuleMatch]:
     """Tokens known by their layout, and those of providers that are not listed."""
     if pattern(_LONG_RUN).search(suspects):
         for rule, source, accepts in _TOKEN_RULES:
             yield from _matches(rule, source, accepts, text)
 
 
-def _matches(rule: str, source: str, accepts: Callable[[str], bool], text: str) -> Iterator[Hit]:
+def _matches(
+    rule: str, source: str, accepts: Callable[[str], bool], text: str
+) -> Iterator[RuleMatch]:
     for match in pattern(source).finditer(text):
         if accepts(match["value"]):
-            yield Hit(rule, *match.span("value"))
+            yield RuleMatch(rule, *match.span("value"))

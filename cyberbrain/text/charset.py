@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 
 from cyberbrain import log
@@ -80,7 +81,8 @@ def guessed_encoding(data: bytes) -> str | None:
 def encode_like(text: str, original: bytes) -> bytes:
     """Encode as the stored file `original` was; as UTF-8 if that would not read back the same."""
     if _is_utf8(original):
-        return text.encode("utf-8-sig" if original.startswith(b"\xef\xbb\xbf") else "utf-8")
+        mark = BOM_UTF8 if original.startswith(BOM_UTF8) else b""
+        return mark + text.encode()
     with suppress(UnicodeError, InputError):
         data = text.encode(detect_encoding(original))
         if decode_expecting_utf8(data) == text:

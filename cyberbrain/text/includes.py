@@ -18,7 +18,9 @@ def included_by(path: Path, text: str) -> dict[str, Path]:
     for is followed: its own, or the one that holds its `.claude`.
     """
     folder = Path(os.path.normpath(path.absolute())).parent
-    limit = folder.parent if folder.name.startswith(".") else folder
+    limit = folder
+    if folder.name.startswith("."):
+        limit = folder.parent
     names = (found["name"] for found in _MENTION.finditer(text) if found["name"])
     files = {
         name: Path(os.path.normpath(folder / os.path.expanduser(name)))  # noqa: PTH111

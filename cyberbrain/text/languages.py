@@ -26,7 +26,9 @@ def language_of(text: str) -> str | None:
     english = sum(word in STOP_WORDS for word in spelt)
     if english >= len(spelt) / 4:
         return None
-    found = set(spelt) if text.isascii() else {*spelt, *terms(text, stemmed=False)}
+    found = set(spelt)
+    if not text.isascii():
+        found.update(terms(text, stemmed=False))
     needed = max(_FEWEST_ASCII_WORDS, english + 1, _LEAST_SHARE * len(found))
     # Chinese characters alone do not make a text Japanese.
     found = {word for word in found if not "\u3400" <= word < "\ua000"} & _all_grammar_words()
@@ -34,7 +36,9 @@ def language_of(text: str) -> str | None:
         return None
     votes = {language: _votes(found & listed) for language, listed in _grammar_words().items()}
     language = max(votes, key=votes.__getitem__)
-    return language if votes[language] >= needed else None
+    if votes[language] < needed:
+        return None
+    return language
 
 
 def _votes(grammar_words: set[str]) -> int:

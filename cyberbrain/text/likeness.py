@@ -7,11 +7,12 @@ decide that a statement need not be served.
 from __future__ import annotations
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Literal
 
 from cyberbrain.text.literals import literals_in
-from cyberbrain.text.terms import STOP_WORDS, is_cjk, normalise, terms
+from cyberbrain.text.terms import STOP_WORDS, is_cjk, terms
 from cyberbrain.text.wording import Wording, kind_of, read_wording, weight_of
 
 Relation = Literal["duplicate", "conflict", "related"]
@@ -232,4 +233,8 @@ def _term_set(sentence: str) -> frozenset[str]:
     return frozenset(terms(sentence))
 
 
-_normalised = lru_cache(maxsize=16384)(normalise)
+@lru_cache(maxsize=16384)
+def _normalised(text: str) -> str:
+    """As `terms.normalise`, but accents stay: they may be all that tells two words apart."""
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    return " ".join(folded.split()).rstrip(" .!。")

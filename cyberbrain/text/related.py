@@ -28,16 +28,25 @@ def look_up(terms: Iterable[str]) -> dict[str, Word]:
 
 
 def _word(grade: str = "-", *near: str) -> Word:
-    uncommonness = None if grade == "-" else int(grade) / 9
-    return Word(uncommonness, {other[1:]: int(other[0]) / 9 for other in near})
+    """Parse a line's fields. The grade, and the first character of each near word, is 0 to 9."""
+    closeness = {other[1:]: int(other[0]) / 9 for other in near}
+    if grade == "-":
+        return Word(None, closeness)
+    return Word(int(grade) / 9, closeness)
 
 
 def _find(table: mmap, term: str) -> str:
-    key, low, high = f"{term}\t".encode(), 0, len(table)
+    """Return the rest of the term's line, or "" if it has none."""
+    key = f"{term}\t".encode()
+    low = 0
+    high = len(table)
     while low < high:
         start = table.rfind(b"\n", 0, (low + high) // 2) + 1
         line = table[start : table.find(b"\n", start)]
         if line.startswith(key):
             return line[len(key) :].decode()
-        low, high = (start + len(line) + 1, high) if line < key else (low, start)
+        if line < key:
+            low = start + len(line) + 1
+        else:
+            high = start
     return ""

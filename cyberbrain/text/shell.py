@@ -68,6 +68,8 @@ def _normalised(words: list[str]) -> Command:
     program = words[0].strip("'\"").replace("\\", "/").rpartition("/")[2]
     command = [program.lower().removesuffix(".exe")]
     for word in words[1:]:
-        parts = word.split("=", 1) if word.startswith("-") else [word]
+        parts = [word]
+        if word.startswith("-"):
+            parts = word.split("=", 1)
         command += (part for part in parts if part and "'" not in part and '"' not in part)
     return command

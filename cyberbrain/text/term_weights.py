@@ -11,6 +11,7 @@ from cyberbrain.text.related import Word
 from cyberbrain.text.terms import STOP_CHARACTERS, is_cjk, is_unspaced_alphabet
 
 _EVERYDAY_WEIGHT = 0.45
+_BIGRAM_WEIGHT = 0.6
 _SLIGHT_SHARE = _EVERYDAY_WEIGHT**2
 # A Chinese word of two characters gives three terms, and should count as about one.
 _CHARACTER_SHARE = 0.25
@@ -54,8 +55,12 @@ def is_everyday(term: str) -> bool:
 
 def weight(term: str) -> float:
     """Return the term's weight in a BM25 score."""
-    bigram = 0.6 if len(term) == 2 and is_cjk(term) else 1
-    return bigram * (_EVERYDAY_WEIGHT if term in _EVERYDAY else 1)
+    result = 1.0
+    if len(term) == 2 and is_cjk(term):
+        result *= _BIGRAM_WEIGHT
+    if term in _EVERYDAY:
+        result *= _EVERYDAY_WEIGHT
+    return result
 
 
 @lru_cache(maxsize=4096)
@@ -67,8 +72,9 @@ def word_share(term: str) -> float:
         return _SLIGHT_SHARE if term in _EVERYDAY else 1.0
     share = _BIGRAM_SHARE if len(term) == 2 else _CHARACTER_SHARE
     # A bigram with a particle in it is no word, but the seam between two.
-    is_slight = term in _EVERYDAY or any(map(_is_particle, term))
-    return share * (_SLIGHT_SHARE if is_slight else 1)
+    if term in _EVERYDAY or any(map(_is_particle, term)):
+        share *= _SLIGHT_SHARE
+    return share
 
 
 def telling_share(term: str, word: Word) -> float:
@@ -78,7 +84,9 @@ def telling_share(term: str, word: Word) -> float:
     if is_cjk(term):
         if len(term) == 1:
             return word_share(term) * _LONE_CHARACTER
-        return word_share(term) * (_KNOWN_PAIR if word.near else 1)
+        if word.near:
+            return word_share(term) * _KNOWN_PAIR
+        return word_share(term)
     if term.isdigit() or len(term) == 1:
         return _NUMBER_OR_LETTER
     if word.uncommonness is None:

@@ -163,11 +163,6 @@ def without_stop_words(phrase: list[str]) -> list[str]:
     return [token for token in phrase if token not in STOP_WORDS and token not in STOP_CHARACTERS]
 
 
-def units(text: str) -> list[str]:
-    """Return the text's `tokens` without stop words."""
-    return without_stop_words(tokens(text))
-
-
 def estimate_tokens(text: str) -> int:
     """A cautious count of model tokens: four ASCII characters, or one of any other, to each."""
     narrow = len(text.encode("ascii", "ignore"))

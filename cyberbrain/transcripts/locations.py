@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cyberbrain.errors import InputError
 from cyberbrain.hosts.places import locate
-from cyberbrain.hosts.rows import Agent, Transcripts
+from cyberbrain.hosts.row_types import Agent, Transcripts
 from cyberbrain.hosts.table import AGENTS, canonical_agent
 
 SCANNED_AGENTS = {name: agent for name, agent in AGENTS.items() if agent.transcripts is not None}

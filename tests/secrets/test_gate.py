@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from benchmarks.secret_rules import fill
 from cyberbrain.errors import SecretError
-from cyberbrain.secrets import Finding, find_secrets, mask_secrets, refuse_secrets
+from cyberbrain.secrets import find_secrets, mask_secrets, refuse_secrets
+from cyberbrain.secrets.scanner import Secret
 
 
 def templates(name):
@@ -55,7 +56,7 @@ def test_the_luck_of_the_draw_hardly_matters(template):
 
 def test_a_finding_gives_the_rule_line_and_place():
     text = f"first\nsecond {TOKEN}, third"
-    assert find_secrets(text) == [Finding("github-token", 2, 13, 13 + len(TOKEN))]
+    assert find_secrets(text) == [Secret("github-token", 2, 13, 13 + len(TOKEN))]
 
 
 def test_two_rules_on_one_value_make_one_finding():

@@ -1,8 +1,8 @@
 import pytest
 
 from cyberbrain.text.languages import GRAMMAR_TABLE, language_of
-from cyberbrain.text.prompts import own_words
 from cyberbrain.text.terms import TRADITIONAL_TABLE, terms
+from cyberbrain.text.typed_words import own_words
 from scripts import build_language_tables
 
 

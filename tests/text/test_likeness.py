@@ -83,6 +83,7 @@ def test_similarity_grows_with_shared_wording():
 
 def test_equal_text_may_differ_in_case_but_not_in_a_literal():
     assert is_same_text("Use  pnpm.", "use PNPM")
+    assert not is_same_text("Chỉ bán vào thứ Hai.", "Chỉ bàn vào thứ Hai.")
     assert not is_same_text("Delete it with -d.", "Delete it with -D.")
 
 

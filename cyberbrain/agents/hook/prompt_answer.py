@@ -22,7 +22,7 @@ from cyberbrain.deadline import OutOfTimeError, run_with_deadline
 from cyberbrain.errors import CyberBrainError
 from cyberbrain.processes import start_detached
 from cyberbrain.recall.answer import Answer, Item
-from cyberbrain.text.prompts import own_words
+from cyberbrain.text.typed_words import own_words
 
 
 class PromptAnswer:

@@ -17,7 +17,7 @@ from cyberbrain.agents.install.edits.toml_array import TomlArray
 from cyberbrain.agents.install.edits.toml_table import TomlTable
 from cyberbrain.agents.install.program import Program
 from cyberbrain.hosts.places import locate
-from cyberbrain.hosts.rows import Host, Servers
+from cyberbrain.hosts.row_types import Host, Servers
 
 Role = Literal["tools", "hooks", "rules", "allow", "instructions"]
 

@@ -13,7 +13,7 @@ from cyberbrain.cli.output import note, print_json, say
 from cyberbrain.text.display import one_line, plural, shorten
 
 if TYPE_CHECKING:
-    from cyberbrain.dream import DreamReport
+    from cyberbrain.dream.report import DreamReport
 
 
 _SHOWN = 10

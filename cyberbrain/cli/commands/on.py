@@ -31,6 +31,9 @@ def on(folder: Path | None, project: str | None, as_json: bool) -> None:
     if as_json:
         print_json({"hooks_off_in": settings.hooks_off_in})
         return
-    say(f"Hooks are on again in {', '.join(lifted)}." if lifted else "Hooks were not off there.")
+    if lifted:
+        say(f"Hooks are on again in {', '.join(lifted)}.")
+    else:
+        say("Hooks were not off there.")
     if settings.hooks_off_in:
         say(f"They are off in {', '.join(settings.hooks_off_in)}.")

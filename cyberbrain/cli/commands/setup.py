@@ -116,9 +116,10 @@ def _choose_hosts(agents: Sequence[str], remove: bool) -> list[Host]:
 
 def _diff(draft: ConfigFile) -> str:
     """Render the change as a diff. Neighbouring lines may hold tokens, so those are masked."""
-    sides = (draft.before, draft.after)
-    old, new = ((text or "").splitlines() for text in sides)
-    old_name, new_name = ("/dev/null" if text is None else str(draft.path) for text in sides)
+    old = (draft.before or "").splitlines()
+    new = (draft.after or "").splitlines()
+    old_name = "/dev/null" if draft.before is None else str(draft.path)
+    new_name = "/dev/null" if draft.after is None else str(draft.path)
     lines = difflib.unified_diff(old, new, old_name, new_name, n=1, lineterm="")
     return "\n".join(shorten(mask_secrets(line), 400) for line in lines)
 
