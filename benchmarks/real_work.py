@@ -19,7 +19,7 @@ from benchmarks.data import brain_with, read_lines, without
 
 _COMMAND = str(Path(sys.executable).with_name("cyberbrain"))
 _CUE_FIELDS = ("commands", "errors", "paths")
-_SERVED_LINE = re.compile(r"^- .* \(([\w:-]+)(?:; has more)?\)$", re.MULTILINE)
+_SERVED_LINE = re.compile(r"^[- ] .* \(([\w:-]+)(?:; has more)?\)$", re.MULTILINE)
 
 
 def run(data: Path) -> dict[str, float]:

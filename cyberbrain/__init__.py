@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         MemoryStatus,
     )
     from cyberbrain.dream.report import Contradiction, Dismissal, DreamReport, Fusion, Restoration
+    from cyberbrain.enrich.report import Enrichment, EnrichReport
     from cyberbrain.errors import (
         BrainWarning,
         ConflictError,
@@ -77,6 +78,8 @@ __all__ = [
     "Diff",
     "Dismissal",
     "DreamReport",
+    "EnrichReport",
+    "Enrichment",
     "Entrance",
     "Exported",
     "FileDiff",
@@ -142,6 +145,7 @@ _EXPORTS_BY_MODULE = {
     "domain.decision": ["Decision"],
     "domain.memory": ["Memory", "MemoryFields", "MemoryKind", "MemorySource", "MemoryStatus"],
     "dream.report": ["Contradiction", "Dismissal", "DreamReport", "Fusion", "Restoration"],
+    "enrich.report": ["Enrichment", "EnrichReport"],
     "errors": [
         "BrainWarning",
         "ConflictError",

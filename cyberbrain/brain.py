@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from cyberbrain.catalog.snapshot import Snapshot
     from cyberbrain.domain.memory import Memory
     from cyberbrain.llm import Model
+    from cyberbrain.recall.hit import Hit
     from cyberbrain.recall.sources import Sources
 
 _P = ParamSpec("_P")
@@ -79,6 +80,13 @@ def _examine_file(snapshot: Snapshot, path: Path, memory: Memory) -> FileVerdict
     from cyberbrain.importers.rewording import examine_file
 
     return examine_file(snapshot, path, memory)
+
+
+def _steps_before(sources: Sources, scope: Scope, hit: Hit, matched: Collection[str]) -> list[Hit]:
+    """Import the planner only when a step is served."""
+    from cyberbrain.plan.prerequisites import steps_before
+
+    return steps_before(sources, scope, hit, matched)
 
 
 class Brain:
@@ -463,8 +471,28 @@ class Brain:
         from cyberbrain.dream.run import dream
         from cyberbrain.llm import configured_model
 
-        model = configured_model(self._connection.settings)
-        return dream(self._connection.own, model, dry_run=dry_run)
+        settings = self._connection.settings
+        model = configured_model(settings)
+        return dream(self._connection.own, model, settings.languages, dry_run=dry_run)
+
+    @_verb
+    def enrich(
+        self,
+        ids: _Names = (),
+        *,
+        languages: _Names = (),
+        again: bool = False,
+        dry_run: bool = False,
+    ) -> cyberbrain.EnrichReport:
+        """Have the configured model propose triggers, cues and steps for memories that lack them.
+
+        A dry run only counts. If the model fails, its earlier answers are kept: see `stopped`.
+        """
+        from cyberbrain.enrich.run import enrich
+
+        model = None if dry_run else self._model()
+        wanted = _as_list(languages) or self._connection.settings.languages
+        return enrich(self._connection.own, model, _as_list(ids), wanted, again=again)
 
     def dream_soon(self) -> bool:
         """Start a background dream if one is due, and return whether it did.
@@ -748,7 +776,7 @@ class Brain:
             check = None
             if not routing.get("at"):
                 check = self._source_check(sources, routing.get("cwd"))
-            answer = route(sources, request, entrance, check)
+            answer = route(sources, request, entrance, _steps_before, check)
             if answer.items:
                 remember_project(local_folder, routing.get("cwd"))
             if not request.explain:

@@ -28,3 +28,7 @@ class Reporter:
     def track(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
         """Yield the items of a loop that may be long."""
         return items
+
+    def track_slow(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
+        """Yield the items of a loop in which each takes seconds, however few they are."""
+        return self.track(items, label, total)

@@ -31,6 +31,9 @@ class Settings:
     notices: bool = True
     # Absolute folders, and names of projects.
     hooks_off_in: list[str] = field(default_factory=list)
+    # Those that the person writes prompts in. If empty, those of the memories are taken.
+    languages: list[str] = field(default_factory=list)
+    model_agent: str | None = None
     model_url: str | None = None
     model_name: str | None = None
     model_key_variable: str | None = None

@@ -132,13 +132,13 @@ def test_bad_settings_are_explained(settings, message):
 def test_a_command_reads_the_prompt_in_an_empty_folder(monkeypatch):
     monkeypatch.delenv("CYBERBRAIN_AUTO_DREAM")
     Path("AGENTS.md").touch()
-    model = running("print(prompt, os.listdir(), os.environ['CYBERBRAIN_AUTO_DREAM'])")
+    model = running("print(prompt.split()[0], os.listdir(), os.environ['CYBERBRAIN_AUTO_DREAM'])")
     assert model.ask("$(你好)") == "$(你好) [] 0"
 
 
 def test_a_failing_command_is_quoted_but_not_in_its_cause():
     with pytest.raises(ModelError, match=r"status 1 \(429 for my words\)") as failure:
-        running("sys.exit('429 for ' + prompt)").ask("my words")
+        running("sys.exit('429 for ' + prompt[:8])").ask("my words")
     assert "my words" not in failure.value.cause
 
 

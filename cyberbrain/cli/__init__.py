@@ -26,6 +26,7 @@ SECTIONS = {
         "edit",
         "retire",
         "rescope",
+        "enrich",
         "dream",
         "dismiss",
         "ui",

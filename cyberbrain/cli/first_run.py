@@ -1,4 +1,4 @@
-"""What `init` offers a person the first time: wire up agents, import, scan, review and recall."""
+"""What `init` offers a person the first time: wire up agents, import, scan, review and enrich."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from cyberbrain.cli.commands.import_ import print_outcome
 from cyberbrain.cli.commands.review import go_through
 from cyberbrain.cli.commands.scan import offer_signals
 from cyberbrain.cli.commands.setup import run_setup
+from cyberbrain.cli.enrich_dialogue import offer_enrich
 from cyberbrain.cli.output import say, warn
 from cyberbrain.cli.section_review import parse_numbers
 from cyberbrain.errors import CyberBrainError
@@ -47,6 +48,7 @@ def welcome(brain: Brain) -> None:
         decisions = plural(len(sections) + len(singles), "decision")
         question = f"Review {plural(len(candidates), 'candidate')} now, in {decisions}?"
         _offer(question, lambda: go_through(brain, candidates))
+    _attempt(lambda: offer_enrich(brain))
     _show_what_agents_get(brain)
 
 

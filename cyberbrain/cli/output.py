@@ -63,7 +63,12 @@ class TerminalReporter(Reporter):
             warn(message)
 
     def track(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
-        if total < _LONG_WORK or not sys.stderr.isatty():
+        if total < _LONG_WORK:
+            return items
+        return self.track_slow(items, label, total)
+
+    def track_slow(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
+        if not sys.stderr.isatty():
             return items
         from rich.console import Console
         from rich.progress import track

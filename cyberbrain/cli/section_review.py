@@ -10,6 +10,7 @@ import click
 from cyberbrain.brain import Brain
 from cyberbrain.cli.candidate_output import print_candidate
 from cyberbrain.cli.output import say, warn
+from cyberbrain.domain.enrichment import ENRICHED_KEYS
 from cyberbrain.domain.memory import AUTHORED_KEYS
 from cyberbrain.domain.origin import heading_of
 from cyberbrain.errors import ConflictError, InputError, SecretError
@@ -120,6 +121,8 @@ class SectionReview:
                 above = heading
             mark = "*" if self._is_always(pending) else " "
             say(f"{number:>3}{mark} {one_line(self._describe(pending))}", err=True)
+            for line in _additions(pending):
+                say(f"       {one_line(line)}", fg="green", err=True)
             for line in _warnings(pending):
                 say(f"       {one_line(line)}", fg="yellow", err=True)
         standing = [p.changes[0].after for p in self._open.values() if self._is_always(p)]
@@ -136,7 +139,7 @@ class SectionReview:
     def _describe(self, pending: Pending) -> str:
         """Return the statement, with whatever else approving it would do."""
         first, *others = pending.changes
-        if not first.after:
+        if not first.after or pending.is_enrichment:
             return pending.summary
         about = []
         if first.action == "retire":
@@ -179,6 +182,21 @@ def _heading(pending: Pending) -> str:
     if not memory or not heading_of(memory):
         return ""
     return f'Under "{heading_of(memory)}":'
+
+
+def _additions(pending: Pending) -> list[str]:
+    """Return a line for each field that an enrichment adds to."""
+    change = pending.changes[0]
+    if not pending.is_enrichment:
+        return []
+    lines = []
+    for key in ENRICHED_KEYS:
+        added = [
+            one for one in getattr(change.after, key) if one not in getattr(change.before, key)
+        ]
+        if added:
+            lines.append(f"{key}: {'; '.join(added)}")
+    return lines
 
 
 def _warnings(pending: Pending) -> list[str]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from cyberbrain.enrich.report import Enrichment
+
 
 @dataclass(frozen=True, kw_only=True)
 class Fusion:
@@ -64,3 +66,4 @@ class DreamReport:
     contradictions: list[Contradiction]
     expired: list[str]
     restorations: list[Restoration] = field(default_factory=list)
+    enrichments: list[Enrichment] = field(default_factory=list)

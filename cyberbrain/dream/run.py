@@ -28,6 +28,8 @@ from cyberbrain.dream.report import DreamReport, Fusion, Restoration
 from cyberbrain.dream.schedule import note_outcome
 from cyberbrain.dream.statements import BrainContents
 from cyberbrain.dream.unserved import Unserved, find_unserved
+from cyberbrain.enrich.report import Enrichment
+from cyberbrain.enrich.run import enrich_a_little
 from cyberbrain.errors import RefusedError
 from cyberbrain.llm import Model
 from cyberbrain.repository import Repository
@@ -39,18 +41,22 @@ from cyberbrain.stores.lock import hold_lock
 _Planned = list[tuple[Candidate, Fusion]]
 
 
-def dream(repository: Repository, model: Model | None, *, dry_run: bool) -> DreamReport:
-    """Fade, propose fusions and flag. A dry run asks the model too, but saves nothing.
+def dream(
+    repository: Repository, model: Model | None, languages: Sequence[str], *, dry_run: bool
+) -> DreamReport:
+    """Fade, propose fusions, flag, and enrich a little.
+
+    A dry run asks the model about fusions too, but saves nothing and does not enrich.
 
     Dreams of one brain take turns on a machine. If the model fails, that is a warning, and the
     dream goes on without it.
     """
     if dry_run:
-        return _Dream(repository, model, dry_run=True).run()
+        return _Dream(repository, model, languages, dry_run=True).run()
     folder = repository.local_folder
     with hold_lock(folder / "dream.lock"):
         try:
-            report = _Dream(repository, model, dry_run=False).run()
+            report = _Dream(repository, model, languages, dry_run=False).run()
         except Exception as error:
             log_failure(folder, error)
             note_outcome(folder, failed=True)
@@ -62,7 +68,16 @@ def dream(repository: Repository, model: Model | None, *, dry_run: bool) -> Drea
 class _Dream:
     """The steps of one dream. No snapshot is open while the model is asked: writers would wait."""
 
-    def __init__(self, repository: Repository, model: Model | None, *, dry_run: bool) -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        model: Model | None,
+        languages: Sequence[str],
+        *,
+        dry_run: bool,
+    ) -> None:
+        self._model = model
+        self._languages = languages
         self._repository = repository
         self._folder = repository.local_folder
         self._reviewer = LlmReviewer(model, self._folder)
@@ -101,7 +116,17 @@ class _Dream:
             contradictions=flags,
             expired=[memory.id for memory in contents.expired],
             restorations=self._propose_restoring(unserved),
+            enrichments=self._enrich(),
         )
+
+    def _enrich(self) -> list[Enrichment]:
+        if not self._model or self._dry_run or self._reviewer.failure:
+            return []
+        report, failure = enrich_a_little(self._repository, self._model, self._languages)
+        if failure:
+            self._repository.reporter.warn(f"{failure} This dream stopped enriching there.")
+            log_failure(self._folder, failure)
+        return report.candidates
 
     def _plan(self, cluster: Cluster, *, may_reword: bool) -> tuple[Candidate, Fusion]:
         members = holders(cluster)

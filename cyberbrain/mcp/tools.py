@@ -203,4 +203,6 @@ def _item_json(item: Item, *, with_body: bool) -> Json:
     keys.append("body" if with_body else "body_tokens")
     if item.heading:
         keys.append("heading")
+    if item.step:
+        keys.append("step")
     return {key: getattr(item, key) for key in keys}

@@ -8,10 +8,11 @@ from itertools import pairwise
 
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError
-from cyberbrain.plan.solver import Step, solve
+from cyberbrain.plan.labels import label_key, step_of
+from cyberbrain.plan.solver import solve
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Sources
-from cyberbrain.text.terms import fold, terms, words
+from cyberbrain.text.terms import terms
 
 # The share of a label's terms that free words must have, and the other way round.
 _MIN_LABEL_COVERED, _MIN_WORDS_COVERED = 0.6, 0.2
@@ -59,12 +60,9 @@ def plan(sources: Sources, scope: Scope, goals: Sequence[str], have: Sequence[st
     meant = {goal: _label_for(goal, known, memories) for goal in goals}
     held = [_label_for(words_, known, {}, exactly=True) for words_ in have]
     solution = solve(
-        [
-            Step(key, frozenset(map(_key, m.needs)), frozenset(map(_key, m.provides)), m.cost)
-            for key, m in sorted(memories.items())
-        ],
-        {_key(label) for label in meant.values()},
-        set(map(_key, held)),
+        [step_of(key, memory) for key, memory in memories.items()],
+        {label_key(label) for label in meant.values()},
+        set(map(label_key, held)),
     )
     spellings = _by_key(goals) | known
     chosen = [(step.id, memories[step.id]) for step in solution.steps]
@@ -80,13 +78,8 @@ def plan(sources: Sources, scope: Scope, goals: Sequence[str], have: Sequence[st
     )
 
 
-def _key(label: str) -> str:
-    """`Paid order`, `paid-order` and `paid_order` are one label."""
-    return " ".join(words(label)) or fold(label)
-
-
 def _by_key(labels: Sequence[str]) -> dict[str, str]:
-    return {_key(label): label for label in sorted(labels, reverse=True)}
+    return {label_key(label): label for label in sorted(labels, reverse=True)}
 
 
 def _label_for(
@@ -97,8 +90,8 @@ def _label_for(
     With `exactly`, all of the label must be there: a wrong guess at what the caller already has
     would leave a needed step out.
     """
-    if _key(text) in labels:
-        return labels[_key(text)]
+    if label_key(text) in labels:
+        return labels[label_key(text)]
     said = set(terms(text))
     best, best_fit = text, (0.0, 0.0)
     for label in sorted(labels.values()):
@@ -130,8 +123,8 @@ def _differ(text: str, label: str) -> bool:
     """Whether one denies the other, or they name two sorts of a thing: `staging db`, `prod db`."""
     from cyberbrain.text.wording import Wording, read_wording
 
-    said = read_wording(_key(text))
-    named = read_wording(_key(label))
+    said = read_wording(label_key(text))
+    named = read_wording(label_key(label))
     shared = said.content & named.content
     neutral = shared | read_wording(_PREPARING).content
 

@@ -18,6 +18,7 @@ class Item:
 
     `heading` is what an imported rule stood under in its file, where the summary lacks that.
     `score` orders the items, and `relevance` is the chance, from 0 to 1, that it bears on the task.
+    `step` counts from 1 along a path of steps, which are served together and in order.
     """
 
     id: str
@@ -33,6 +34,7 @@ class Item:
     body: str = ""
     heading: str = ""
     relevance: float = 0
+    step: int = 0
 
     @property
     def text(self) -> str:
@@ -40,10 +42,14 @@ class Item:
         has_more = "; has a body" if self.body_tokens and not self.body else ""
         statement = under(self.heading, self.summary)
         line = one_line(f"[{self.kind}] {statement} ({self.id}; {self.why}{has_more})")
-        lines = [f"- {line}"]
+        lines = [f"- {step_label(self.step)}{line}"]
         if self.body:
             lines += (f"  {line}".rstrip(" ") for line in visible(self.body).split("\n"))
         return "\n".join(lines) + "\n"
+
+
+def step_label(step: int) -> str:
+    return f"Step {step}: " if step else ""
 
 
 MissReason = Literal[

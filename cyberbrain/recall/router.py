@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
+
 from cyberbrain.errors import Entrance, NextStep, advise
 from cyberbrain.recall.answer import Answer, ChangedSource
 from cyberbrain.recall.budget import Selection, footer
+from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.rank.ranker import Ranking, rank
 from cyberbrain.recall.request import MAX_UNASKED, Request
 from cyberbrain.recall.scope import Scope
@@ -14,18 +17,34 @@ from cyberbrain.recall.standing import fit_standing
 from cyberbrain.text.display import one_line, plural
 from cyberbrain.text.terms import estimate_tokens
 
+# Finds the steps before a hit, given the ids of all that match.
+FindSteps = Callable[[Sources, Scope, Hit, Collection[str]], list[Hit]]
+
 
 def route(
-    sources: Sources, request: Request, entrance: Entrance, check: SourceCheck | None = None
+    sources: Sources,
+    request: Request,
+    entrance: Entrance,
+    find_steps: FindSteps,
+    check: SourceCheck | None = None,
 ) -> Answer:
     """Return the memories that match, within the limit and budget. `entrance` words the note.
 
     With `check`, a memory whose source file now words it differently is left out, and named.
     """
-    ranking = _without_unwanted(rank(sources.available, request), request, check)
+    ranked = rank(sources.available, request)
+    ranking = _without_unwanted(ranked, request, check)
+
+    def steps_before(hit: Hit) -> list[Hit]:
+        if request.verb.is_search or not hit.memory.needs:
+            return []
+        matches = {match.id: match for match in ranked.matches}
+        steps = find_steps(sources, request.scope, hit, matches.keys())
+        return _wanted([matches.get(step.id, step) for step in steps], request, check)
+
     longest_footer = footer(sources.commits, len(ranking.always + ranking.matches), partial=True)
     room = request.budget - estimate_tokens(longest_footer)
-    selection = Selection(request.limit, room, bodies=request.verb.bodies)
+    selection = Selection(request.limit, room, steps_before, bodies=request.verb.bodies)
     if request.is_unasked:
         selection.add_beyond_budget(ranking.always)
     selection.choose(ranking)
@@ -33,7 +52,7 @@ def route(
         hits = ranking.matches + ranking.always
     else:
         hits = ranking.always + ranking.matches
-    order = dict.fromkeys(hit.id for hit in hits)
+    order = selection.in_order(hits)
     items = [selection.item(selection.whole[key]) for key in order if key in selection.whole]
     too_long = [
         selection.item(selection.by_summary[key]) for key in order if key in selection.by_summary
@@ -66,14 +85,8 @@ def route(
 
 def _without_unwanted(ranking: Ranking, request: Request, check: SourceCheck | None) -> Ranking:
     """Drop what is excluded or outdated; and unasked, all but what a hook has room for."""
-    always = ranking.always
-    matches = ranking.matches
-    if request.exclude:
-        always = [hit for hit in always if not request.exclude(hit.id, hit.memory)]
-        matches = [hit for hit in matches if not request.exclude(hit.id, hit.memory)]
-    if check:
-        always = [hit for hit in always if not is_outdated(hit, check)]
-        matches = [hit for hit in matches if not is_outdated(hit, check)]
+    always = _wanted(ranking.always, request, check)
+    matches = _wanted(ranking.matches, request, check)
     if request.is_unasked:
         beyond = set(fit_standing({hit.id: hit.memory for hit in always}).routed)
         always = [hit for hit in always if hit.id not in beyond]
@@ -81,6 +94,14 @@ def _without_unwanted(ranking: Ranking, request: Request, check: SourceCheck | N
         routed = [hit.id for hit in matches if hit.id not in always_on]
         matches = [hit for hit in matches if hit.id not in routed[MAX_UNASKED:]]
     return ranking._replace(always=always, matches=matches)
+
+
+def _wanted(hits: list[Hit], request: Request, check: SourceCheck | None) -> list[Hit]:
+    if request.exclude:
+        hits = [hit for hit in hits if not request.exclude(hit.id, hit.memory)]
+    if check:
+        hits = [hit for hit in hits if not is_outdated(hit, check)]
+    return hits
 
 
 def _why_held_back(changed: list[ChangedSource]) -> tuple[str, NextStep]:

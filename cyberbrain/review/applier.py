@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 from cyberbrain.domain import repo_paths, stamps
@@ -69,7 +70,20 @@ class Applier:
         if digest in self._digests:
             return self.current(self._digests[digest])
         stored = (m for m in self._snapshot.index.with_digest(digest) if m.id not in self._paths)
-        return next(stored, None)
+        step = self._steps_by_plain_digest.get(digest)
+        if step and step.id in self._paths:
+            step = None
+        return next(stored, step)
+
+    @cached_property
+    def _steps_by_plain_digest(self) -> dict[str, Memory]:
+        """Fragments that are steps, by their hash without labels: a bare repeat adds nothing."""
+        steps = (entry.memory for entry in self._snapshot.index.labelled("step"))
+        return {
+            content_hash(replace(step, needs=[], provides=[])): step
+            for step in steps
+            if step.is_fragment
+        }
 
     def free_id(self, change: Change) -> str:
         """Return the id that a new memory will get. Raises `IdTakenError` for a chosen one."""

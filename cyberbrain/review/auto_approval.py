@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.candidate import Candidate, Change
+from cyberbrain.domain.enrichment import is_enrichment
 from cyberbrain.domain.identity import content_hash
 from cyberbrain.domain.memory import Memory
 from cyberbrain.recall.similar import Similar
@@ -63,6 +64,8 @@ def _rule_for(candidate: Candidate) -> str | None:
     is_fusion = actions[0] == "add" and set(actions[1:]) == {"consolidate"}
     if candidate.source == "dream" and is_fusion:
         return "dream"
+    if is_enrichment(candidate):
+        return "enrich"
     return None
 
 
@@ -93,6 +96,8 @@ def _was_turned_down(snapshot: Snapshot, candidate: Candidate) -> bool:
 
 def _reason_to_hold(snapshot: Snapshot, rule: str, before: Memory | None, after: Memory) -> str:
     """Say why this change needs a person although the rule covers it, or return ""."""
+    if rule == "enrich" and not after.interrupt:
+        return ""  # No word of what it says changes.
     if after.always or (before and before.always):
         return "an always-on memory needs a person"
     if after.interrupt or (before and before.interrupt):

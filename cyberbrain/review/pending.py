@@ -12,6 +12,7 @@ from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.broad_cues import cue_warnings
 from cyberbrain.domain.candidate import Action, Candidate, Change
 from cyberbrain.domain.codec import render_memory
+from cyberbrain.domain.enrichment import is_enrichment
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
 from cyberbrain.errors import RefusedError
@@ -58,6 +59,8 @@ class Pending:
     similar: list[Similar]
     # Such as a cue that would fire all the time.
     warnings: list[str] = field(default_factory=list)
+    # Whether `enrich` raised it, so that it only adds triggers, cues and steps.
+    is_enrichment: bool = False
 
     @property
     def file(self) -> str:
@@ -185,6 +188,7 @@ def _as_pending(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pend
         changes=changes,
         similar=similar,
         warnings=cue_warnings(memory) if memory else [],
+        is_enrichment=is_enrichment(candidate),
     )
 
 

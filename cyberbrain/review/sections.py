@@ -30,11 +30,12 @@ class ReviewSection:
 def in_sections(candidates: list[Pending]) -> tuple[list[ReviewSection], list[Pending]]:
     """Return the sections, and the candidates that need a look each.
 
-    Standing rules come first, then rules on which files disagree, then the rest by file. The
-    candidates of one section have one scope.
+    Standing rules come first, then rules on which files disagree, then the rest by file, each
+    section with one scope. What `enrich` raised comes last, as one section.
     """
     singles = [pending for pending in candidates if not _suits_a_list(pending)]
     listed = {pending.candidate: pending for pending in candidates if _suits_a_list(pending)}
+    enrichments = [listed.pop(cid) for cid in list(listed) if listed[cid].is_enrichment]
     disputes = _take_disputes(listed)
     standing = defaultdict[str, list[Pending]](list)
     by_file = defaultdict[tuple[str, str], list[Pending]](list)
@@ -62,11 +63,14 @@ def in_sections(candidates: list[Pending]) -> tuple[list[ReviewSection], list[Pe
         else:
             files = group[0].file if len(group) == 1 else "Files with one memory each"
             sections.append(ReviewSection(f"{files} ({scope})", group))
+    if enrichments:
+        sections.append(ReviewSection("Triggers, cues and steps from your model", enrichments))
     return sections, singles
 
 
 def _suits_a_list(pending: Pending) -> bool:
-    return bool(pending.file) and not any(change.conflict for change in pending.changes)
+    is_one_of_many = bool(pending.file) or pending.is_enrichment
+    return is_one_of_many and not any(change.conflict for change in pending.changes)
 
 
 def _is_standing(pending: Pending) -> bool:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from enum import Enum, auto
 
-from cyberbrain.text.markers import WRAPPER
+from cyberbrain.text.markers import SENT_BY_US, WRAPPER
 
 
 class AgentState(Enum):
@@ -86,7 +86,7 @@ class Conversation:
         Without one, a copy is the same repetition of the words, in this conversation or a parent.
         """
         text = without_injections(text)
-        if not text:
+        if not text or SENT_BY_US in text:
             return
         words = hash(text)
         self._said[words] += 1

@@ -44,4 +44,6 @@ class Backlog:
 
 def _entry(pending: Pending) -> BacklogEntry:
     group = pending.file or pending.agent or pending.source
+    if pending.is_enrichment:
+        group = "enrich"
     return BacklogEntry(pending.candidate, pending.summary, group, pending.proposed_at)

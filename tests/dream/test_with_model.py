@@ -49,7 +49,8 @@ def test_a_fusion_that_no_person_will_read_is_not_reworded(brain, dream):
     brain.set_policy(auto_approve=["dream"])
     with serving(GOOD) as server:
         (fusion,) = dream(model_url=server.url).candidates
-    assert (fusion.status, fusion.by_model, server.received) == ("approved", False, [])
+    assert (fusion.status, fusion.by_model) == ("approved", False)
+    assert not any("Merge these notes" in prompt for prompt in server.prompts)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +148,7 @@ def test_no_model_can_fuse_different_values_or_spend_without_limit(brain, dream)
     load(brain, *(f"Service s{n} has port {8000 + n}." for n in range(30)))
     with serving("SAME") as server:
         assert dream(model_url=server.url).candidates == []
-    assert len(server.received) == MAX_JUDGEMENTS
+    assert sum("Reply with one word" in prompt for prompt in server.prompts) == MAX_JUDGEMENTS
 
 
 def test_a_repository_cannot_name_a_model(brain):

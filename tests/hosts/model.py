@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -56,6 +57,7 @@ class Turn:
     task: str | None = None  # The prompt of the sub-agent that the step `sub_agent` starts.
     sub_agent_steps: list[dict[str, Call]] = field(default_factory=list)
     overflows: bool = False  # Whether the first reply reports a full context, so the host compacts.
+    says: Callable[[Request], str] = lambda _: DONE  # The model's text, when it makes no call.
 
     requests: list[Request] = field(default_factory=list)  # The main agent's.
     sub_agent_requests: list[Request] = field(default_factory=list)
@@ -101,7 +103,7 @@ class Model(ThreadingHTTPServer):
         # The request for a summary, which has no tools, holds the full context too.
         is_full = turn.overflows and (turn.requests == [request] or not request.tools)
         tokens = _FULL_CONTEXT_TOKENS if is_full else 10
-        return Reply(f"msg_{next(self._numbers)}", calls, DONE, tokens)
+        return Reply(f"msg_{next(self._numbers)}", calls, turn.says(request), tokens)
 
     def _next_step(self, turn, request):
         if not request.tools:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from cyberbrain.domain.origin import OTHER_HEADING, SUBHEADING
-from cyberbrain.recall.answer import ChangedSource, Item
+from cyberbrain.recall.answer import ChangedSource, Item, step_label
 from cyberbrain.recall.sources import OWN
 from cyberbrain.recall.standing import STANDING_BYTES
 from cyberbrain.text.display import one_line, plural, shorten
@@ -38,7 +38,7 @@ def line_for(item: Item) -> str:
     heading = _needed_headings(item)
     sentence = f"{heading}: {item.summary}" if heading else item.summary
     about = f"{item.id}; has more" if item.body_tokens else item.id
-    return _inert(one_line(f"- {sentence} ({about})"))
+    return _inert(one_line(f"- {step_label(item.step)}{sentence} ({about})"))
 
 
 def _needed_headings(item: Item) -> str:
@@ -75,7 +75,7 @@ def compose(items: Sequence[Item], notices: Sequence[str] = ()) -> str:
     lines = []
     for brain in sorted({item.brain for item in items}, key=lambda name: (name != OWN, name)):
         lines.append(_LEAD if brain == OWN else f"Notes from the shared brain {brain}:")
-        lines += [line_for(item) for item in items if item.brain == brain]
+        lines += _bullets([item for item in items if item.brain == brain])
     if any(item.body_tokens for item in items):
         lines.append(_BODIES)
     lines += [_inert(shorten(one_line(notice), _MAX_NOTICE_LENGTH)) for notice in notices]
@@ -83,6 +83,19 @@ def compose(items: Sequence[Item], notices: Sequence[str] = ()) -> str:
         return ""
     separator = "\n" if len(lines) > 1 else ""
     return separator.join([f"<{WRAPPER}>", *lines, f"</{WRAPPER}>"])
+
+
+def _bullets(items: Sequence[Item]) -> list[str]:
+    """Return a line for each item. The steps of one path share a bullet."""
+    lines = []
+    previous_step = 0
+    for item in items:
+        line = line_for(item)
+        if 0 < previous_step < item.step:
+            line = line.replace("-", " ", 1)
+        lines.append(line)
+        previous_step = item.step
+    return lines
 
 
 def reworded_notice(source: ChangedSource) -> str:

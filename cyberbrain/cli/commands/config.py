@@ -9,8 +9,12 @@ import click
 
 from cyberbrain.cli.options import json_option
 from cyberbrain.cli.output import print_json, say
+from cyberbrain.domain.fields import clean_field
 from cyberbrain.errors import InputError
 from cyberbrain.home import Home
+from cyberbrain.hosts.table import canonical_agent
+from cyberbrain.llm.agents import AGENTS, installed_agents, use_agent
+from cyberbrain.llm.command import split_command
 from cyberbrain.recall.rank.relevance import HOOK_BARS
 from cyberbrain.settings import Settings
 
@@ -21,6 +25,8 @@ _CONFIGURABLE = (
     "auto-dream",
     "sub-agents",
     "notices",
+    "languages",
+    "model-agent",
     "model-url",
     "model-name",
     "model-key-variable",
@@ -44,14 +50,16 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
     auto-dream          on or off
     sub-agents          on, or off to serve them no memories unasked
     notices             on, or off to hide the line that says what a hook recalled
-    model-url           an OpenAI-compatible endpoint, such as http://localhost:11434/v1
+    languages           those that you write prompts in, for `enrich`
+    model-agent         an agent of yours to be the model, such as claude-code or codex
+    model-url           or an OpenAI-compatible endpoint, such as http://localhost:11434/v1
     model-name          the model to ask there
     model-key-variable  the NAME of the environment variable that holds its key
     model-command       or a program that reads a prompt on standard input
     model-timeout       in seconds
 
     \b
-    Example: cyberbrain config model-command -- claude -p
+    Example: cyberbrain config model-agent claude-code
     """
     home = Home.find()
     settings = Settings.load(home)
@@ -60,6 +68,8 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
         with Settings.changing(home) as settings:
             if unset:
                 setattr(settings, name, getattr(Settings(), name))
+            elif key == "model-agent":
+                use_agent(settings, _parse_agent(" ".join(values)))
             else:
                 setattr(settings, name, _parse_value(key, values))
         if settings.index.lower() == "memory":
@@ -75,8 +85,19 @@ def config(key: str | None, values: tuple[str, ...], unset: bool, as_json: bool)
         say(f"{name}: {json.dumps(value, ensure_ascii=False)}")
 
 
+def _parse_agent(text: str) -> str:
+    name = canonical_agent(text)
+    installed = installed_agents()
+    if name in installed:
+        return name
+    if name in AGENTS:
+        problem = f"The command `{AGENTS[name].command[0]}` is not on the PATH."
+    else:
+        problem = f"These agents can be the model: {', '.join(AGENTS)}."
+    raise InputError(f"{problem} Installed here: {', '.join(installed) or 'none of them'}.")
+
+
 def _parse_value(key: str, values: tuple[str, ...]) -> object:
-    import shlex
     import shutil
 
     from cyberbrain.secrets import refuse_secrets
@@ -86,8 +107,10 @@ def _parse_value(key: str, values: tuple[str, ...]) -> object:
     if key == "model-command":
         is_line = len(values) == 1 and not shutil.which(text)
         if is_line:
-            return shlex.split(text)
+            return split_command(text)
         return list(values)
+    if key == "languages":
+        return clean_field("tags", values)
     if key == "model-key-variable" and not text.isidentifier():
         raise InputError("Give the name of an environment variable, not the key itself.")
     kinds: dict[str, click.ParamType[Any]] = {

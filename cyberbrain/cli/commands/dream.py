@@ -10,6 +10,7 @@ import click
 from cyberbrain.cli.current_brain import command_line, open_brain
 from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import note, print_json, say
+from cyberbrain.enrich.report import describe_enrichments
 from cyberbrain.text.display import one_line, plural, shorten
 
 if TYPE_CHECKING:
@@ -38,13 +39,14 @@ def dream(dry_run: bool, as_json: bool) -> None:
     elif _has_news(report):
         _show_fusions(report)
         _show_restorations(report)
+        _show_enrichments(report)
         _show_flags(report)
     else:
         say("Nothing new to fuse, fade or flag.")
 
 
 def _has_news(report: DreamReport) -> bool:
-    proposed = report.candidates or report.restorations
+    proposed = report.candidates or report.restorations or report.enrichments
     return bool(proposed or report.faded or report.contradictions or report.expired)
 
 
@@ -58,6 +60,13 @@ def _show_restorations(report: DreamReport) -> None:
     _show_rest(report.restorations)
     if not report.dry_run:
         note(f"Approve serving them again with: {command_line('review')}")
+
+
+def _show_enrichments(report: DreamReport) -> None:
+    for line in describe_enrichments(report.enrichments):
+        say(line, bold=True)
+    if any(each.status == "pending" for each in report.enrichments):
+        note(f"Approve them with: {command_line('review')}")
 
 
 def _show_fusions(report: DreamReport) -> None:

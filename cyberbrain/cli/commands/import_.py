@@ -10,7 +10,7 @@ import click
 from cyberbrain.cli.current_brain import command_line, open_brain
 from cyberbrain.cli.options import brain_option, json_option, yes_option
 from cyberbrain.cli.output import join_names, note, print_json, say, warn
-from cyberbrain.cli.prompts import confirm
+from cyberbrain.cli.prompts import confirm, will_ask
 from cyberbrain.text.display import one_line, plural
 
 if TYPE_CHECKING:
@@ -69,6 +69,13 @@ def import_(
     else:
         print_outcome(report)
         _print_next_steps(report)
+        if report.approved and will_ask(yes):
+            from cyberbrain.cli.enrich_dialogue import offer_enrich
+
+            offer_enrich(brain)
+        elif report.approved or report.proposed:
+            enrich = command_line("enrich")
+            note(f"`{enrich}` has a model write triggers for the memories that you approve.")
 
 
 def print_outcome(report: ImportReport) -> None:

@@ -27,7 +27,7 @@ def policy(part: str | None, values: tuple[str, ...], yes: bool, as_json: bool) 
     """Show or set what may land without review, and how people approve.
 
     \b
-    auto-approve  any of learned, document, dream and corrections; or off
+    auto-approve  any of learned, document, dream, corrections and enrich; or off
     approval      terminal (refuses --yes) or any
 
     \b

@@ -1,0 +1,1 @@
+"""Has the owner's model propose triggers, cues and steps for the memories that lack them."""
