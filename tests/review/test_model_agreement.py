@@ -27,7 +27,7 @@ def contents(brain):
         queries = (
             "SELECT * FROM files",
             "SELECT * FROM counts",
-            "SELECT * FROM meta",
+            "SELECT * FROM meta WHERE key != 'last_row'",
             "SELECT path, id, status, terms, line FROM rows",
             "SELECT kind, key, path FROM labels LEFT JOIN rows USING (n)",
             "SELECT path FROM search('zebra OR 权限') LEFT JOIN rows ON n = search.rowid",
