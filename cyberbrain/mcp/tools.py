@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import Any
 
 from cyberbrain.agents.hook.conversations import ServedNotes
 from cyberbrain.brain import Brain
+from cyberbrain.domain.memory import MemoryKind
 from cyberbrain.hosts.table import canonical_agent
 from cyberbrain.mcp.caller import Caller
 from cyberbrain.mcp.jsonrpc import Json
 from cyberbrain.recall.answer import Answer, Item
 
-Kind = Literal["preference", "workflow", "pitfall", "example", "decision", "fact"]
 Names = list[str] | None
 Text = str | None
 
@@ -100,7 +100,7 @@ class Tools:
         self,
         caller: Caller,
         summary: Text = None,
-        kind: Kind | None = None,
+        kind: MemoryKind | None = None,
         tags: Names = None,
         triggers: Names = None,
         body: Text = None,

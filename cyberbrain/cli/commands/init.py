@@ -1,4 +1,4 @@
-"""`init`."""
+"""`cyberbrain init`."""
 
 from __future__ import annotations
 
