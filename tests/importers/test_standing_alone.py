@@ -110,3 +110,53 @@ def test_a_long_rule_is_cut_after_a_sentence_and_kept_whole_in_the_body():
 
     assert summary.startswith("Never: Keep part 0") and summary.endswith("long one.")
     assert body == rule
+
+
+@pytest.mark.parametrize(
+    ("text", "summaries"),
+    [
+        ("本文件为 Claude Code (claude.ai/code) 在此工作时提供指导。", []),
+        ("## Parts\nThere are two:\n### Web\n### Api", ["There are two: Web; Api"]),
+        ("Never retry a payment.\n\n**Why:**\n- Banks charge twice", ["Never retry a payment."]),
+        (
+            "In a release week, never:\n\n**Git**\n- Rebase main\n\n**Data**\n- Drop a table",
+            [
+                "In a release week, never: Git: Rebase main",
+                "In a release week, never: Data: Drop a table",
+            ],
+        ),
+        (
+            "These are copies (not links):\n- `a/` - the parser\n- `b/` - the lexer",
+            ["These are copies (not links): `a/` - the parser; `b/` - the lexer"],
+        ),
+        (
+            "## Commands\n- Run one test: `t one`\n- Run all tests: `t all`",
+            ["Commands: Run one test: `t one`; Run all tests: `t all`"],
+        ),
+        (
+            "- Run the tests with `t`.\n  - They take a minute\n  - Never set a timeout",
+            ["Run the tests with `t`; Never set a timeout"],
+        ),
+    ],
+    ids=["opening", "subsections", "reason", "lead-in", "listing", "commands", "nested warning"],
+)
+def test_no_line_is_cut_off_from_what_completes_it(text, summaries):
+    assert list(pieces(text)) == summaries
+
+
+def test_a_modules_summary_names_its_parts_and_a_procedure_is_apart():
+    text = (
+        "## Cache\nIt has two tiers.\n\n```\nram > disk\n```\n\n**Keys:**\n- `u` - users\n"
+        "- `o` - orders\n\n**To add a tier:**\n1. Write a class\n2. Register it"
+    )
+
+    assert list(pieces(text)) == [
+        "Cache: It has two tiers. | Keys",
+        "Cache: To add a tier: Write a class; Register it",
+    ]
+
+
+def test_a_paragraph_that_only_describes_is_a_fact():
+    items = read("rules", "This is an all-in-one tool.\n\nKeep commits small.")
+
+    assert [item.inferred.get("kind") for item in items] == ["fact", None]

@@ -24,6 +24,8 @@ def test_all_that_a_global_file_says_is_always_on(brain, home, write, stored):
         ("## Code style\n- Tabs, and no semicolons", True),
         ("## Database\n- Never drop a column.", True),
         ("## 红线\n- 直接修改生产数据库", True),
+        ("## Critical rules\n### Git\n#### Main\n- Never rebase it.", True),
+        ("## 代码规范\n### 格式\n- 缩进: 4个空格\n- 引号: 双引号", True),
         ("- Invoices are numbered by the ledger.", False),
         ("## Database\n- Use a transaction for each request.", False),
         ("- When you add a route, always add a test.", False),

@@ -94,6 +94,7 @@ class Section:
     is_leaf: bool = True
     # The level of each heading. Those above an XML tag have 0, so that none within it ends them.
     levels: list[int] = field(default_factory=list)
+    subtitles: list[str] = field(default_factory=list)  # Of the sections just below it.
 
     @property
     def title(self) -> str:
@@ -128,6 +129,12 @@ def outline(markdown: str, first_line: int = 1) -> list[Section]:
         else:
             step_level = _NO_HEADING
             sections.append(_section_at_heading(block, section))
+    latest: dict[tuple[str, ...], Section] = {}
+    for section in sections:
+        parent = latest.get(tuple(section.headings[:-1]))
+        if parent and section.title:
+            parent.subtitles.append(section.title)
+        latest[tuple(section.headings)] = section
     return sections
 
 

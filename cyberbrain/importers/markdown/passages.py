@@ -22,6 +22,7 @@ from cyberbrain.importers.markdown.statements import (
 from cyberbrain.text.sentences import split_sentences
 
 MAX_LEAD_IN = 200
+_MAX_LABEL_WORDS = 3
 _BOLD_START = re.compile(r"\W{0,3}\*\*")
 _ALL_BOLD = re.compile(r"\W{0,3}(\*\*|__)(?:(?!\1).)+\1\W?(?:[(（][^)）]*[)）]\W?)?")
 # The end of a label that has a rule's words, and leaves it to the list to say what of.
@@ -50,6 +51,20 @@ class Passage:
         return max(ends, key=lambda block: block.line)
 
     @property
+    def label(self) -> str:
+        """The few words that head it, as "Setup:" does, or nothing."""
+        for paragraph in self.intro:
+            text = paragraph.plain
+            is_short = is_bold_line(paragraph) or word_count(text) <= _MAX_LABEL_WORDS
+            if is_short and _is_open(paragraph) and not is_example_label(text):
+                return text.rstrip(":： ")
+        return ""
+
+    @property
+    def is_labelled_list(self) -> bool:
+        return bool(self.bullets and self.intro) and is_bold_line(self.intro[0])
+
+    @property
     def is_only_intro(self) -> bool:
         return bool(self.intro) and not self.bullets and not self.rest
 
@@ -69,7 +84,20 @@ def passages_of(blocks: list[MarkdownBlock]) -> list[Passage]:
     for block in _with_lead_ins_apart(blocks):
         if not passages or not _join(passages[-1], block):
             passages.append(_start(block))
-    return passages
+    return list(_with_shared_lead_ins(passages))
+
+
+def _with_shared_lead_ins(passages: list[Passage]) -> Iterator[Passage]:
+    """Give a lead-in such as "Never do these:" to each of the labelled lists that follow it."""
+    shared: list[MarkdownBlock] = []
+    for passage, following in zip(passages, [*passages[1:], Passage()], strict=True):
+        if not passage.is_labelled_list:
+            shared = []
+        is_lead_in = passage.is_only_intro and passage.last.plain.endswith(COLONS)
+        if is_lead_in and following.is_labelled_list:
+            shared = passage.intro
+        else:
+            yield replace(passage, intro=[*shared, *passage.intro])
 
 
 def _start(block: MarkdownBlock) -> Passage:
@@ -84,9 +112,12 @@ def _join(passage: Passage, block: MarkdownBlock) -> bool:
     """Add the block to the passage above it if it belongs there, and say whether it did."""
     last = passage.last
     if block.is_list:
-        if not passage.is_only_intro or not _leads_into(last, block):
+        if passage.rest and last.introduces_list:
+            passage.rest.append(block)
+        elif passage.is_only_intro and _leads_into(last, block):
+            passage.bullets = block
+        else:
             return False
-        passage.bullets = block
     elif not block.is_paragraph:
         if last.is_list and not last.text.endswith(COLONS) and last.kind == "bullet_list":
             return False
@@ -111,8 +142,9 @@ def _is_open(paragraph: MarkdownBlock) -> bool:
 
 
 def _is_remark(paragraph: MarkdownBlock) -> bool:
+    """Whether it goes with the passage above, as "Otherwise…" and a list under "Why:" do."""
     if paragraph.introduces_list:
-        return False
+        return continues(paragraph.plain) and word_count(paragraph.plain) <= _MAX_LABEL_WORDS
     return continues(paragraph.plain) or is_example_label(paragraph.plain)
 
 

@@ -89,9 +89,9 @@ def _inferred(item: ImportItem, file: MarkdownFile) -> Fields:
     inferred: Fields = {}
     summary = item.fields["summary"]
     paths = _rooted(_globs(file.header), file.source.subfolder)
-    if item.role == "reference":
+    if item.role == "reference" or (_describes(item) and not file.source.is_global):
         inferred["kind"] = "fact"
-    else:
+    if item.role != "reference":
         paths = paths or paths_named(summary)
         commands = commands_named(summary)
         if commands and "commands" not in item.fields:
@@ -119,22 +119,31 @@ def _is_loaded_on_every_turn(file: MarkdownFile) -> bool:
 def _is_standing(item: ImportItem, file: MarkdownFile) -> bool:
     """Whether it is part of a global file, or is a project's order for every task.
 
-    Such an order names no occasion. It is under no heading, under one that announces rules or
-    forbids, or else is emphatic and under a single heading.
+    Such an order names no occasion. It is under no heading, under one that announces rules for
+    all work, or else is emphatic and under a single heading.
     """
+    is_module = item.role == "reference" and "body" in item.fields
     if file.source.is_global:
-        return item.role != "reference" or "body" not in item.fields
+        return not is_module
     summary = item.fields["summary"]
-    if item.role not in ("rule", "prose") or len(summary) > _MAX_STANDING_LENGTH:
-        return False
     topics = item.anchor.split(SUBHEADING) if item.anchor else []
-    if len(topics) > 1 or any(map(statements.is_conditional, [summary, *topics])):
+    if is_module or item.role == "procedure" or len(summary) > _MAX_STANDING_LENGTH:
         return False
-    if statements.is_emphatic(summary):
-        return True
-    if topics:
-        return item.role == "rule" and headings.names_general_rules(topics[0])
-    return statements.is_instruction(summary)
+    if any(map(statements.is_conditional, [summary, *topics])):
+        return False
+    if not topics:
+        return item.role != "reference" and statements.is_instruction(summary)
+    is_emphatic = item.role != "reference" and statements.is_emphatic(summary)
+    if not headings.names_general_rules(topics[0]):
+        return is_emphatic and len(topics) == 1
+    return is_emphatic or (len(topics) <= 2 and not _describes(item))
+
+
+def _describes(item: ImportItem) -> bool:
+    """Whether it is a paragraph that neither instructs nor names an occasion."""
+    summary = item.fields["summary"]
+    is_order = statements.is_instruction(summary) or statements.is_conditional(summary)
+    return item.role == "prose" and not is_order
 
 
 def _globs(header: Fields) -> list[str]:

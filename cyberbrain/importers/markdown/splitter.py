@@ -21,17 +21,20 @@ from cyberbrain.importers.markdown.passages import (
 )
 from cyberbrain.importers.markdown.statements import COLONS, STOPS, is_instruction
 from cyberbrain.importers.markdown.summaries import led_by, opening, running_text, with_code
+from cyberbrain.text.display import shorten
 
 Role = Literal["rule", "prose", "reference", "procedure"]
 
 _MAX_SHORT_LIST = 240
 _COMMENT = re.compile(r"(?s)\s*<!--(?:(?!-->).)*+-->\s*")
-# A table of contents, a row of badges, and the line that Claude Code's /init starts a file with.
+# A table of contents, a row of badges, and a file's opening line about itself, in any language
+# if Claude Code's /init wrote it.
 _BOILERPLATE = re.compile(
     r"(?:\s*(?:[-*+]|\d+\.) +\[[^\]\n]*\]\(#[^)\s]*\))++"
     r"|(?:\s*\[!\[[^\]\n]*\]\([^)\s]*\)\]\([^)\s]*\))++"
     r"|This (?:file|document) (?:provides|contains) (?:guid|instruc|context)[^\n.]{1,120}"
-    r"(?:\(claude\.ai/code\)[^\n.]{1,60})?\s+(?:repository|codebase|project)\."
+    r"\s+(?:repository|codebase|project)\."
+    r"|[^.。]{1,80}[(（]claude\.ai/code[)）][^.。]{1,80}[.。]"
 )
 
 
@@ -62,8 +65,7 @@ def split(section: Section, *, eager: bool = False) -> list[Piece]:
     passages = passages_of(blocks)
     splitter = _Splitter(section, eager)
     if _is_one_procedure(section, passages):
-        parts = [block for passage in passages for block in passage.blocks]
-        return [splitter.module("procedure", parts)._replace(body=_typed(blocks))]
+        return [splitter.module("procedure", passages)._replace(body=_typed(blocks))]
     for passage in passages:
         splitter.take(passage, headings.governing(section.headings))
     return splitter.finish()
@@ -101,9 +103,8 @@ class _Splitter:
         are_facts = all(passage.is_prose for passage in described) and not (
             len(described) > 1 and headings.names_reference(self.section.title)
         )
-        blocks = [block for passage in described for block in passage.blocks]
         if self.has_procedure:
-            self.pieces.append(self.module("procedure", blocks))
+            self.pieces.append(self.module("procedure", described))
         elif are_facts:
             prefix = headings.governing(self.section.headings)
             self.pieces += (self._statement(passage, prefix) for passage in described)
@@ -112,31 +113,29 @@ class _Splitter:
         said = (piece for piece in self.pieces if any(map(str.isalnum, piece.summary)))
         return sorted(said, key=lambda piece: piece.line)
 
-    def module(self, role: Role, blocks: list[MarkdownBlock]) -> Piece:
+    def module(self, role: Role, passages: list[Passage]) -> Piece:
+        """Return the passages as one piece. Its summary has their start, then their labels."""
+        # Several passages may share a lead-in.
+        blocks = list({(b.line, b.text): b for one in passages for b in one.blocks}.values())
         text = _typed(blocks)
-        return Piece(
-            role, blocks[0].line, text, led_by(_label(self.section), opening(blocks)), text
-        )
+        start = led_by(_label(self.section), opening(blocks))
+        labels = [passage.label for passage in passages[1:] if passage.label not in start]
+        summary = shorten(" | ".join([start, *labels]), MAX_SUMMARY_LENGTH)
+        return Piece(role, blocks[0].line, text, summary, text)
 
     def _take_list(self, passage: Passage, bullets: MarkdownBlock, prefix: str) -> None:
         label = headings.unnumbered(running_text(passage.intro)).rstrip(":：.。 ")
         if _is_procedure(bullets, label or self.section.title):
-            self.has_procedure = True
-            self.described.append(passage)
+            self._take_procedure(passage)
             return
         items = _with_continuations(bullets.items, passage.rest)
-        rules = [item for item in items if is_instruction(item.head)]
+        rules = [i for i in items if is_instruction(i.head) or statements.is_emphatic(i.plain)]
         if len(label) > MAX_LEAD_IN or all(statements.is_name(item.plain) for item in items):
             rules = []
         elif not self._is_listing(items, rules, led_by(prefix, label)):
             rules = items
         else:
-            # In a listing, "Testing: Mock the bank" describes more likely than it instructs.
-            rules = [
-                rule
-                for rule in rules
-                if statements.has_rule_word(rule.head) or not statements.is_entry(rule.head)
-            ]
+            rules = [rule for rule in rules if _stands_out(rule)]
         if not rules and (passage.is_instruction or headings.governs(led_by(prefix, label))):
             self.pieces.append(self._listing([passage], MAX_SUMMARY_LENGTH)._replace(role="prose"))
             return
@@ -154,16 +153,24 @@ class _Splitter:
             others = [item for item in items if item.line not in taken]
             self.described.append(Passage(passage.intro, bullets.with_items(others)))
 
+    def _take_procedure(self, passage: Passage) -> None:
+        if passage.intro:
+            self.pieces.append(self.module("procedure", [passage]))
+        else:
+            # The heading is all that introduces the steps, so the whole section is about them.
+            self.has_procedure = True
+            self.described.append(passage)
+
     def _is_listing(
         self, items: list[MarkdownBlock], rules: list[MarkdownBlock], label: str
     ) -> bool:
         """Whether a list mostly describes things, so that its items would say little apart."""
         title = self.section.title
-        if 2 * len(rules) >= len(items) or headings.governs(label):
-            return False
+        if headings.governs(label):
+            return not rules and all(statements.is_code_entry(item.head) for item in items)
         if headings.names_reference(title) or headings.names_reference(label):
-            return True
-        if headings.names_rules(label or title):
+            return 2 * sum(map(_stands_out, rules)) < len(items)
+        if 2 * len(rules) >= len(items) or headings.names_rules(label or title):
             return False
         entries = [item for item in items if statements.is_entry(item.head)]
         phrases = [item for item in items if not item.head.endswith(STOPS)]
@@ -176,6 +183,8 @@ class _Splitter:
         blocks = passage.blocks
         text = _typed(blocks)
         summary = led_by(prefix, running_text(blocks))
+        if summary.endswith(COLONS) and blocks[-1].line >= self.section.blocks[-1].line:
+            summary = led_by(summary, "; ".join(map(headings.unnumbered, self.section.subtitles)))
         if passage.is_prose and len(summary) <= MAX_SUMMARY_LENGTH:
             role: Role = "rule" if blocks[0].is_listed else "prose"
             return Piece(role, blocks[0].line, text, summary)
@@ -184,8 +193,7 @@ class _Splitter:
 
     def _listing(self, passages: list[Passage], longest: int) -> Piece:
         """Return a module for the passages; or a fragment, if they are one list that fits."""
-        blocks = [block for passage in passages for block in passage.blocks]
-        module = self.module("reference", blocks)
+        module = self.module("reference", passages)
         first = passages[0]
         if len(passages) > 1 or first.rest or not first.bullets:
             return module
@@ -195,6 +203,11 @@ class _Splitter:
         if not 0 < len(summary) <= longest:
             return module
         return module._replace(summary=summary, body="")
+
+
+def _stands_out(rule: MarkdownBlock) -> bool:
+    """Whether it instructs even in a listing, where "Testing: Mock the bank" only describes."""
+    return statements.is_emphatic(rule.plain) or not statements.is_entry(rule.head)
 
 
 def _rules_in(item: MarkdownBlock, prefix: str) -> list[Piece]:
@@ -219,7 +232,14 @@ def _rules_in(item: MarkdownBlock, prefix: str) -> list[Piece]:
     if is_label and below and not summary.endswith(COLONS):
         summary += ":"
     body = "\n".join(item.text.split("\n")[first.text.count("\n") + 1 :]).strip("\n")
-    return [Piece("rule", item.line, item.text, _completed(summary, below), body)]
+    summary = _completed(summary, below)
+    # A warning is of no use in a body, which an agent reads only if it chooses to.
+    for part in (part for block in below for part in block.items):
+        warned = f"{summary.rstrip('.。')}; {part.plain}"
+        is_missing = part.plain.rstrip(".。") not in summary
+        if statements.is_emphatic(part.plain) and is_missing and len(warned) <= MAX_SUMMARY_LENGTH:
+            summary = warned
+    return [Piece("rule", item.line, item.text, summary, body)]
 
 
 def _completed(statement: str, following: list[MarkdownBlock]) -> str:

@@ -36,16 +36,16 @@ _VERBS = frozenset(
 # A first word with one of these after it is a verb, unless it is a preposition or the like.
 _VERB_WITH_OBJECT = re.compile(
     r"(?i)(?!(?:in|on|at|for|from|with|by|to|of|as|if|when|after|before|once|not|and|but|only)\b)"
-    r"[a-z]+(?<![^s]s)(?<!ing)(?<!ed) (?:the|an?|all|any|each|every|your|no)\b"
+    r"[a-z]+(?<![^s]s)(?<!ing)(?<!ed) (?:the|an?|all|any|each|every|your|no) "
 )
 # In "Log files are rotated" and "Return types of handlers", the first word is no verb.
 _NOUN_PHRASE = re.compile(r"(?i)\S+ (?:\S+ )?(?:is|are|has|have|uses|lives?|follows?|of)\b")
 _CHINESE_VERB = re.compile(r"请|使用|用|运行|执行|遵[循守]|保持|先|只|不|添加|更新|编写|检查|采用")
 _CONDITION = re.compile(
-    r"(?i)(?:when(?:ever)?|if|unless|before|after|for|in|on|to|while|once)\b|如果|若|当|.{1,20}[时前后]，"
+    r"(?i)(?:when(?:ever)?|if|unless|before|after|for|in|on|to|while|once)\b|如果|若|当|.{1,40}[时前后]，"
 )
 _CLAUSE_BREAK = re.compile(r"[,;:] |[，；：]| [-–—] ")
-_NOTE = re.compile(r"(?i)\W*(?:note|warning|important|caution|tip|注意|警告|重要|提示)[:：]")
+_NOTE = re.compile(r"(?i)\W*(?:note|warning|important|caution|tip|注意|警告|重要|提示)[:：,，!！]")
 _DECORATION = re.compile(r"^[^\w`]+")
 
 # A term and its description, such as "`src/api` - the handlers" or "Database: Postgres".
@@ -58,10 +58,11 @@ POINTS_DOWN = re.compile(
     r"|below(?! (?:\d|the\b|an?\b)))\b|(?<![\d%个行秒])以下|下列|如下|下面|下述|这些"
 )
 _POINTS_UP = re.compile(
-    r"(?i)\W*(?:(?:this|that|these|those)\b(?! (?:project|repo|code ?base|file|document|is an?)\b"
-    r"| repository)|(?:it|they|otherwise|instead(?! of)|similarly|additionally|likewise|however|but"
+    r"(?i)\W*(?:(?:this|that|these|those)\b"
+    r"(?! (?:project|repo(?:sitory)?|code ?base|file|document)\b)"
+    r"|(?:it|they|otherwise|instead(?! of)|similarly|additionally|likewise|however|but"
     r"|for example|examples?|e\.g|exception|because|(?:if|when|once) (?:it|they|that|this|so))\b"
-    r"|否则|但是?|例如|比如|示例|例外|这样|这会|这些|上[面述]|以上|它)"
+    r"|否则|但是?|例如|比如|示例|例外|这样|这会|这些|上[面述]|以上|它|(?:why|reasons?|rationale|原因|理由)[:：])"
 )
 _EXAMPLE_LABEL = re.compile(
     r"(?i)\W*(?:(?:bad|good|wrong|right|(?:in)?correct|before|after|do|don['’]t|avoid|prefer|not)"
@@ -90,7 +91,7 @@ def is_instruction(text: str) -> bool:
     """Whether it tells the reader what to do, or warns them."""
     if has_rule_word(text) or _NOTE.match(text):
         return True
-    if _CODE_ENTRY.match(text):
+    if is_code_entry(text):
         return False  # "`make dev` - Run the server" describes a command.
     clauses = (part for sentence in split_sentences(text) for part in _CLAUSE_BREAK.split(sentence))
     return any(_is_imperative(_DECORATION.sub("", clause)) for clause in clauses)
@@ -109,6 +110,11 @@ def _is_imperative(clause: str) -> bool:
 def is_conditional(text: str) -> bool:
     """Whether it opens with the occasion on which it applies."""
     return _CONDITION.match(text) is not None
+
+
+def is_code_entry(text: str) -> bool:
+    """Whether it names a file or some code, and at most describes it."""
+    return _CODE_ENTRY.match(text) is not None
 
 
 def is_entry(text: str) -> bool:

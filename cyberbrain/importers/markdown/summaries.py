@@ -8,12 +8,13 @@ from cyberbrain.domain.codec import first_sentence
 from cyberbrain.domain.memory import MAX_SUMMARY_LENGTH
 from cyberbrain.importers.markdown.headings import unnumbered
 from cyberbrain.importers.markdown.outline import MarkdownBlock, plain
-from cyberbrain.importers.markdown.statements import COLONS, STOPS, is_example_label
+from cyberbrain.importers.markdown.statements import COLONS, STOPS, is_example_label, word_count
 from cyberbrain.text.display import shorten
 from cyberbrain.text.sentences import split_sentences
 
 _MAX_OPENING = 240
 _MAX_QUOTED_LINES = 3
+_MAX_LABEL_WORDS = 3
 _SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd", "fish")
 _TREE_LINES = re.compile(r"[\u2500-\u259f]+")
 _COMMENT = re.compile(r"(?:^|\s)#\s.*")
@@ -51,11 +52,14 @@ def whole_sentences(text: str) -> str:
 
 
 def with_code(statement: str, block: MarkdownBlock) -> str:
-    """Complete a statement that ends in a colon with its commands, or other short code."""
+    """Complete a statement that ends in a colon with its commands, or other short code.
+
+    Longer code is begun only where the statement is no more than its label.
+    """
     lines = code_lines(block)
     if is_shell(block):
         lines = commands_in(block)
-    elif len(lines) > _MAX_QUOTED_LINES:
+    elif len(lines) > _MAX_QUOTED_LINES and word_count(statement) > _MAX_LABEL_WORDS:
         lines = []
     quoted = "; ".join(f"`{line}`" for line in lines)
     return led_by(statement.rstrip(":： "), shorten(quoted, _MAX_OPENING))
