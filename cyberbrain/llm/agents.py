@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import re
 import shutil
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from cyberbrain.hosts.places import locate
 from cyberbrain.hosts.table import HOSTS
 from cyberbrain.llm.command import ask_command
 from cyberbrain.llm.failure import ModelError
@@ -16,7 +18,7 @@ from cyberbrain.settings import Settings
 
 # An agent has to start up first, and its model may think at length.
 _SECONDS_TO_ANSWER = 300
-_FILES = Path(__file__).with_name("agent_files")
+_GEMINI_POLICY = str(Path(__file__).with_name("gemini_policy.toml"))
 # In place of an agent's own, which is long, and is paid for with every call.
 _SYSTEM_PROMPT = "Do what the message asks, in plain text."
 _CODEX_FEATURES = (
@@ -26,7 +28,13 @@ _CODEX_FEATURES = (
 _CODEX_SETTINGS = (
     *(f"features.{name}=false" for name in _CODEX_FEATURES.split()),
     "web_search=disabled",
-    "mcp_servers={}",
+    "agents.enabled=false",
+    "tools.experimental_request_user_input.enabled=false",
+)
+# What `--core-tools` leaves. If a release adds more, `--max-tool-calls` keeps them from running.
+_QWEN_TOOLS = (
+    "agent,enter_worktree,exit_worktree,get_goal,list_agents,record_artifact,report_findings,"
+    "send_message,skill,task_stop,tool_call,tool_search,update_goal"
 )
 # Agents take `@path` for a request to attach that file.
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@")
@@ -45,7 +53,7 @@ def _like_claude(program: str, *more: str) -> Headless:
     return Headless((program, "--print", *flags, *more))
 
 
-# By the name of the host.
+# By the name of the host. Kimi Code takes a prompt only as an argument, which others could read.
 AGENTS = {
     "claude-code": _like_claude("claude", "--no-session-persistence"),
     "codex": Headless(
@@ -57,7 +65,7 @@ AGENTS = {
     "gemini": Headless(
         (
             *("gemini", "--skip-trust", "--extensions", "none"),
-            *("--allowed-mcp-server-names", "none", "--policy", str(_FILES / "gemini.toml")),
+            *("--allowed-mcp-server-names", "none", "--policy", _GEMINI_POLICY),
         )
     ),
     "copilot": Headless(
@@ -76,12 +84,13 @@ AGENTS = {
     ),
     "qwen-code": Headless(
         (
-            *("qwen", "--safe-mode", "--no-chat-recording", "--max-tool-calls", "0"),
-            *("--core-tools", "none", "--system-prompt", _SYSTEM_PROMPT),
+            *("qwen", "--no-chat-recording", "--max-tool-calls", "0"),
+            *("--core-tools", "none", "--exclude-tools", _QWEN_TOOLS),
+            *("--extensions", "none", "--allowed-mcp-server-names", "none"),
+            *("--system-prompt", _SYSTEM_PROMPT),
         )
     ),
     "codebuddy": _like_claude("codebuddy"),
-    "kimi-code": Headless(("kimi", "--agent-file", str(_FILES / "kimi.md"), "-p", "-")),
 }
 
 
@@ -105,9 +114,20 @@ def ask_agent(name: str, prompt: str, timeout: float) -> str:
             "Choose one with `cyberbrain config model-agent NAME`.",
         )
     command, variables = AGENTS[name]
+    if name == "codex":
+        command += tuple(f"--config=mcp_servers.{one}.enabled=false" for one in _codex_servers())
     advice = (
         f"Check that {HOSTS[name].title} is on the PATH, signed in and up to date, or choose "
         "another with `cyberbrain config model-agent NAME`."
     )
     reply = ask_command(command, _MENTION.sub(_INERT_AT, prompt), timeout, variables, advice)
     return reply.replace(_INERT_AT, "@")
+
+
+def _codex_servers() -> list[str]:
+    """Return the names of Codex's MCP servers, as it can switch them off only one by one."""
+    try:
+        config = tomllib.loads(locate(HOSTS["codex"], "config.toml").read_text("utf-8-sig"))
+    except (OSError, ValueError):
+        return []  # Codex itself reports a file that it cannot read.
+    return list(config.get("mcp_servers", ()))
