@@ -12,7 +12,6 @@ from pathlib import Path
 from cyberbrain.catalog.index import Entry
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import Memory
-from cyberbrain.hosts.table import canonical_agent
 from cyberbrain.recall.project import canonical_project, find_project, find_root
 from cyberbrain.text.terms import fold
 
@@ -79,6 +78,8 @@ class Scope:
     def _is_agent(self, pattern: str) -> bool:
         if self.agent is None:
             return False
+        from cyberbrain.hosts.table import canonical_agent
+
         # A stored memory may hold an alias, and a glob may be written for the caller's alias.
         pattern = fold(canonical_agent(pattern))
         names = (self.agent, canonical_agent(self.agent))
@@ -106,6 +107,7 @@ def names_project(pattern: str, project: str) -> bool:
 
 def scopes_overlap(a: Memory, b: Memory) -> bool:
     """Whether one caller could be served both."""
+    from cyberbrain.hosts.table import canonical_agent
 
     def meet(ours: list[str], theirs: list[str]) -> bool:
         pairs = ((x, y) for x in ours for y in theirs)

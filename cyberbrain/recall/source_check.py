@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from cyberbrain import log
 from cyberbrain.catalog.snapshot import Snapshot
-from cyberbrain.domain.identity import digest
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
 from cyberbrain.home import read_state, write_state
@@ -120,6 +119,8 @@ class SourceCheck:
         return where_it_is(Path.home() / re.sub(_CLAUDE_NOTE, slug, name.removeprefix("~/")))
 
     def _state_file(self, path: str, place: str) -> Path:
+        from cyberbrain.domain.identity import digest
+
         return self._local_folder / "sources" / f"{digest([path, place], 16)}.json"
 
 

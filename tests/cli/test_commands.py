@@ -181,6 +181,8 @@ def test_the_warm_path_imports_nothing_heavy(brain, cli, verb):
     heavy = {"git", "github", "yaml", "ruamel.yaml", "frontmatter", "rich", "requests", "mcp"}
     heavy |= {
         "filelock",
+        "chardet",
+        "hashlib",
         "asyncio",
         "logging",
         "subprocess",
