@@ -9,7 +9,7 @@ from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
 
-NEED_DATA = ("real_work", "retrieval", "pairs", "secret_rules", "scanning", "dreaming")
+NEED_DATA = ("real_work", "enriching", "retrieval", "pairs", "secret_rules", "scanning", "dreaming")
 PARTS = (*NEED_DATA, "speed")
 
 
@@ -17,6 +17,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--data", type=lambda text: Path(text).resolve(), help="evaluation data")
+    parser.add_argument(
+        "--replies",
+        type=lambda text: Path(text).resolve(),
+        help="where `enriching` saves its prompts, and finds a model's replies",
+    )
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
@@ -33,8 +38,12 @@ def main() -> None:
             if name in NEED_DATA and not options.data:
                 print("Skipped: give the evaluation data, as in `make bench DATA=folder`.")
                 continue
+            if name == "enriching" and not options.replies:
+                print("Skipped: give --replies; see docs/enrich.md.")
+                continue
+            folders = [options.data, options.replies] if name == "enriching" else [options.data]
             print("| Measure | Value |\n|---|---|")
-            for measure, value in part.run(options.data).items():
+            for measure, value in part.run(*folders).items():
                 print(f"| {measure} | {value:,.{0 if value >= 100 else 3}f} |", flush=True)
 
 

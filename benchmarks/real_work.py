@@ -27,7 +27,7 @@ def run(data: Path) -> dict[str, float]:
     for folder in sorted(path.parent for path in data.glob("*/prompts.jsonl")):
         memories = read_lines(folder / "memories.jsonl")
         prompts = read_lines(folder / "prompts.jsonl")
-        events = [{"hook_event_name": "UserPromptSubmit", "prompt": p["prompt"]} for p in prompts]
+        events = [prompt_event(prompt) for prompt in prompts]
         variants = {"": memories, ", triggers removed": without(memories, "triggers")}
         for name, variant in variants.items():
             measured = measure(variant, events, prompts)
@@ -35,7 +35,7 @@ def run(data: Path) -> dict[str, float]:
     for file in sorted(data.glob("*/actions.jsonl")):
         memories = read_lines(file.with_name("memories.jsonl"))
         actions = read_lines(file)
-        events = [_tool_event(action) for action in actions]
+        events = [tool_event(action) for action in actions]
         variants = {"": memories, ", cues removed": without(memories, *_CUE_FIELDS)}
         for name, variant in variants.items():
             measured = measure(variant, events, actions)
@@ -43,7 +43,11 @@ def run(data: Path) -> dict[str, float]:
     return figures
 
 
-def _tool_event(action: dict[str, Any]) -> dict[str, Any]:
+def prompt_event(prompt: dict[str, Any]) -> dict[str, Any]:
+    return {"hook_event_name": "UserPromptSubmit", "prompt": prompt["prompt"]}
+
+
+def tool_event(action: dict[str, Any]) -> dict[str, Any]:
     """Return the action as Claude Code reports it."""
     if action["moment"] == "edit":
         call = {"tool_name": "Edit", "tool_input": {"file_path": action["path"]}}

@@ -21,8 +21,8 @@ def run(data: Path) -> dict[str, float]:
     for folder in folders:
         with _brain_of([folder]) as brain:
             queries = read_lines(folder / "queries.jsonl")
-            figures[f"recall@5, {folder.name}"] = _measure(brain.recall, queries)[0]
-            by_catalog[f"catalog recall@5, {folder.name}"] = _measure(brain.catalog, queries)[0]
+            figures[f"recall@5, {folder.name}"] = measure(brain.recall, queries)[0]
+            by_catalog[f"catalog recall@5, {folder.name}"] = measure(brain.catalog, queries)[0]
     figures["recall@5, mean"] = mean(figures.values())
     figures |= by_catalog
     for folder in folders:
@@ -43,16 +43,16 @@ def _cut_off(folder: Path, others: list[Path]) -> dict[str, float]:
         cases = {"": (alone, queries), ", after a paste": (alone, pasted)}
         cases[", in a brain of all sets"] = (crowded, queries)
         return {
-            f"catalog {measure}, {folder.name}{case}": value
+            f"catalog {name}, {folder.name}{case}": value
             for case, (brain, asked) in cases.items()
             if asked
-            for measure, value in zip(
-                ("recall@5", "quiet"), _measure(brain.catalog, asked), strict=True
+            for name, value in zip(
+                ("recall@5", "quiet"), measure(brain.catalog, asked), strict=True
             )
         }
 
 
-def _measure(verb: Callable[..., Answer], queries: list[dict[str, Any]]) -> tuple[float, float]:
+def measure(verb: Callable[..., Answer], queries: list[dict[str, Any]]) -> tuple[float, float]:
     """Recall at five where something applies, and the share of empty answers where nothing does."""
     recalled, quiet = [], []
     for query in queries:
