@@ -27,12 +27,15 @@ class Backlog:
             self.commit = snapshot.commit
             served = list(filter(is_served, snapshot.index.memories()))
             self._named = {memory.id: memory for memory in _require(snapshot, ids)}
+            rules = snapshot.policy.auto_approve
             inbox = Inbox(snapshot)
             pending = load_pending(repository, inbox, list(inbox.pending))
         self.languages = list(languages) or languages_of(served)
         self.ledger = Ledger(repository.local_folder, self.languages)
         self.steps = [memory for memory in served if memory.provides]
-        self.awaits_review = any(map(is_enrichment, pending))
+        # An owner who has left dreams to a policy is not watching for what they raise.
+        is_unwatched = "dream" in rules and "enrich" not in rules
+        self.would_pile_up = is_unwatched or any(map(is_enrichment, pending))
         # Which calls a memory holds up is the person's choice, so those come only when named.
         chosen = list(self._named.values()) or [m for m in served if not m.interrupt]
         # A second change to one version could never land beside the first.

@@ -48,10 +48,10 @@ def enrich(
 def enrich_a_little(
     repository: Repository, model: Model, languages: Sequence[str]
 ) -> tuple[EnrichReport, ModelError | None]:
-    """Do one round, or none while an earlier one awaits review. Also return any failure."""
+    """Do one round, unless it would pile up in the inbox. Also return any failure."""
     with hold_lock(repository.local_folder / _LOCK):
         backlog = Backlog(repository, (), languages)
-        calls = [] if backlog.awaits_review else first_round(backlog.unasked_calls())
+        calls = [] if backlog.would_pile_up else first_round(backlog.unasked_calls())
         run = _Run(repository, backlog, calls)
         return run.finish(model), run.failure
 

@@ -102,6 +102,7 @@ def test_the_first_run_offers_the_other_projects_that_agents_worked_in(cli, home
         answer(child, "Review 4 candidates now, in 2 decisions?", "n")
 
 
+@pytest.mark.usefixtures("no_hosts_on_path")
 def test_a_first_run_that_was_broken_off_is_offered_again(brain, cli, home):
     (home / "AGENTS.md").write_text(RULES)
 

@@ -138,6 +138,7 @@ def test_there_is_colour_at_a_terminal(brain):
         child.expect_exact("\x1b[36m[fact]")
 
 
+@pytest.mark.usefixtures("no_hosts_on_path")
 def test_the_first_run_wires_imports_scans_reviews_and_recalls(cli, home):
     transcript = home / ".claude" / "projects" / "p" / "s.jsonl"
     transcript.parent.mkdir(parents=True)

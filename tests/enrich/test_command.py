@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -25,16 +24,13 @@ print("END")
 
 
 @pytest.fixture
-def calls(home, tmp_path, monkeypatch):
+def calls(home, no_hosts_on_path):
     """A stand-in for Claude Code is the only agent on the PATH. This returns its calls."""
     if os.name == "nt":
         pytest.skip("needs a script to run as a program")
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    (folder / "git").symlink_to(shutil.which("git"))
-    (folder / "claude").write_text(f"#!{sys.executable}\n{STAND_IN}", "utf-8")
-    (folder / "claude").chmod(0o755)
-    monkeypatch.setenv("PATH", str(folder))
+    program = no_hosts_on_path / "claude"
+    program.write_text(f"#!{sys.executable}\n{STAND_IN}", "utf-8")
+    program.chmod(0o755)
     (home / "calls").touch()
     return lambda: list(map(json.loads, (home / "calls").read_text("utf-8").splitlines()))
 
@@ -80,6 +76,24 @@ def test_an_import_offers_an_agent_and_then_one_review(brain, cli, calls):
         child.sendline("a")
     assert len(ids(brain.catalog("squash old commits"))) == 1
     assert [call["hooks"] for call in calls()] == ["off", "off"]
+
+
+def test_the_first_run_offers_it_once_there_are_memories(cli, calls, home):
+    (home / "AGENTS.md").write_text(f"- {RULE['summary']}\n", "utf-8")
+    dialogue = {
+        "for the diff": "n",
+        "into the inbox": "y",
+        "your corrections": "n",
+        "Review 1 candidate": "y",
+        "> ": "a",
+        "Use which": "none",
+    }
+    with cli.terminal("init") as child:
+        for question, answer in dialogue.items():
+            child.expect_exact(question)
+            child.sendline(answer)
+        child.expect_exact("later: cyberbrain enrich")
+    assert calls() == []
 
 
 def test_one_command_makes_an_agent_the_model(brain, cli, calls):

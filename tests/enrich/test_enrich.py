@@ -188,6 +188,15 @@ def test_a_dream_does_one_round_and_no_more_until_that_is_reviewed(brain, model)
     assert len(brain.dream().enrichments) == 1
 
 
+def test_dreams_that_are_left_to_a_policy_enrich_only_with_its_rule(brain, model):
+    load(brain, PUSH)
+    model(answering())
+    brain.set_policy(auto_approve="dream")
+    assert brain.dream().enrichments == []
+    brain.set_policy(auto_approve=["dream", "enrich"])
+    assert [each.status for each in brain.dream().enrichments] == ["approved"]
+
+
 def test_dreams_do_not_keep_paying_for_a_memory_that_gets_no_answer(brain, model):
     load(brain, PUSH)
     server = model("I cannot help with that.")
