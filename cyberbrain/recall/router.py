@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from functools import cache
 
 from cyberbrain.errors import Entrance, NextStep, advise
 from cyberbrain.recall.answer import Answer, ChangedSource
@@ -33,8 +34,8 @@ def route(
     With `check`, a memory whose source file now words it differently is left out, and named.
     """
     ranked = rank(sources.available, request)
-    ranking = _without_unwanted(ranked, request, check)
 
+    @cache
     def steps_before(hit: Hit) -> list[Hit]:
         if request.verb.is_search or not hit.memory.needs:
             return []
@@ -42,6 +43,7 @@ def route(
         steps = find_steps(sources, request.scope, hit, matches.keys())
         return _wanted([matches.get(step.id, step) for step in steps], request, check)
 
+    ranking = _without_unwanted(ranked, request, check, steps_before)
     longest_footer = footer(sources.commits, len(ranking.always + ranking.matches), partial=True)
     room = request.budget - estimate_tokens(longest_footer)
     selection = Selection(request.limit, room, steps_before, bodies=request.verb.bodies)
@@ -83,7 +85,12 @@ def route(
     )
 
 
-def _without_unwanted(ranking: Ranking, request: Request, check: SourceCheck | None) -> Ranking:
+def _without_unwanted(
+    ranking: Ranking,
+    request: Request,
+    check: SourceCheck | None,
+    steps_before: Callable[[Hit], list[Hit]],
+) -> Ranking:
     """Drop what is excluded or outdated; and unasked, all but what a hook has room for."""
     always = _wanted(ranking.always, request, check)
     matches = _wanted(ranking.matches, request, check)
@@ -91,9 +98,23 @@ def _without_unwanted(ranking: Ranking, request: Request, check: SourceCheck | N
         beyond = set(fit_standing({hit.id: hit.memory for hit in always}).routed)
         always = [hit for hit in always if hit.id not in beyond]
         always_on = {hit.id for hit in always}
-        routed = [hit.id for hit in matches if hit.id not in always_on]
-        matches = [hit for hit in matches if hit.id not in routed[MAX_UNASKED:]]
+        routed = [hit for hit in matches if hit.id not in always_on]
+        kept = always_on | _first_items(routed, steps_before)
+        matches = [hit for hit in matches if hit.id in kept]
     return ranking._replace(always=always, matches=matches)
+
+
+def _first_items(hits: list[Hit], steps_before: Callable[[Hit], list[Hit]]) -> set[str]:
+    """Return the ids in the items that a hook has room for. The steps of a path are one item."""
+    paths: list[list[str]] = []
+    for hit in hits:
+        if any(hit.id in path for path in paths):
+            continue
+        own = [step.id for step in (*steps_before(hit), hit)]
+        paths = [path for path in paths if path[-1] not in own]
+        if len(paths) < MAX_UNASKED:
+            paths.append(own)
+    return {key for path in paths for key in path}
 
 
 def _wanted(hits: list[Hit], request: Request, check: SourceCheck | None) -> list[Hit]:

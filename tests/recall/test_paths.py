@@ -57,6 +57,13 @@ def test_a_path_is_one_of_the_hooks_three_items_and_comes_once(brain, cli):
     assert cli("hook", "claude-code", stdin=event).stdout == ""
 
 
+def test_steps_that_match_too_take_no_item_of_their_own_from_a_hook(brain):
+    chain = [step("alpha", (), "a"), step("beta", "a", "b"), step("gamma", "b", "c")]
+    load(brain, *chain, step("delta"), step("omega"))
+    task = "alpha task, beta task, gamma task, delta task, omega task"
+    assert len(brain.catalog(task, unasked=True).items) == 5
+
+
 def test_steps_that_match_too_are_given_once_and_together(brain):
     chain = [step("alpha", (), "a"), step("beta", "a", "b"), step("gamma", "b", "c")]
     load(brain, *chain, step("delta"))
