@@ -47,7 +47,7 @@ def print_candidate(pending: Pending, heading: str = "") -> None:
     if pending.project:
         who += f" in {pending.project}"
     say(f"\n{heading}{pending.candidate}", bold=True, err=True)
-    say(one_line(f"{pending.source}, by {who}, {pending.proposed_at[:10]}"), err=True)
+    say(one_line(f"{_source(pending)}, by {who}, {pending.proposed_at[:10]}"), err=True)
     if pending.reason:
         say(one_line(f"Reason: {pending.reason}"), err=True)
     for change in pending.changes:
@@ -67,7 +67,7 @@ def candidate_line(pending: Pending) -> str:
     """Describe a candidate in one line, with whatever its summary alone would hide."""
     actions = "+".join(dict.fromkeys(change.action for change in pending.changes))
     first = pending.changes[0]
-    about = [pending.source, pending.scope]
+    about = [_source(pending), pending.scope]
     if first.action == "update" and first.before and first.after:
         changed = [k for k in AUTHORED_KEYS if getattr(first.before, k) != getattr(first.after, k)]
         about.append(f"changes {', '.join(changed)}")
@@ -83,3 +83,7 @@ def candidate_line(pending: Pending) -> str:
     if any(change.conflict for change in pending.changes):
         about.append("cannot land as it is")
     return f"{pending.candidate}  " + one_line(f"{actions}: {pending.summary} ({'; '.join(about)})")
+
+
+def _source(pending: Pending) -> str:
+    return "enrich" if pending.is_enrichment else pending.source

@@ -63,17 +63,23 @@ class TerminalReporter(Reporter):
             warn(message)
 
     def track(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
-        if total < _LONG_WORK:
+        if total < _LONG_WORK or not sys.stderr.isatty():
             return items
         return self.track_slow(items, label, total)
 
     def track_slow(self, items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
         if not sys.stderr.isatty():
-            return items
+            return _with_notes(items, label, total)
         from rich.console import Console
         from rich.progress import track
 
         return track(items, label, total, console=Console(stderr=True), transient=True)
+
+
+def _with_notes(items: Iterable[_T], label: str, total: int) -> Iterable[_T]:
+    for number, item in enumerate(items, 1):
+        note(f"{label}: {number:,} of {total:,}")
+        yield item
 
 
 def _as_json(value: object) -> Any:

@@ -42,7 +42,9 @@ def test_it_says_what_it_will_cost_and_what_came_of_it(brain, cli, model):
     assert not server.prompts
     done = cli("enrich")
     assert "takes 2 calls" in done.stderr
+    assert "Asking the model: 2 of 2" in done.stderr
     assert "Proposed additions to 1 memory: triggers for 1." in done.stdout
+    assert "(enrich; everywhere; changes triggers)" in cli("review").stdout
     assert cli.json("enrich")["candidates"] == []
 
 
