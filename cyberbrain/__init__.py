@@ -20,7 +20,14 @@ if TYPE_CHECKING:
         MemorySource,
         MemoryStatus,
     )
-    from cyberbrain.dream.report import Contradiction, Dismissal, DreamReport, Fusion, Restoration
+    from cyberbrain.dream.report import (
+        Contradiction,
+        Dismissal,
+        DreamReport,
+        Flags,
+        Fusion,
+        Restoration,
+    )
     from cyberbrain.enrich.report import Enrichment, EnrichReport
     from cyberbrain.errors import (
         BrainWarning,
@@ -84,6 +91,7 @@ __all__ = [
     "Exported",
     "FileDiff",
     "Finding",
+    "Flags",
     "FormerProject",
     "Fusion",
     "Health",
@@ -144,7 +152,7 @@ _EXPORTS_BY_MODULE = {
     "domain.candidate": ["Action"],
     "domain.decision": ["Decision"],
     "domain.memory": ["Memory", "MemoryFields", "MemoryKind", "MemorySource", "MemoryStatus"],
-    "dream.report": ["Contradiction", "Dismissal", "DreamReport", "Fusion", "Restoration"],
+    "dream.report": ["Contradiction", "Dismissal", "DreamReport", "Flags", "Fusion", "Restoration"],
     "enrich.report": ["Enrichment", "EnrichReport"],
     "errors": [
         "BrainWarning",

@@ -170,6 +170,11 @@ class Brain:
         return self._connection.own.store.remote
 
     @property
+    def mount_name(self) -> str | None:
+        """The name of the mount that was opened, or None for the person's own brain."""
+        return self._connection.mount_name
+
+    @property
     def home(self) -> Home:
         """The folders that hold this machine's settings, data and cache."""
         return self._connection.home
@@ -217,15 +222,19 @@ class Brain:
         project: str | None = None,
         always: bool = False,
         unused: bool = False,
+        local_bodies: bool = False,
         limit: int | None = None,
         at: Pins = None,
     ) -> cyberbrain.Reading:
-        """List memories without bodies, in any scope unless `agent` or `project` is given."""
+        """List memories without bodies, in any scope unless `agent` or `project` is given.
+
+        With `local_bodies`, those of a brain that is stored on this machine come whole.
+        """
         from cyberbrain.recall.lookup import Filter, browse
 
         wanted = Filter(kind, _as_list(tags), source, status, agent, project, always)
-        with self._sources(at) as sources:
-            return browse(sources, wanted, limit, unused=unused)
+        with self._sources(at, scope=Scope(project=project) if project else None) as sources:
+            return browse(sources, wanted, limit, unused=unused, local_bodies=local_bodies)
 
     @_verb
     def plan(
@@ -282,6 +291,7 @@ class Brain:
         errors: _Names = (),
         addresses: _Names = (),
         agent: str | None = None,
+        project: str | None = None,
         cwd: _Path | None = None,
         at: Mapping[str, str] | None = None,
     ) -> cyberbrain.Reminders:
@@ -293,7 +303,7 @@ class Brain:
 
         own = self._connection.own
         call = ToolCall(_as_list(commands), _as_paths(paths), _as_list(errors), _as_list(addresses))
-        scope = Scope(agent, cwd=cwd, paths=call.named_paths)
+        scope = Scope(agent, project, cwd=cwd, paths=call.named_paths)
         opened: AbstractContextManager[Sources]
         if at:
             opened = pinned_sources(own, self._connection.mounts, at)
@@ -335,14 +345,22 @@ class Brain:
         return summarise(servings, (memory.id for memory in unused), limit)
 
     @_verb
-    def mark_noise(self, memory_id: str) -> cyberbrain.ServedMemory:
-        """Keep hooks here from repeating a memory's latest serving, and return that serving."""
+    def mark_noise(self, memory: str | cyberbrain.ServedMemory) -> cyberbrain.ServedMemory:
+        """Keep hooks here from repeating a serving, or the latest one of an id, and return it."""
         from cyberbrain.recall.activity import ActivityLog, serving_to_mark
 
-        served = serving_to_mark(ActivityLog(self._connection.own.local_folder), memory_id)
-        mount, bare = split_id(memory_id)
+        served = serving_to_mark(ActivityLog(self._connection.own.local_folder), memory)
+        mount, bare = split_id(served.id)
         self._usage_in(mount).mark_noise(NoiseMark(bare, served.why, served.relevance))
         return served
+
+    @_verb
+    def noise_marks(self) -> builtins.list[cyberbrain.ServedMemory]:
+        """Return the servings that are marked as noise on this machine."""
+        from cyberbrain.recall.activity import marked_servings
+
+        names = ["", *(mount.name for mount in self._connection.mounts)]
+        return marked_servings({name: self._usage_in(name) for name in names})
 
     @_verb
     def clear_noise(self, memory_id: str) -> bool:
@@ -494,6 +512,13 @@ class Brain:
         wanted = _as_list(languages) or self._connection.settings.languages
         return enrich(self._connection.own, model, _as_list(ids), wanted, again=again)
 
+    @_verb
+    def flags(self) -> cyberbrain.Flags:
+        """Return the contradictions and expired memories that a dream flags. No model is asked."""
+        from cyberbrain.dream.flags import find_flags
+
+        return find_flags(self._connection.own)
+
     def dream_soon(self) -> bool:
         """Start a background dream if one is due, and return whether it did.
 
@@ -626,6 +651,28 @@ class Brain:
     ) -> cyberbrain.Proposal:
         """Stop serving a memory. Its file stays, and `read` still gives it."""
         return self.teach(retire=memory_id, base=base, reason=reason, via=via)
+
+    @_verb
+    def edit_many(
+        self,
+        ids: _Names,
+        *,
+        add: Mapping[str, _Names] | None = None,
+        remove: Mapping[str, _Names] | None = None,
+        status: str | None = None,
+        reason: str = "",
+        via: cyberbrain.Via = "flag",
+        **fields: Unpack[cyberbrain.MemoryFields],
+    ) -> cyberbrain.Decided:
+        """Change several memories in one commit. One named as `ID@VERSION` must not have changed.
+
+        `add` and `remove` give items by field, as in `{"tags": ["ops"]}`. `status` is `retired`,
+        or `active` to restore.
+        """
+        from cyberbrain.review.bulk_edit import BulkEdit, edit_many
+
+        edit = BulkEdit.checked(fields, add or {}, remove or {}, status)
+        return edit_many(self._connection.own, _as_list(ids), edit, via, reason)
 
     @_verb
     def rescope(

@@ -51,7 +51,7 @@ class Connection:
         self.settings = Settings.load(home)
         self._deadline = deadline
         self._given_location = location
-        self._mount_name = None if brain == OWN else brain
+        self.mount_name = None if brain == OWN else brain
         self._is_named = brain is not None
         self._repositories: dict[Location, Repository] = {}
         self._location: Location | None = None
@@ -149,9 +149,9 @@ class Connection:
         self._refuse_if_in_use(new.location)
         moved = move(old, new, via, create=create)
         Usage(old.local_folder).copy_to(new.local_folder)
-        if self._mount_name:
+        if self.mount_name:
             with self._saving(new.location):
-                self.settings.mounts.setdefault(self._mount_name, {}).update(
+                self.settings.mounts.setdefault(self.mount_name, {}).update(
                     _as_settings(new.location)
                 )
         elif os.environ.get(_LOCATION_VARIABLE):
@@ -214,7 +214,7 @@ class Connection:
         """Start a background dream if one is due, and return whether it did."""
         # Through a connection of its own, so as not to wait for another thread's verb.
         try:
-            fresh = Connection(self.home, self.reporter, self._given_location, self._mount_name)
+            fresh = Connection(self.home, self.reporter, self._given_location, self.mount_name)
         except CyberBrainError as error:
             log.debug(__name__, "no dream, as the settings cannot be read: %s", error.kind)
             return False
@@ -229,7 +229,7 @@ class Connection:
     def _start_dream_if_due(self, *, run_ended: bool, approved: int) -> bool:
         """Never waits or fails. Only the person's own brain dreams unasked."""
         is_on = self.settings.auto_dream and os.environ.get("CYBERBRAIN_AUTO_DREAM") != "0"
-        if not is_on or self._mount_name:
+        if not is_on or self.mount_name:
             return False
         from cyberbrain.dream.schedule import start_if_due
 
@@ -250,8 +250,8 @@ class Connection:
             repository.release_store()
 
     def _find_location(self) -> Location | None:
-        if self._mount_name:
-            return self._mount_location(self._mount_name)
+        if self.mount_name:
+            return self._mount_location(self.mount_name)
         saved = self.settings
         text = self._given_location or os.environ.get(_LOCATION_VARIABLE) or saved.location
         if not text:

@@ -6,12 +6,14 @@ New messages are added with an empty translation and listed, and unused ones are
 import io
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import get_args
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES
+from cyberbrain.recall.answer import MissReason
 from cyberbrain.web.i18n import LANGUAGES, SOURCE_LANGUAGE
 
 WEB = Path(__file__).parent.parent / "cyberbrain" / "web"
@@ -38,6 +40,10 @@ TERMS = [
     *SOURCES,
     *STATUSES,
     *("add", "update", "retire", "restore", "consolidate", "remove"),
+    *("trigger", "path", "command", "error", "address"),
+    *("triggers", "paths", "commands", "errors", "needs", "provides"),
+    *("source", "origin", "created", "updated", "expires"),
+    *get_args(MissReason),
     *("terminal", "flag", "web", "policy"),
 ]
 _METHODS = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract"), ("**.js", "javascript")]

@@ -47,6 +47,15 @@ class Contradiction:
 
 
 @dataclass(frozen=True)
+class Flags:
+    """What needs a person at a commit. `expired` has ids."""
+
+    commit: str
+    contradictions: list[Contradiction]
+    expired: list[str]
+
+
+@dataclass(frozen=True)
 class Dismissal:
     """The memories whose flag is dismissed. `changed` is false if it had been dismissed before."""
 

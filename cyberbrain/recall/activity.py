@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,16 +17,17 @@ from cyberbrain.recall.answer import ALWAYS_ON, Item
 from cyberbrain.recall.noise import logged_reason
 from cyberbrain.recall.project import canonical_project
 from cyberbrain.recall.scope import names_project
+from cyberbrain.recall.usage import Usage
 from cyberbrain.text.display import one_line
 
 ServingMoment = Literal["start", "prompt", "command", "file", "address", "error", "interrupt"]
 
-_KEPT_SERVINGS = 2000
+KEPT_SERVINGS = 2000
 _MOST_SERVED = 10
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS servings (at TEXT, agent TEXT, project TEXT, moment TEXT, items TEXT);
 CREATE TRIGGER IF NOT EXISTS bounded AFTER INSERT ON servings BEGIN
-    DELETE FROM servings WHERE rowid <= new.rowid - {_KEPT_SERVINGS};
+    DELETE FROM servings WHERE rowid <= new.rowid - {KEPT_SERVINGS};
 END;
 """
 
@@ -105,13 +106,27 @@ def summarise(servings: list[Serving], unused: Iterable[str], limit: int) -> Act
     )
 
 
-def serving_to_mark(log: ActivityLog, memory_id: str) -> ServedMemory:
-    """Return the serving that a mark of noise is about: the memory's latest."""
+def serving_to_mark(log: ActivityLog, memory: str | ServedMemory) -> ServedMemory:
+    """Return the serving that a mark of noise is about: the given one, or an id's latest."""
+    served = _latest_serving(log, memory) if isinstance(memory, str) else memory
+    if served.why == ALWAYS_ON:
+        raise InputError(f"{served.id} is always on.", NextStep("not_always", id=served.id))
+    return served
+
+
+def marked_servings(usages: Mapping[str, Usage]) -> list[ServedMemory]:
+    """Return the marks of noise in each brain, given by its mount's name or "" for one's own."""
+    return [
+        ServedMemory(f"{name}:{mark.id}" if name else mark.id, mark.why, mark.relevance)
+        for name, usage in usages.items()
+        for mark in usage.noise_marks()
+    ]
+
+
+def _latest_serving(log: ActivityLog, memory_id: str) -> ServedMemory:
     served = log.latest(memory_id)
     if served is None:
         raise NotFoundError(
             f"No hook has served {one_line(memory_id)[:80]!r} lately.", NextStep("list_activity")
         )
-    if served.why == ALWAYS_ON:
-        raise InputError(f"{memory_id} is always on.", NextStep("not_always", id=memory_id))
     return served

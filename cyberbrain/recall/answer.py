@@ -65,13 +65,17 @@ MissReason = Literal[
 
 @dataclass(frozen=True, kw_only=True)
 class Miss:
-    """A memory that was not served. `advice` says what would bring it up."""
+    """A memory that was not served. `advice` says what would bring it up.
+
+    If it is awaiting review, `candidate` is the id of its candidate.
+    """
 
     id: str
     summary: str
     reason: MissReason
     relevance: float
     advice: str
+    candidate: str = ""
 
 
 @dataclass(frozen=True)

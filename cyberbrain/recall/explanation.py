@@ -88,6 +88,7 @@ class _Explainer:
             reason=reason,
             relevance=round(hit.relevance, 3),
             advice=advise(detail, step, self._entrance),
+            candidate=self._pending.get(hit, ""),
         )
 
     def _diagnose(self, hit: Hit) -> tuple[MissReason, str, NextStep | None]:

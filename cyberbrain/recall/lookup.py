@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from cyberbrain.catalog.index import Index
@@ -75,15 +75,27 @@ class Filter(NamedTuple):
         )
 
 
-def browse(sources: Sources, wanted: Filter, limit: int | None, *, unused: bool = False) -> Reading:
+def browse(
+    sources: Sources,
+    wanted: Filter,
+    limit: int | None,
+    *,
+    unused: bool = False,
+    local_bodies: bool = False,
+) -> Reading:
     """List the wanted memories; with `unused`, only those never served or read here."""
-    used = {source.name: _used_ids(source) if unused else set() for source in sources.available}
-    found = (
-        memory if source.name == OWN else replace(memory, id=source.qualified(memory.id))
-        for source in sources.available
-        for memory in wanted.select(source.snapshot.index)
-        if memory.id not in used[source.name]
-    )
+
+    def found_in(source: Source) -> Iterator[Memory]:
+        used = _used_ids(source) if unused else set()
+        memories: Iterable[Memory]
+        memories = (m for m in wanted.select(source.snapshot.index) if m.id not in used)
+        if local_bodies and not source.snapshot.store.remote:
+            memories = source.snapshot.with_bodies(list(memories))
+        for memory in memories:
+            yield memory if source.name == OWN else replace(memory, id=source.qualified(memory.id))
+
+    asked = (source for source in sources.available if source.always or not wanted.always)
+    found = chain.from_iterable(map(found_in, asked))
     return _reading(sources, list(islice(found, None if limit is None else checked_limit(limit))))
 
 

@@ -80,8 +80,12 @@ class Usage:
             [(memory_id,) for memory_id in ids],
         )
 
-    def noise_marks(self, ids: Iterable[str]) -> list[NoiseMark]:
-        found = self._db.select(f"SELECT * FROM noise WHERE {_AMONG}", json.dumps(list(ids)))
+    def noise_marks(self, ids: Iterable[str] | None = None) -> list[NoiseMark]:
+        """Return the marks of these memories, or of all."""
+        if ids is None:
+            found = self._db.select("SELECT * FROM noise")
+        else:
+            found = self._db.select(f"SELECT * FROM noise WHERE {_AMONG}", json.dumps(list(ids)))
         return [NoiseMark(*row) for row in found]
 
     def mark_noise(self, mark: NoiseMark) -> None:

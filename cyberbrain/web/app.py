@@ -15,7 +15,17 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from cyberbrain.errors import CyberBrainError, InputError, NotFoundError, StoreError
-from cyberbrain.web import history, inbox, language, memories, try_task
+from cyberbrain.web import (
+    activity,
+    history,
+    inbox,
+    language,
+    memories,
+    memory,
+    suggestions,
+    try_task,
+    upkeep,
+)
 from cyberbrain.web.graph import view
 from cyberbrain.web.i18n import _
 from cyberbrain.web.request import RequestContext
@@ -29,7 +39,11 @@ _READING: dict[str, _View] = {
     "/inbox/all": inbox.show_all,
     "/inbox/{candidate}": inbox.show_candidate,
     "/memories": memories.browse,
-    "/memories/{id}": memories.show,
+    "/memories/{id}": memory.show,
+    "/add": memory.show_form,
+    "/activity": activity.show,
+    "/upkeep": upkeep.show,
+    "/suggestions": suggestions.show,
     "/history": history.show,
     "/history/{commit}": history.show_commit,
     "/try": try_task.show,
@@ -40,8 +54,14 @@ _DECIDING: dict[str, _View] = {
     "/inbox/approve": inbox.approve,
     "/inbox/revise": inbox.revise,
     "/inbox/reject": inbox.reject,
-    "/memories/{id}/edit": memories.edit,
-    "/memories/{id}/retire": memories.retire,
+    "/add": memory.add,
+    "/memories/change": memories.change,
+    "/memories/{id}/edit": memory.edit,
+    "/memories/{id}/retire": memory.retire,
+    "/memories/{id}/change": memory.change,
+    "/activity/noise": activity.mark_noise,
+    "/activity/clear": activity.clear_noise,
+    "/upkeep/dismiss": upkeep.dismiss,
     "/history/{commit}/undo": history.undo,
 }
 # Room for the largest memory twice over, as it was and as edited, in percent-encoding.

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.memory import AUTHORED_KEYS, Fields, Memory
 
 # An item of these may hold a comma, so each has a line of its own.
@@ -34,5 +35,14 @@ def changed_fields(form: Mapping[str, str]) -> Fields:
         typed = form.get(name, "")
         original = form.get(f"was-{name}")
         if original is not None and typed != original:
-            changed[name] = typed.splitlines() if name in _BY_LINE else typed
+            changed[name] = _items(name, typed, original) if name in _BY_LINE else typed
     return changed
+
+
+def _items(name: str, typed: str, original: str) -> list[str]:
+    """Split new lines as the field's text is split anywhere. Stored items keep their commas."""
+    stored = original.splitlines()
+    items: list[str] = []
+    for line in typed.splitlines():
+        items += [line] if line in stored else clean_field(name, line)
+    return items

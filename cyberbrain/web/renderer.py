@@ -3,56 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markdown_it import MarkdownIt
-from markdown_it.renderer import RendererHTML
-from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, split_id
 from cyberbrain.errors import CyberBrainError, with_full_stop
+from cyberbrain.hosts.table import agent_title
+from cyberbrain.recall.memory_search import Search
 from cyberbrain.text.display import plural, shorten, visible
 from cyberbrain.web import forms, i18n, vocabulary
-
-
-class _Markdown(MarkdownIt):
-    def validateLink(self, url: str) -> bool:  # noqa: N802 - markdown-it's name
-        """Allow web and mail links only. A relative one would point into this page."""
-        return url.lower().startswith(("https://", "http://", "mailto:"))
-
-
-class _Renderer(RendererHTML):
-    def image(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
-        """Describe an image. Fetching it would tell its host that the memory was read."""
-        token = tokens[idx]
-        said = i18n.gettext(
-            "Image not loaded: %(text)s (%(address)s)",
-            text=token.content,
-            address=token.attrs["src"],
-        )
-        return str(Markup('<span class="unloaded">{}</span>').format(said))
-
-    def link_open(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
-        opening = Markup('<a href="{0}" title="{0}" target="_blank" rel="noopener noreferrer">')
-        return str(opening.format(tokens[idx].attrs["href"]))
-
-    def th_open(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
-        """Give a column's alignment as a class, since the page's policy forbids inline styles."""
-        side = str(tokens[idx].attrs.get("style", "")).removeprefix("text-align:")
-        return f'<{tokens[idx].tag} class="{side}">'
-
-    td_open = th_open
-
-
-_markdown = _Markdown("js-default", {"html": False}, renderer_cls=_Renderer)
-
-
-def markdown(text: str) -> Markup:
-    # Made visible afterwards, since an entity such as `&#x202e;` only then is a character.
-    return Markup(visible(_markdown.render(text)))
+from cyberbrain.web.markdown import markdown
 
 
 def message(text: object) -> Markup:
@@ -61,6 +23,17 @@ def message(text: object) -> Markup:
         text = text.explain("web")
     sentence = with_full_stop(visible(str(text)))
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(sentence))))
+
+
+def highlight(text: str, search: Search) -> Markup:
+    """Mark the words of a search in a text."""
+    text = visible(text)
+    pieces = []
+    position = 0
+    for start, end in search.spans(text):
+        pieces += [text[position:start], Markup("<mark>{}</mark>").format(text[start:end])]
+        position = end
+    return Markup().join([*pieces, text[position:]])
 
 
 def mount_of(memory_id: str) -> str:
@@ -109,6 +82,9 @@ _templates.globals.update(gettext=_gettext, ngettext=_ngettext, pgettext=_pgette
 _templates.filters.update(
     mount=mount_of,
     markdown=markdown,
+    highlight=highlight,
+    agent_title=agent_title,
+    why=vocabulary.why,
     message=message,
     ago=vocabulary.ago,
     scope=vocabulary.scope,

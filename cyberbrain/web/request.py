@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Mapping
 from functools import cached_property
 
-from starlette.datastructures import QueryParams
+from starlette.datastructures import URL, QueryParams
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from cyberbrain.errors import (
@@ -87,6 +87,7 @@ class RequestContext:
             template,
             url=self.session.url,
             address=self.address,
+            opened_mount=self.brain.mount_name,
             given=self.given,
             error=error,
             **shown,
@@ -98,9 +99,16 @@ class RequestContext:
 
         The address holds only a random key, so that a link cannot forge a notice.
         """
+        return self._redirect(notice, self.session.url(*path, **query))
+
+    def go_back(self, notice: Notice) -> Response:
+        """As `done`, to the page that the form names in `back`."""
+        return self._redirect(notice, self.back)
+
+    def _redirect(self, notice: Notice, address: str) -> Response:
         key = secrets.token_hex(4)
         self.session.notices[key] = notice
-        return RedirectResponse(self.session.url(*path, **query, notice=key), 303)
+        return RedirectResponse(URL(address).include_query_params(notice=key), 303)
 
 
 def _status_code(error: CyberBrainError | None) -> int:

@@ -8,6 +8,7 @@ from urllib.parse import quote, urlencode
 
 from cyberbrain.brain import Brain
 from cyberbrain.domain.policy import Policy
+from cyberbrain.dream.report import Flags
 from cyberbrain.review.human_gate import Via, check_gate
 from cyberbrain.web.backlog import Backlog
 
@@ -29,6 +30,8 @@ class Session:
         self.notices: dict[str, Notice] = {}
         # The switch's choice. Without one, each browser gets its own language.
         self.language = ""
+        # The latest flags, and the day they were found on. Finding them compares the whole brain.
+        self.flags: tuple[str, Flags] | None = None
         self._via = via
 
     def url(self, *path: str, **query: object) -> str:

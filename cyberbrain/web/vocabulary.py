@@ -7,12 +7,14 @@ from datetime import UTC, datetime, timedelta
 from babel.dates import format_timedelta
 
 from cyberbrain.domain.memory import Memory
+from cyberbrain.recall.answer import ALWAYS_ON
+from cyberbrain.recall.noise import BY_TEXT
 from cyberbrain.web import i18n
 from cyberbrain.web.i18n import _, pgettext
 
 
 def term(word: str) -> str:
-    """Translate a kind, source, status, action or way of deciding. Other words stay as they are."""
+    """Translate a word such as a kind, a status or a field's name. Others stay as they are."""
     return str(i18n.translations().pgettext("term", word))
 
 
@@ -26,6 +28,27 @@ def scope(memory: Memory) -> str:
     if memory.agents:
         limits.append(_("agent %(names)s", names=", ".join(memory.agents)))
     return pgettext("between clauses", "; ").join(limits) or _("everywhere")
+
+
+def why(reason: str) -> str:
+    """Translate why a memory was served. The cue or words that it ends with stay as they are."""
+    if reason == ALWAYS_ON:
+        return _("always on")
+    if reason == BY_TEXT:
+        return _("matches its text")
+    kind, colon, cue = reason.partition(": ")
+    if colon and kind.isalpha():
+        return _("%(kind)s: %(cue)s", kind=term(kind), cue=cue)
+    openings = {
+        "matches ": _("matches "),
+        "mentions ": _("mentions "),
+        "overrides ": _("overrides "),
+        "shares the tag ": _("shares the tag "),
+    }
+    for opening, translated in openings.items():
+        if reason.startswith(opening):
+            return translated + reason.removeprefix(opening)
+    return reason
 
 
 def ago(when: str | float) -> str:

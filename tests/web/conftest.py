@@ -39,7 +39,7 @@ def serve(brain, warned):
     warned.entrance = "web"
     with ExitStack() as stack:
 
-        def start(via="terminal"):
+        def start(via="terminal", brain=brain):
             server = stack.enter_context(WebServer(brain, via))
             thread = threading.Thread(target=server.run)
             thread.start()

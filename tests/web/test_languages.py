@@ -11,7 +11,6 @@ from scripts import update_catalogues as catalogues
 # These are not marked for translation yet.
 UNMARKED = {
     *("candidate", "commit", "error", "fields", "history", "inbox", "inbox_all", "refused"),
-    *("memories", "memory", "net", "trial"),
 }
 
 

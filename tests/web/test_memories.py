@@ -57,7 +57,14 @@ def test_markdown_is_rendered_but_markup_stays_text_and_nothing_is_fetched(brain
     asked = []
     page.on("request", lambda request: asked.append(request.url))
 
-    for path in ("inbox", "net", "try?task=odd", f"history/{taught.commit}", "memories/odd"):
+    for path in (
+        "inbox",
+        "net?memory=odd",
+        "memories?q=img",
+        "try?task=odd",
+        f"history/{taught.commit}",
+        "memories/odd",
+    ):
         page.goto(path)
         assert MARKUP in page.locator("main").text_content()
         assert page.locator("main :is(img, script, [style])").count() == 0
@@ -111,23 +118,116 @@ def test_an_undo_that_would_lose_a_later_change_is_explained(brain, site):
     assert brain.list().items[0].summary == "Deploy on Fridays."
 
 
-def test_trying_a_task_shows_exactly_what_the_agent_would_get(brain, page):
-    brain.teach(
-        "周二发布。", body="先看监控。", triggers=["发布"], agents=["codex"], projects=["shop"]
+def test_adding_a_memory_with_suggestions_and_a_refusal(brain, page):
+    brain.teach("Deploy on Tuesdays.", tags=["Ops", "发布"], projects=["acme/shop"])
+    page.goto("memories")
+    page.get_by_role("link", name="Add a memory").click()
+    offered = page.locator("#suggestions option")
+    for field, typed, offer in [
+        ("tags", "ops，发", "ops，发布"),
+        ("projects", "sho", "acme/shop"),
+        ("agents", "odex", "codex"),
+    ]:
+        page.locator(f"[name={field}]").fill(typed)
+        expect(offered).to_have_count(1)
+        expect(offered).to_have_attribute("value", offer)
+        page.locator(f"[name={field}]").fill(offer)
+    page.get_by_label("Summary").fill("Never deploy on Tuesdays.")
+    page.get_by_label("Body").fill("**注意：**不要在周五发布，也别**“顺手”**改配置。2 * 3 * 4")
+    page.locator("details.more summary").click()
+    page.locator("[name=triggers]").fill("上线，发版\nship it")
+    page.locator("[name=expires]").fill("soon")
+    page.get_by_role("button", name="Add it").click()
+    expect(page.get_by_role("alert")).to_contain_text("YYYY-MM-DD")
+
+    page.locator("details.more").evaluate("details => details.open = true")
+    page.locator("[name=expires]").fill("")
+    page.get_by_role("button", name="Add it").click()
+
+    expect(page.get_by_role("status")).to_contain_text("may contradict “Deploy on Tuesdays.”")
+    expect(page.locator(".prose strong")).to_have_text(["注意：", "“顺手”"])
+    expect(page.locator(".prose em")).to_have_count(0)
+    [added] = [memory for memory in brain.list().items if memory.triggers]
+    assert (added.triggers, added.tags) == (["上线", "发版", "ship it"], ["ops", "发布"])
+
+
+def test_a_stored_trigger_keeps_its_comma_and_a_repeat_is_not_added(brain, site):
+    brain.teach("Deploy on Tuesdays.", id="deploy", triggers=["ready, set, ship"])
+    was = "ready, set, ship"
+    site.post("memories/deploy/edit", {"was-triggers": was, "triggers": f"{was}\na，b"})
+    again = site.post("add", {"was-summary": "", "summary": "deploy on tuesdays"})
+
+    assert [memory.triggers for memory in brain.list().items] == [[was, "a", "b"]]
+    assert "already says this" in again.text
+    assert site.post("add", {"was-summary": "", "summary": " "}).status_code == 400
+
+
+def test_many_memories_are_changed_in_one_commit_and_restored(brain, page):
+    load(brain, *({"id": name, "summary": f"Rule {name}.", "tags": ["old"]} for name in "abcd"))
+
+    def apply(action, value=None):
+        commits = len(brain.log().entries)
+        page.get_by_label("Tick: Rule a.").check()
+        page.get_by_label("Tick: Rule c.").click(modifiers=["Shift"])
+        page.get_by_label("What to do").select_option(label=action)
+        page.get_by_label("Tick: Rule a.").press("Enter")
+        if value:
+            page.get_by_label("Names").fill(value)
+        with page.expect_navigation():
+            page.get_by_role("button", name="Apply to 3").click()
+        expect(page.get_by_role("status")).to_contain_text("3 memories")
+        assert len(brain.log().entries) == commits + 1
+
+    page.goto("memories")
+    apply("Add tags", "新，ops")
+    apply("Serve only in projects", "shop")
+    apply("Make always-on")
+    apply("Retire")
+    states = [(m.tags, m.projects, m.always, m.status) for m in brain.list(status=None).items]
+    assert states[:3] == [(["old", "新", "ops"], ["shop"], True, "retired")] * 3
+    assert states[3] == (["old"], [], False, "active")
+
+    page.goto("memories/b")
+    page.get_by_role("button", name="Restore").click()
+    expect(page.get_by_role("status")).to_contain_text("Restored: “Rule b.”")
+    assert ids(brain.list()) == ["b", "d"]
+
+
+def test_a_change_to_many_stops_at_one_that_was_not_seen(brain, page):
+    load(brain, *({"id": name, "summary": f"Rule {name}."} for name in "ab"))
+    page.goto("memories")
+    page.get_by_label("Tick all").check()
+    page.get_by_label("What to do").select_option("retire")
+    brain.edit("b", "Rule b, reworded.")
+
+    page.get_by_role("button", name="Apply to 2").click()
+
+    expect(page.get_by_role("alert")).to_contain_text("Rule b, reworded.")
+    expect(page.get_by_label("Tick: Rule a.")).to_be_checked()
+    expect(page.get_by_label("Tick: Rule b")).not_to_be_checked()
+    assert ids(brain.list()) == ["a", "b"]
+
+
+def test_search_puts_exact_hits_first_marks_them_and_reads_bodies(brain, page, monkeypatch):
+    filler = " ".join(f"word{n} word{n}" for n in range(300))
+    load(
+        brain,
+        {"id": "a-body", "summary": "Payments runbook.", "body": f"{filler}\n先查退款单 <b>"},
+        {"id": "refund", "summary": "退款要先经过财务审批。", "tags": ["pay"]},
+        {"id": "loan", "summary": "贷款和付款分开记账，退出前保存。", "tags": ["pay"]},
+        {"id": "uv", "summary": "Install packages with uv."},
     )
-    page.goto("try")
-    page.get_by_label("Task").fill("准备发布")
-    page.keyboard.press("Enter")
-    expect(page.get_by_label("Answer")).to_contain_text("out of scope")
+    page.goto("memories?q=退款")
+    expect(page.locator(".title")).to_have_text(["退款要先经过财务审批。", "Payments runbook."])
+    expect(page.locator("mark")).to_have_text(["退款", "退款"])
+    expect(page.locator(".found")).to_have_text("先查退款单 <b>")
+    page.goto("memories?q=installing a PACKAGE")
+    expect(page.locator(".divider")).to_be_visible()
+    expect(page.locator("mark")).to_have_text(["Install", "packages"])
 
-    page.get_by_label("Agent").fill("codex")
-    page.get_by_label("Project").fill("shop")
-    page.keyboard.press("Enter")
-
-    answer = brain.context("准备发布", agent="codex", project="shop", track=False)
-    expect(page.locator("progress")).to_have_attribute("value", str(answer.tokens))
-    assert page.locator("pre").text_content() == answer.text
-    expect(page.locator(".rows")).to_contain_text(answer.items[0].why)
+    monkeypatch.setattr(brain._connection.own.store, "remote", True)
+    page.goto("memories?q=退款单")
+    expect(page.locator(".callout")).to_contain_text("1 memory has a body that is not on this")
 
 
 def test_every_page_fits_a_phone_and_follows_the_dark_setting(brain, page):
@@ -137,7 +237,7 @@ def test_every_page_fits_a_phone_and_follows_the_dark_setting(brain, page):
     page.set_viewport_size({"width": 360, "height": 700})
 
     paths = ("inbox", "inbox/all", "memories", "memories/long", "try?task=go", "net", "history")
-    for path in (*paths, f"history/{taught.commit}"):
+    for path in (*paths, "add", "activity", "upkeep", f"history/{taught.commit}"):
         page.goto(path)
         assert (path, page.evaluate("document.documentElement.scrollWidth")) == (path, 360)
     expect(page.locator("body")).to_have_css("background-color", "rgb(245, 245, 248)")

@@ -1,113 +1,137 @@
-"""Makes a picture of memories and tags: shapes with places, and the lines between them."""
+"""Makes a picture of memories and tags: labelled shapes with places, and the lines between them."""
 
 from __future__ import annotations
 
 import math
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cyberbrain.domain.memory import Memory
-from cyberbrain.text.display import one_line, shorten
 from cyberbrain.text.terms import fold
-from cyberbrain.web.graph.layout import Canvas, spread
+from cyberbrain.web.graph import labels, layout, steps
 
-_DOT = 22
-_LABEL_SIZE = 12
-_LABEL_EMS = 14
-_MAX_LABELLED = 20
+_FONT = 12.5
+_CARD = complex(184, 44)
+# Room for the dot of its kind, and for a margin.
+_CARD_EMS = (_CARD.real - 30) / _FONT
+_TAG_EMS = 12
 _TIES_A_TAG = 2
 
 
 class Node(NamedTuple):
-    """A tag, or the dot of a `memory`. `at` is its centre, and `size` that of its label."""
+    """The card of a `memory`, or else a tag, whose key starts with `#`. `at` is its centre."""
 
     key: str
-    label: str
-    at: complex
-    lit: bool
-    width: float = 0
-    size: float = _LABEL_SIZE
+    lines: list[str]
+    size: complex
+    font: float = _FONT
     memory: Memory | None = None
+    at: complex = 0
+
+
+class Line(NamedTuple):
+    """It joins a memory to a tag, two that are alike, or a step to the next. Keys name its ends."""
+
+    kind: Literal["tagged", "alike", "step"]
+    source: str
+    target: str
+    label: str = ""
+    start: complex = 0
+    end: complex = 0
 
 
 class Drawing(NamedTuple):
-    """`frame` is the left, top, width and height of what is drawn."""
-
-    tags: list[Node]
-    memories: list[Node]
-    lines: list[tuple[Node, Node]]
-    frame: tuple[int, int, int, int]
+    nodes: list[Node]
+    lines: list[Line]
+    frame: layout.Frame
 
 
 def draw(
-    memories: Sequence[Memory],
-    tags: Mapping[str, int],
-    taggings: Sequence[Sequence[str]],
-    *,
-    lit: Collection[str],
-    chosen_tag: str,
+    memories: Sequence[Memory], tags: Mapping[str, int], alike: Iterable[tuple[str, str]]
 ) -> Drawing:
-    """Place each memory among its tags. With no memories, join the tags that go together.
-
-    `tags` have their counts, and `taggings` are the tags of every memory in the brain.
-    """
-    own = {m.id: [tag for tag in map(fold, m.tags) if tag in tags] for m in memories}
-    ties = _tag_pairs(list(own.values()) or taggings, tags)
-    lit_tags = {chosen_tag, *(tag for memory_id in lit for tag in own[memory_id])}
-    canvas = Canvas()
-    most = max(tags.values(), default=1)
-    targets = spread(list(tags), ties, crowd=len(tags) + len(memories))
-    hubs: dict[str, Node] = {}
-    for tag, count in tags.items():
-        label = _clipped(tag)
-        size = 12 + 6 * math.sqrt(count / max(most, 6))
-        width = (_ems(label) + 1.8) * size
-        at = canvas.place(targets[tag], width + 10, size * 2 + 10)
-        hubs[tag] = Node(tag, label, at, tag in lit_tags, width, size)
-    dots = []
-    for memory in sorted(memories, key=lambda m: (m.id not in lit, -len(own[m.id]))):
-        label = ""
-        drop = 0
-        if memory.id in lit or len(memories) <= _MAX_LABELLED:
-            label = _clipped(memory.summary)
-            # A label hangs below its dot, so the dot is above the middle of their box.
-            drop = _LABEL_SIZE
-        around = [hubs[tag].at for tag in own[memory.id]]
-        target = sum(around) / len(around) if around else canvas.outskirts
-        width = max(_DOT, _ems(label) * _LABEL_SIZE + 8)
-        at = canvas.place(target, width, _DOT + 2 * drop) - drop * 1j
-        dots.append(Node(memory.id, label, at, memory.id in lit, memory=memory))
-    lines = [(dot, hubs[tag]) for dot in dots for tag in own[dot.key]]
-    if not memories:
-        lines = [(hubs[a], hubs[b]) for a, b in ties]
-    return Drawing(list(hubs.values()), dots, lines, canvas.frame)
+    """Place memories among their tags, which come with counts, and near those that are alike."""
+    lines = _step_lines(steps.step_links(memories))
+    lines += (Line("alike", a, b) for a, b in alike)
+    for memory in memories:
+        lines += (Line("tagged", memory.id, f"#{t}") for t in map(fold, memory.tags) if t in tags)
+    cards = [_card(memory) for memory in memories]
+    return _by_force([*cards[:1], *_hubs(tags, largest=17), *cards[1:]], lines)
 
 
-def _tag_pairs(taggings: Sequence[Sequence[str]], tags: Collection[str]) -> list[tuple[str, str]]:
-    """Pair each tag with the few that it most often shares a memory with."""
+def draw_tags(tags: Mapping[str, int], taggings: Iterable[Sequence[str]]) -> Drawing:
+    """Join each tag to the few that it most often shares a memory with."""
     together = Counter(
         pair for own in taggings for pair in combinations(sorted(t for t in own if t in tags), 2)
     )
-    ties = []
+    lines = []
     tied = Counter[str]()
-    for pair, _ in together.most_common():
-        if min(tied[tag] for tag in pair) < _TIES_A_TAG:
-            ties.append(pair)
-            tied.update(pair)
-    return ties
+    for (a, b), _count in together.most_common():
+        if min(tied[a], tied[b]) < _TIES_A_TAG:
+            lines.append(Line("alike", f"#{a}", f"#{b}"))
+            tied.update([a, b])
+    return _by_force(_hubs(tags, largest=26), lines)
 
 
-def _clipped(text: str) -> str:
-    text = one_line(text)
-    length = min(len(text), 2 * _LABEL_EMS)
-    while _ems(shorten(text, length)) > _LABEL_EMS:
-        length -= 1
-    return shorten(text, length)
+def draw_steps(memories: Sequence[Memory]) -> Drawing:
+    """Draw steps as paths that run down the picture."""
+    links = steps.step_links(memories)
+    paths = []
+    placed: set[str] = set()
+    for memory in memories:
+        if memory.id not in placed:
+            path = steps.connected(memory.id, links)
+            placed.update(path)
+            paths.append(steps.stages(path, links))
+    paths.sort(key=len, reverse=True)
+    centres = layout.in_stages(paths, _CARD)
+    return _drawing([_card(memory) for memory in memories], _step_lines(links), centres)
 
 
-def _ems(text: str) -> float:
-    """Estimate the width of text, as only the browser knows its font."""
-    return sum(1 if unicodedata.east_asian_width(char) in "WF" else 0.56 for char in text)
+def _by_force(nodes: list[Node], lines: list[Line]) -> Drawing:
+    lines = _one_a_pair(lines)
+    ties = [(line.source, line.target) for line in lines]
+    return _drawing(nodes, lines, layout.by_force({n.key: n.size for n in nodes}, ties))
+
+
+def _drawing(nodes: list[Node], lines: list[Line], centres: Mapping[str, complex]) -> Drawing:
+    placed = {node.key: node._replace(at=centres[node.key]) for node in nodes}
+    drawn = []
+    for line in lines:
+        source = placed[line.source]
+        target = placed[line.target]
+        start = layout.border_towards(source.at, source.size, target.at)
+        end = layout.border_towards(target.at, target.size, source.at)
+        drawn.append(line._replace(start=start, end=end))
+    frame = layout.frame_of([(node.at, node.size) for node in placed.values()])
+    return Drawing(list(placed.values()), drawn, frame)
+
+
+def _one_a_pair(lines: Collection[Line]) -> list[Line]:
+    first: dict[frozenset[str], Line] = {}
+    for line in lines:
+        first.setdefault(frozenset([line.source, line.target]), line)
+    return list(first.values())
+
+
+def _step_lines(links: Iterable[steps.StepLink]) -> list[Line]:
+    return [
+        Line("step", link.before, link.after, labels.wrap(link.label, _TAG_EMS, 1)[0])
+        for link in links
+    ]
+
+
+def _card(memory: Memory) -> Node:
+    return Node(memory.id, labels.wrap(memory.summary, _CARD_EMS, 2), _CARD, memory=memory)
+
+
+def _hubs(tags: Mapping[str, int], largest: float) -> list[Node]:
+    most = max([*tags.values(), 6])
+    hubs = []
+    for tag, count in tags.items():
+        lines = labels.wrap(tag, _TAG_EMS, 1)
+        font = _FONT + (largest - _FONT) * math.sqrt(count / most)
+        width = labels.ems(lines[0]) * 1.08 + 0.5 * len(str(count)) + 1.9
+        hubs.append(Node(f"#{tag}", lines, complex(width * font, 1.9 * font), font))
+    return hubs

@@ -1,5 +1,7 @@
 // Shows what the memory or tag under the pointer, or in focus, is joined to.
 
+import { panAndZoom } from "./viewport.js";
+
 const net = document.getElementById("net");
 const caption = document.getElementById("pointed");
 
@@ -16,12 +18,11 @@ function point({ target }) {
   }
   net.classList.toggle("pointing", Boolean(shape));
   caption.hidden = !shape;
-  caption.textContent = shape?.querySelector("title").textContent;
+  caption.textContent = shape?.ariaLabel;
 }
 
 if (net) {
   document.addEventListener("pointerover", point);
   document.addEventListener("focusin", point);
-  const frame = net.parentElement;
-  frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
+  panAndZoom(net, net.querySelector(".lit") ?? net.querySelector("a"));
 }

@@ -1,0 +1,83 @@
+import re
+
+from playwright.sync_api import expect
+
+from cyberbrain import Brain
+from tests.support.making import ids, load
+
+
+def serve_prompt(brain, prompt, agent="codex"):
+    items = brain.catalog(prompt, unasked=True).items
+    if items:
+        brain.record_serving(items, moment="prompt", agent=agent)
+    return [item.id for item in items]
+
+
+def test_activity_shows_servings_and_marks_the_one_that_was_clicked_as_noise(brain, page):
+    load(
+        brain,
+        {"id": "tag", "summary": "Sign the tag.", "triggers": ["go ahead", "cut a release"]},
+        {"id": "idle", "summary": "Zebras sleep standing."},
+    )
+    serve_prompt(brain, "go ahead")
+    serve_prompt(brain, "cut a release", agent="claude")
+    page.goto("activity")
+    expect(page.locator(".serving strong")).to_have_text(["Claude Code", "Codex"])
+    expect(page.locator("#never")).to_have_text("Zebras sleep standing.")
+
+    page.get_by_role("link", name="Codex").click()
+    expect(page.locator(".serving")).to_contain_text("trigger: go ahead")
+    page.get_by_role("button", name="Noise").click()
+    expect(page.locator(".serving")).to_contain_text("marked as noise")
+    assert (serve_prompt(brain, "go ahead"), serve_prompt(brain, "cut a release")) == ([], ["tag"])
+
+    page.get_by_role("button", name="Unmark").click()
+    expect(page.locator("#noise")).to_have_count(0)
+    assert serve_prompt(brain, "go ahead") == ["tag"]
+
+
+def test_contradictions_and_expired_memories_are_settled_or_dismissed(brain, page):
+    load(
+        brain,
+        {"id": "do", "summary": "Deploy on Fridays."},
+        {"id": "dont", "summary": "Never deploy on Fridays."},
+        {"id": "port-a", "summary": "The API listens on port 8080."},
+        {"id": "port-b", "summary": "The API listens on port 9090."},
+        {"id": "freeze", "summary": "The code is frozen.", "expires": "2020-01-01"},
+    )
+    page.goto("upkeep")
+    expect(page.locator(".pair")).to_have_count(2)
+    page.get_by_role("button", name="Retire this one").first.click()
+    expect(page.get_by_role("status")).to_contain_text("Retired: “Deploy on Fridays.”")
+    page.get_by_role("button", name="Both hold").click()
+    expect(page.locator(".pair")).to_have_count(0)
+    page.get_by_label("New last day").fill("2999-01-01")
+    page.get_by_role("button", name="Renew").click()
+
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert ids(brain.list()) == ["dont", "freeze", "port-a", "port-b"]
+    report = brain.dream(dry_run=True)
+    assert (report.contradictions, report.expired) == ([], [])
+
+
+def test_a_mount_is_shown_as_it_is_served_and_its_own_page_says_whose_it_is(
+    brain, page, serve, tmp_path
+):
+    with Brain.init(home=tmp_path / "team") as team:
+        team.teach("Squash before merging.", id="squash", always=True)
+        brain.mount("team", team.location, projects=["shop"])
+
+    for path in ("memories", "memories/team:squash"):
+        page.goto(path)
+        expect(page.locator("main .badge")).to_have_text(["from team", "project shop"])
+    expect(page.locator(".facts")).not_to_contain_text("everywhere")
+    expect(page.get_by_role("note")).to_have_count(0)
+    assert ids(brain.list(always=True)) == ids(brain.list(project="blog")) == []
+    assert ids(brain.list(project="shop")) == ["team:squash"]
+    page.goto("net")
+    expect(page.locator("#net .from-mount .mount")).to_have_text("team")
+
+    with Brain.open(brain="team") as opened:
+        page.goto(serve(brain=opened).url + "memories")
+        expect(page.get_by_role("note")).to_contain_text("mounted brain team, not your own")
+        expect(page).to_have_title(re.compile("· team ·"))
