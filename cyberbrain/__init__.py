@@ -61,9 +61,12 @@ if TYPE_CHECKING:
     from cyberbrain.review.decisions import Applied, Decided
     from cyberbrain.review.history import Diff, FileDiff, Log, LogEntry
     from cyberbrain.review.human_gate import Via
+    from cyberbrain.review.log_changes import LoggedChange
+    from cyberbrain.review.merge import Clash
     from cyberbrain.review.pending import Pending, PendingChange, Review
     from cyberbrain.review.policy import PolicyState
     from cyberbrain.review.proposal_result import Proposal, ProposalStatus
+    from cyberbrain.review.undo import RevertPreview, RevertStep
     from cyberbrain.transcripts.run import ScanReport, SkippedFile
     from cyberbrain.transcripts.signals import Signal
 
@@ -77,6 +80,7 @@ __all__ = [
     "Brain",
     "BrainWarning",
     "ChangedSource",
+    "Clash",
     "ConflictError",
     "Contradiction",
     "CyberBrainError",
@@ -101,6 +105,7 @@ __all__ = [
     "Item",
     "Log",
     "LogEntry",
+    "LoggedChange",
     "Memory",
     "MemoryFields",
     "MemoryKind",
@@ -127,6 +132,8 @@ __all__ = [
     "Reminders",
     "Reporter",
     "Restoration",
+    "RevertPreview",
+    "RevertStep",
     "Review",
     "Routing",
     "ScanReport",
@@ -185,7 +192,10 @@ _EXPORTS_BY_MODULE = {
     "review.decisions": ["Applied", "Decided"],
     "review.history": ["Diff", "FileDiff", "Log", "LogEntry"],
     "review.human_gate": ["Via"],
+    "review.log_changes": ["LoggedChange"],
+    "review.merge": ["Clash"],
     "review.pending": ["Pending", "PendingChange", "Review"],
+    "review.undo": ["RevertPreview", "RevertStep"],
     "review.policy": ["PolicyState"],
     "review.proposal_result": ["Proposal", "ProposalStatus"],
     "home": ["Home"],

@@ -222,6 +222,33 @@ ADVICE = {
         library='To keep both, call `revise("{candidate}", id=...)`.',
         web="To keep both, edit it and give it another id.",
     ),
+    "approve_and_restore": Advice(
+        cli="To serve it again with this update, run `cyberbrain approve {candidate} --restore`.",
+        library='To serve it again with this update, call `revise("{candidate}", restore=True)`.',
+        web="Open the candidate to restore the memory with it, or to reject it.",
+    ),
+    "decide_singly": Advice(
+        cli="Decide one of them first, as with `cyberbrain approve {candidate}`.",
+        library='Decide one of them first, as with `approve("{candidate}")`.',
+        web="Untick one of them, or decide them one at a time.",
+    ),
+    "allow_narrowing": Advice(
+        cli="Approve it beside that memory, or give it the same scope.",
+        library="Give it the same scope, or pass `allow_narrowing=True`.",
+        web="Keep both, give it the same scope, or say that this is meant.",
+    ),
+    "reopen_rejected": Advice(
+        cli="To return it to the inbox, run `cyberbrain revert {commit} --reopen`.",
+        library='To return it to the inbox, call `revert("{commit}", reopen=True)`.',
+        web="Open the commit to return it to the inbox.",
+    ),
+    "reopen_candidate": Advice(
+        cli="`cyberbrain revert COMMIT --reopen` returns it to the inbox, and `cyberbrain log` "
+        "shows the commit. Or propose it with --again.",
+        library="`revert(commit, reopen=True)` returns it to the inbox, and `log()` gives the "
+        "commit. Or propose it with `again=True`.",
+        web="Undo the rejection in the history.",
+    ),
     "change_landed": Advice(
         cli="Use `cyberbrain edit`, `retire` or `revert` to change what landed.",
         library="Use `edit()`, `retire()` or `revert()` to change what landed.",

@@ -529,11 +529,17 @@ class Brain:
     # Deciding
 
     @_verb
-    def review(self, candidates: _Names | None = None) -> cyberbrain.Review:
-        """Return the candidates that await a decision: all of them, or the named ones."""
+    def review(
+        self, candidates: _Names | None = None, *, compare: bool = True
+    ) -> cyberbrain.Review:
+        """Return the candidates that await a decision: all of them, or the named ones.
+
+        `compare=False` saves the search for similar memories and candidates.
+        """
         from cyberbrain.review.pending import review
 
-        return review(self._connection.own, None if candidates is None else _as_list(candidates))
+        named = None if candidates is None else _as_list(candidates)
+        return review(self._connection.own, named, compare=compare)
 
     @_verb
     def approve(
@@ -562,18 +568,32 @@ class Brain:
         summary: str | None = None,
         *,
         base: str | None = None,
+        keep: _Names = (),
+        restore: bool = False,
         replacing: _Names = (),
+        allow_narrowing: bool = True,
         via: cyberbrain.Via = "flag",
         **fields: Unpack[cyberbrain.MemoryFields],
     ) -> cyberbrain.Decided:
-        """Approve a candidate with other fields, onto another `base`, or `replacing` memories."""
+        """Approve a candidate with other fields, onto another `base`, or `replacing` memories.
+
+        On another base the two changes are merged. In a clash the candidate wins, unless `keep`
+        names the field. `restore` serves a memory that was retired meanwhile again. Without
+        `allow_narrowing`, it is a conflict to replace a memory that applies more widely.
+        """
         from cyberbrain.review.candidate_builder import named_fields
         from cyberbrain.review.decisions import revise
 
-        named = named_fields(summary, fields)
-        own = self._connection.own
         decided = revise(
-            own, candidate, via, fields=named, base=base, replacing=_as_list(replacing)
+            self._connection.own,
+            candidate,
+            via,
+            fields=named_fields(summary, fields),
+            base=base,
+            keep=_as_list(keep),
+            restore=restore,
+            replacing=_as_list(replacing),
+            allow_narrowing=allow_narrowing,
         )
         return self._dream_after(decided, approved=1)
 
@@ -708,12 +728,17 @@ class Brain:
 
     @_verb
     def log(
-        self, memory_id: str | None = None, *, limit: int = 20, via: str | None = None
+        self,
+        memory_id: str | None = None,
+        *,
+        limit: int = 20,
+        via: str | None = None,
+        at: str | None = None,
     ) -> cyberbrain.Log:
-        """List commits and their decisions, newest first, or only those decided `via` one way."""
+        """List commits up to `at` with their decisions, or only those decided `via` one way."""
         from cyberbrain.review.history import log
 
-        return log(self._connection.own, memory_id, max(limit, 1), via)
+        return log(self._connection.own, memory_id, max(limit, 1), via, at)
 
     @_verb
     def diff(
@@ -729,12 +754,30 @@ class Brain:
 
     @_verb
     def revert(
-        self, commit: str, *, reason: str = "", via: cyberbrain.Via = "flag"
+        self,
+        commit: str,
+        *,
+        only: _Names = (),
+        reopen: bool = False,
+        reason: str = "",
+        via: cyberbrain.Via = "flag",
     ) -> cyberbrain.Decided:
-        """Undo a commit with a new one. It is a conflict if its memories have changed since."""
+        """Undo a commit with a new one, or `only` what it did to these memories.
+
+        `reopen` returns its candidates to the inbox, which also undoes a rejection. It is a
+        conflict if one of the memories has changed since.
+        """
         from cyberbrain.review.undo import revert
 
-        return revert(self._connection.own, commit, via, reason)
+        own = self._connection.own
+        return revert(own, commit, via, reason=reason, only=_as_list(only), reopen=reopen)
+
+    @_verb
+    def preview_revert(self, commit: str, *, only: _Names = ()) -> cyberbrain.RevertPreview:
+        """Say what `revert` would do to each memory, or raise what it would raise."""
+        from cyberbrain.review.undo import preview_revert
+
+        return preview_revert(self._connection.own, commit, _as_list(only))
 
     @_verb
     def dismiss(

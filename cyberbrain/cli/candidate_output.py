@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cyberbrain.cli.output import print_diff, print_json, say
 from cyberbrain.domain.memory import AUTHORED_KEYS
-from cyberbrain.text.display import one_line
+from cyberbrain.text.display import one_line, plural
 
 if TYPE_CHECKING:
     from cyberbrain.review.decisions import Decided
@@ -14,13 +14,17 @@ if TYPE_CHECKING:
 
 
 _MAX_LISTED = 20
-_PAST_TENSE = {
+PAST_TENSE = {
     "add": "Added",
     "update": "Updated",
     "retire": "Retired",
     "consolidate": "Consolidated",
     "restore": "Restored",
     "remove": "Removed",
+    "reject": "Rejected for good",
+    "reject_for_now": "Rejected for now",
+    "reopen": "Returned to the inbox",
+    "dismiss": "Dismissed a flag on",
 }
 
 
@@ -28,17 +32,19 @@ def print_decided(decided: Decided, verb: str, as_json: bool = False) -> None:
     if as_json:
         print_json(decided)
         return
-    if not decided.candidates:
+    if not (decided.candidates or decided.reopened):
         say("Nothing was left to do.")
         return
     for change in decided.changes[:_MAX_LISTED]:
-        say(f"{_PAST_TENSE[change.action]} {change.id}. Scope: {change.scope}.")
+        say(f"{PAST_TENSE[change.action]} {change.id}. Scope: {change.scope}.")
     more = len(decided.changes) - _MAX_LISTED
     if more > 0:
         say(f"... and {more:,} more.")
     if len(decided.candidates) > 1:
         verb += f" {len(decided.candidates):,} candidates"
     say(f"{verb} in commit {decided.commit[:12]}.", fg="green")
+    if decided.reopened:
+        say(f"Returned {plural(len(decided.reopened), 'candidate')} to the inbox.")
 
 
 def print_candidate(pending: Pending, heading: str = "") -> None:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from cyberbrain.cli.candidate_output import candidate_line, print_candidate
 from cyberbrain.cli.options import combine
-from cyberbrain.cli.output import say
+from cyberbrain.cli.output import say, warn
 from cyberbrain.cli.prompts import confirm, will_ask
-from cyberbrain.errors import InputError
+from cyberbrain.errors import ConflictError, InputError
+from cyberbrain.review.replacement import NarrowingError
 from cyberbrain.text.display import plural
 
 if TYPE_CHECKING:
     from cyberbrain.brain import Brain
+    from cyberbrain.review.decisions import Decided
     from cyberbrain.review.human_gate import Via
 
 
@@ -32,6 +35,17 @@ def confirm_decision(verb: str, chosen: list[str], yes: bool) -> Via:
     return confirm(
         f"{verb} {plural(len(chosen), 'candidate')}?", yes, default=len(chosen) <= _MAX_LISTED
     )
+
+
+def replace_with_consent(revise: Callable[..., Decided], replacing: Sequence[str]) -> Decided:
+    """Call `revise`, and ask first if it would retire a memory that applies more widely."""
+    try:
+        return revise(replacing=replacing, allow_narrowing=False)
+    except NarrowingError as error:
+        warn(error.problem)
+        if not click.confirm("Retire it all the same?", default=False, err=True):
+            raise ConflictError("Nothing was changed.", error.next_step) from None
+    return revise(replacing=replacing)
 
 
 def choose_candidates(

@@ -16,6 +16,7 @@ from cyberbrain.domain.identity import alternative_ids, content_hash
 from cyberbrain.domain.memory import MAX_HEADER_BYTES, MAX_MEMORY_BYTES, Fields, Memory
 from cyberbrain.errors import ConflictError, InputError, NextStep
 from cyberbrain.review.commit_builder import CommitBuilder
+from cyberbrain.review.merge import combine, says_the_same
 from cyberbrain.secrets import refuse_secrets
 from cyberbrain.stores.base import blob_sha
 from cyberbrain.text.display import one_line, shorten, visible
@@ -59,6 +60,9 @@ class Applier:
         if path:
             data = self._file(path)
             return parse_memory(data, path, blob_sha(data))
+        return self._stored(memory_id)
+
+    def _stored(self, memory_id: str) -> Memory | None:
         memory = self._snapshot.index.get(memory_id)
         if memory is None:
             return None
@@ -121,9 +125,15 @@ class Applier:
         before = self.current(change.id)
         if before and says_the_same(before, change.applied_to(before)):
             return before, None
-        if not before or not before.version.startswith(change.base or "-"):
-            raise _stale_base_error(change, before, candidate)
-        return self._rewrite(change.applied_to(before))
+        stored = self._stored(change.id)
+        if not before or not stored or not stored.version.startswith(change.base or "-"):
+            raise _stale_base_error(change, stored, candidate)
+        if change.id not in self._paths:
+            return self._rewrite(change.applied_to(before))
+        combined = combine(change, stored, before)
+        if not combined:
+            raise RivalChangeError(stored)
+        return self._rewrite(combined)
 
     def _rewrite(self, memory: Memory) -> tuple[Memory, bytes]:
         data = rewrite_memory(self._file(memory.path), replace(memory, updated=self._today))
@@ -190,10 +200,6 @@ def _merge_routing(duplicate: Memory, change: Change) -> Memory:
     return replace(duplicate, **values)
 
 
-def says_the_same(a: Memory, b: Memory) -> bool:
-    return (a.header(), a.body) == (b.header(), b.body)
-
-
 def render_within_limits(memory: Memory) -> bytes:
     """Render the memory as a new file. Raises `InputError` if it is too large to be read back."""
     data = render_memory(memory).encode()
@@ -240,6 +246,14 @@ class StaleBaseError(ConflictError):
     def __init__(self, problem: str, version: str) -> None:
         super().__init__(problem, NextStep("repeat_on_version", version=version[:12]))
         self.version = version
+
+
+class RivalChangeError(ConflictError):
+    """Two changes in one commit are to the same memory, and cannot be merged."""
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(f"“{memory.summary}” is changed twice, in ways that clash.")
+        self.memory_id = memory.id
 
 
 class IdTakenError(ConflictError):

@@ -11,6 +11,9 @@ from cyberbrain.domain.candidate import FINGERPRINT_PREFIX, Candidate
 from cyberbrain.domain.decision import REVERT_SUFFIX, Decision, parse_decision
 from cyberbrain.errors import InputError
 
+# In a revert's record, this action names a candidate that went back to the inbox.
+REOPEN = "reopen"
+
 
 class DecisionLookup:
     """The decisions at one commit."""
@@ -45,9 +48,13 @@ class DecisionLookup:
         rejections = (
             record
             for record in self.load(self._with_fingerprint(candidate))
-            if candidate.fingerprint in record.declined
+            if candidate.fingerprint in record.declined and record.candidate not in self._reopened
         )
         return next(rejections, None) or self._reverted.get(candidate.fingerprint)
+
+    def reverts_of(self, commit: str) -> list[Decision]:
+        """Return the records of the reverts that undid this commit, or a part of it."""
+        return [record for record in self._revert_records if record.reverts == commit]
 
     def next_attempt(self, candidate_hash: str) -> int:
         attempts = (cid.rpartition("-")[2] for cid in self.starting(f"{candidate_hash}-"))
@@ -62,8 +69,20 @@ class DecisionLookup:
         return {repo_paths.stem(path): blob for path, blob in files.items()}
 
     @cached_property
+    def _revert_records(self) -> list[Decision]:
+        return self.load(self._reverts)
+
+    @cached_property
     def _reverted(self) -> dict[str, Decision]:
-        return {key: record for record in self.load(self._reverts) for key in record.declined}
+        return {key: record for record in self._revert_records for key in record.declined}
+
+    @cached_property
+    def _reopened(self) -> set[str]:
+        return {cid for record in self._revert_records for cid in reopened_by(record)}
+
+
+def reopened_by(record: Decision) -> list[str]:
+    return [cid for action, cid in record.changes if action == REOPEN]
 
 
 def revert_id(commit: str) -> str:

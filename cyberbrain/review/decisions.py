@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.candidate import Action, Candidate, Change
 from cyberbrain.domain.decision import Decision
+from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import ConflictError, InputError, NextStep, RefusedError
 from cyberbrain.repository import Repository
-from cyberbrain.review.applier import Applier, IdTakenError, StaleBaseError
+from cyberbrain.review.applier import Applier, IdTakenError, RivalChangeError, StaleBaseError
+from cyberbrain.review.candidate_pairs import stated_memory
 from cyberbrain.review.commit_builder import CommitBuilder
 from cyberbrain.review.commit_records import ApprovalRecorder, record_of
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox, name_candidates
+from cyberbrain.review.obstacles import obstacle_to, rebased, served_fusion
 from cyberbrain.review.proposals import check_text
+from cyberbrain.review.replacement import NarrowingError, describe_narrowing, is_narrower
 from cyberbrain.review.writer import write
 
 
@@ -27,15 +32,20 @@ class Applied:
     action: Action | Literal["restore", "remove"]  # The last two are a revert's.
     id: str
     scope: str
+    summary: str = ""
 
 
 @dataclass(frozen=True)
 class Decided:
-    """The result of a decision. `candidates` is empty if it only repeated an earlier one."""
+    """The result of a decision. `candidates` is empty if it only repeated an earlier one.
+
+    `reopened` are the new ids of the candidates that a revert returned to the inbox.
+    """
 
     commit: str
     candidates: list[str]
     changes: list[Applied]
+    reopened: list[str] = field(default_factory=list)
 
 
 def approve(
@@ -56,14 +66,21 @@ def approve(
         applier.read_ahead(candidates)
         approval = ApprovalRecorder(builder, inbox.records, repository)
         switched = {inbox.resolve(prefix): value for prefix, value in always.items()}
+        changed_by: dict[str, str] = {}
         for original in tracked:
+            _refuse_unserved(builder.snapshot, original.changes, original.id)
             candidate = original
             if original.id in switched and original.changes[0].action != "retire":
-                changes = _edited(original.changes, {"always": switched[original.id]}, None)
+                changes = _edited(original.changes, {"always": switched[original.id]})
                 candidate = _superseding(
                     builder, inbox, replace(original, changes=changes), original, via
                 )
-            approval.approve(candidate, _apply(applier, candidate, original.id), via)
+            try:
+                done = _apply(applier, candidate, original.id)
+            except RivalChangeError as error:
+                raise _rivals_error(error, changed_by[error.memory_id], original.id) from error
+            changed_by.update((memory_id, original.id) for _, memory_id in done)
+            approval.approve(candidate, done, via)
         return commit_approvals(builder, approval, cids)
 
     return write(repository, attempt)
@@ -92,6 +109,8 @@ def reject(
         if not cids:
             return Decided(builder.snapshot.commit, [], [])
         builder.subject = f"Reject {name_candidates(cids)}"
+        if for_now:
+            builder.subject += " for now"
         return Decided(builder.commit_to_main(), cids, [])
 
     return write(repository, attempt)
@@ -104,12 +123,17 @@ def revise(
     *,
     fields: Mapping[str, Any],
     base: str | None,
+    keep: Collection[str],
+    restore: bool,
     replacing: Sequence[str],
+    allow_narrowing: bool,
 ) -> Decided:
     """Approve an edited form of a candidate, and record the original as superseded.
 
-    `fields` change its first memory. `base` moves that change onto another version. The memories
-    in `replacing` are retired in the same commit; `ID@VERSION` insists on a version.
+    `fields` change its first memory. `base` merges that change into another version; in a clash
+    the candidate wins, unless `keep` names the field. `restore` serves the memory again if it was
+    retired meanwhile. The memories in `replacing` are retired in the same commit; `ID@VERSION`
+    insists on a version.
     """
 
     def attempt(builder: CommitBuilder) -> Decided:
@@ -118,20 +142,86 @@ def revise(
         if not inbox.holds(cid):
             _still_pending(inbox, [cid], repeating=None)
         original = inbox.load(cid)
-        changes = _edited(original.changes, fields, base) + _retirements(
-            builder, original, replacing
-        )
-        edited = replace(original, changes=changes)
+        snapshot = builder.snapshot
+        moved = _moved(snapshot, original.changes, base, keep, restore=restore)
+        retirements = _retirements(builder, original, replacing)
+        edited = replace(original, changes=_edited(moved, fields) + retirements)
         check_text(edited)
         if cid not in inbox.pending and _has_landed(inbox, edited):
             return Decided(builder.snapshot.commit, [], [])
         _still_pending(inbox, [cid], repeating=None)
+        _refuse_unserved(snapshot, original.changes + retirements, cid, restore=restore)
+        new = stated_memory(snapshot, edited)
+        wider = _wider_than(snapshot, new, retirements)
+        if wider and not allow_narrowing:
+            raise NarrowingError(new, wider[0])
         edited = _superseding(builder, inbox, edited, original, via)
         approval = ApprovalRecorder(builder, inbox.records, repository)
         approval.approve(edited, _apply(Applier(builder), edited, original.id), via)
-        return commit_approvals(builder, approval, [edited.id])
+        decided = commit_approvals(builder, approval, [edited.id])
+        if via == "flag":  # At the other entrances, the person has been asked.
+            for old in wider:
+                repository.reporter.warn(describe_narrowing(new, old))
+        return decided
 
     return write(repository, attempt)
+
+
+def _moved(
+    snapshot: Snapshot,
+    changes: list[Change],
+    base: str | None,
+    keep: Collection[str],
+    *,
+    restore: bool,
+) -> list[Change]:
+    """Return the changes, with the first one moved onto the version `base`."""
+    first, *rest = changes
+    if restore and first.action != "update":
+        raise InputError("This candidate updates no memory, so it has none to restore.")
+    if restore and not base:
+        base = snapshot.require(first.id).version
+    if base and first.action != "add":
+        first, _ = rebased(snapshot, first, base, keep)
+    if restore:
+        first = replace(first, fields=first.fields | {"status": "active"})
+    return [first, *rest]
+
+
+def _refuse_unserved(
+    snapshot: Snapshot, changes: list[Change], cid: str, *, restore: bool = False
+) -> None:
+    """Refuse a change that would land, but make no difference to what agents are served."""
+    for change in changes:
+        obstacle = obstacle_to(snapshot.index, change)
+        if obstacle not in ("fused", "retired"):
+            continue
+        memory = snapshot.require(change.id)
+        fusion = served_fusion(snapshot.index, memory)
+        if fusion:
+            raise ConflictError(
+                f"“{memory.summary}” was fused into {fusion.id}, which is what agents are served, "
+                f"so nothing was written. Candidate {cid} stays pending.",
+                NextStep("change_fusion", id=fusion.id),
+            )
+        if not restore:
+            raise ConflictError(
+                f"“{memory.summary}” was retired after this update was proposed, so nothing was "
+                f"written. Candidate {cid} stays pending.",
+                NextStep("approve_and_restore", candidate=cid),
+            )
+
+
+def _wider_than(snapshot: Snapshot, new: Memory, retirements: list[Change]) -> list[Memory]:
+    replaced = (snapshot.require(change.id) for change in retirements)
+    return [old for old in replaced if old.status == "active" and is_narrower(new, old)]
+
+
+def _rivals_error(error: RivalChangeError, first: str, second: str) -> ConflictError:
+    return ConflictError(
+        f"{error.problem} Nothing was written, and candidates {first} and {second} stay pending.",
+        NextStep("decide_singly", candidate=first),
+    )
 
 
 def _superseding(
@@ -187,7 +277,7 @@ def _still_pending(
         if record.decision != repeating:
             step = NextStep("change_landed")
             if record.decision == "rejected":
-                step = NextStep("propose_again")
+                step = NextStep("reopen_candidate")
             raise ConflictError(
                 f"Candidate {record.candidate} was already {record.decision} by {record.by} on "
                 f"{record.at[:10]}, so nothing was written.",
@@ -198,15 +288,15 @@ def _still_pending(
     return pending
 
 
-def _edited(changes: list[Change], fields: Mapping[str, Any], base: str | None) -> list[Change]:
+def _edited(changes: list[Change], fields: Mapping[str, Any]) -> list[Change]:
     first, *rest = changes
     if first.action == "add":
         return _edited_addition(first, rest, fields)
     if first.action == "update":
-        return [Change.update(first.id, {**first.fields, **fields}, base or first.base), *rest]
+        return [Change.update(first.id, {**first.fields, **fields}, first.base), *rest]
     if fields:
         raise InputError("This candidate retires a memory, so it has no text to edit.")
-    return [replace(first, base=base or first.base), *rest]
+    return changes
 
 
 def _edited_addition(first: Change, rest: list[Change], fields: Mapping[str, Any]) -> list[Change]:
@@ -251,8 +341,8 @@ def commit_approvals(
         return Decided(builder.snapshot.commit, [], [])
     commit, _ = approval.commit()
     # The index has moved with the commit, so it shows the memories as they landed.
-    changes = [
-        Applied(action, memory_id, builder.snapshot.require(memory_id).scope)
-        for action, memory_id in approval.done
-    ]
+    changes = []
+    for action, memory_id in approval.done:
+        memory = builder.snapshot.require(memory_id)
+        changes.append(Applied(action, memory_id, memory.scope, memory.summary))
     return Decided(commit, cids, changes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import repo_paths
@@ -15,7 +15,10 @@ from cyberbrain.errors import InputError, NextStep, NotFoundError
 from cyberbrain.repository import Repository
 from cyberbrain.review.commit_builder import RECORD_TRAILER
 from cyberbrain.review.decision_lookup import DecisionLookup
+from cyberbrain.review.file_changes import changed_files, id_at, summaries_in
+from cyberbrain.review.log_changes import LoggedChange, count_actions, name_changes
 from cyberbrain.review.pending import text_diff
+from cyberbrain.review.versions import blobs_of, whole_version
 from cyberbrain.secrets import mask_secrets
 from cyberbrain.stores.base import Commit, checked_revision
 from cyberbrain.text.charset import decode_expecting_utf8
@@ -23,13 +26,18 @@ from cyberbrain.text.charset import decode_expecting_utf8
 
 @dataclass(frozen=True, kw_only=True)
 class LogEntry:
-    """One commit. With no `decisions`, it was made by hand or only set the brain up."""
+    """One commit. With no `decisions`, it was made by hand or only set the brain up.
+
+    `changes` names the first few things that it did, and `counts` counts them all by action.
+    """
 
     commit: str
     time: str
     author: str
     subject: str
     decisions: list[Decision]
+    changes: list[LoggedChange] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,7 @@ class FileDiff:
     before: str | None
     after: str | None
     diff: str
+    summary: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,26 +69,47 @@ class Diff:
     changes: list[FileDiff]
 
 
-def log(repository: Repository, memory_id: str | None, limit: int, via: str | None) -> Log:
-    """List commits, newest first. With `via`, only those that were decided that way."""
+def log(
+    repository: Repository, memory_id: str | None, limit: int, via: str | None, at: str | None
+) -> Log:
+    """List commits up to `at`, newest first. With `via`, only those that were decided that way."""
     with repository.snapshot() as snapshot:
+        newest = find_commit(snapshot, at).sha if at else snapshot.commit
         if memory_id:
-            commits = _commits_of(snapshot, memory_id)
+            of_memory = _commits_of(snapshot, memory_id)
+            commits = [c for c in of_memory if not at or snapshot.store.descends(newest, c.sha)]
         elif via:
-            commits = snapshot.store.history(snapshot.commit)
+            commits = snapshot.store.history(newest)
         else:
-            commits = snapshot.store.history(snapshot.commit, limit=limit)
-        entries: list[LogEntry] = []
+            commits = snapshot.store.history(newest, limit=limit)
+        found: list[tuple[Commit, list[Decision]]] = []
         for start in range(0, len(commits), limit):
             page = commits[start : start + limit]
-            entries += (
-                _entry(commit, decisions, memory_id)
+            found += (
+                (commit, decisions)
                 for commit, decisions in zip(page, decisions_of(snapshot, page), strict=True)
                 if not via or any(decision.via == via for decision in decisions)
             )
-            if len(entries) >= limit:
+            if len(found) >= limit:
                 break
-        return Log(snapshot.commit, entries[:limit])
+        del found[limit:]
+        named = name_changes(snapshot, found, memory_id)
+        entries = [
+            _entry(commit, decisions, changes, memory_id)
+            for (commit, decisions), changes in zip(found, named, strict=True)
+        ]
+        return Log(newest, entries)
+
+
+def find_commit(snapshot: Snapshot, revision: str) -> Commit:
+    """Return a commit of the main branch. Raises `NotFoundError` for any other."""
+    store = snapshot.store
+    sha = store.resolve(revision)
+    if not store.descends(snapshot.commit, sha):
+        raise NotFoundError(
+            f"Commit {sha[:12]} is not in this brain's history.", NextStep("list_commits")
+        )
+    return store.history(sha, limit=1)[0]
 
 
 def decisions_of(snapshot: Snapshot, commits: Sequence[Commit]) -> list[list[Decision]]:
@@ -93,7 +123,7 @@ def decisions_of(snapshot: Snapshot, commits: Sequence[Commit]) -> list[list[Dec
 def versions_of(snapshot: Snapshot, memory: Memory, limit: int) -> list[Memory]:
     """Return the latest readable versions of a memory, newest first."""
     versions = []
-    for blob, data in snapshot.read(_blobs_of(snapshot, memory.path, limit)).items():
+    for blob, data in snapshot.read(blobs_of(snapshot, memory.path, limit)).items():
         with suppress(InputError):
             versions.append(parse_memory(data, memory.path, blob))
     return versions
@@ -123,29 +153,11 @@ def diff(repository: Repository, old: str | None, new: str | None, memory_id: st
             old_commit = next(iter(last.parents), None)
             new_commit = last.sha
         changed = [
-            (path, _id_at(snapshot, path), before, after)
+            (path, id_at(snapshot, path), before, after)
             for path, (before, after) in changed_files(snapshot, old_commit, new_commit).items()
             if only_path in (None, path)
         ]
         return Diff(old_commit, new_commit, _file_diffs(snapshot, changed))
-
-
-def changed_files(
-    snapshot: Snapshot, old: str | None, new: str
-) -> dict[str, tuple[str | None, str | None]]:
-    """Map each changed memory, policy or protocol file to its versions before and after."""
-    store = snapshot.store
-    if old:
-        before = store.diff(new, old)
-        after = store.diff(old, new)
-    else:
-        before = {}
-        after = dict(store.tree(new))
-    return {
-        path: (before.get(path), after[path])
-        for path in sorted(after)
-        if repo_paths.is_memory(path) or path in (repo_paths.POLICY, repo_paths.PROTOCOL)
-    }
 
 
 def _between_versions(snapshot: Snapshot, old: str, new: str, memory: Memory | None) -> Diff:
@@ -157,32 +169,20 @@ def _between_versions(snapshot: Snapshot, old: str, new: str, memory: Memory | N
     if memory:
         path = memory.path
         memory_id = memory.id
-    old = _full_version(snapshot, old, path)
-    new = _full_version(snapshot, new, path)
+    old = _require_version(snapshot, old, path)
+    new = _require_version(snapshot, new, path)
     return Diff(old, new, _file_diffs(snapshot, [(path, memory_id, old, new)]))
 
 
-def _full_version(snapshot: Snapshot, start: str, path: str) -> str:
-    """Expand a short version from the file's history, as a store reads only whole SHAs."""
-    if len(start) == 40:
-        return start
-    if path:
-        for version in _blobs_of(snapshot, path):
-            if version.startswith(start):
-                return version
+def _require_version(snapshot: Snapshot, start: str, path: str) -> str:
+    version = whole_version(snapshot, path, start)
+    if version:
+        return version
     raise NotFoundError(
         f"{start} is no commit, and no version of {path or 'a current memory'}. Name the memory "
         "first, or give the whole version.",
         NextStep("list_commits"),
     )
-
-
-def _blobs_of(snapshot: Snapshot, path: str, limit: int | None = None) -> Iterable[str]:
-    """Yield the versions that a file has had, newest first."""
-    store = snapshot.store
-    folder = path.rpartition("/")[0]
-    commits = store.history(snapshot.commit, path, limit=limit)
-    return filter(None, (store.tree(commit.sha, folder).get(path) for commit in commits))
 
 
 def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
@@ -232,7 +232,9 @@ def _record_ids(snapshot: Snapshot, commit: Commit) -> Iterable[str]:
     return (repo_paths.stem(path) for path in changed if path.startswith(repo_paths.DECISIONS))
 
 
-def _entry(commit: Commit, decisions: list[Decision], memory_id: str | None) -> LogEntry:
+def _entry(
+    commit: Commit, decisions: list[Decision], changes: list[LoggedChange], memory_id: str | None
+) -> LogEntry:
     about_it = [d for d in decisions if any(named == memory_id for _, named in d.changes)]
     return LogEntry(
         commit=commit.sha,
@@ -240,14 +242,9 @@ def _entry(commit: Commit, decisions: list[Decision], memory_id: str | None) -> 
         author=commit.author,
         subject=mask_secrets(commit.message.partition("\n")[0]),
         decisions=about_it or decisions,
+        changes=changes,
+        counts=count_actions(decisions),
     )
-
-
-def _id_at(snapshot: Snapshot, path: str) -> str:
-    memory = snapshot.index.at_path(path)
-    if memory:
-        return memory.id
-    return repo_paths.stem(path)
 
 
 def _file_diffs(
@@ -263,7 +260,19 @@ def _file_diffs(
         except InputError:
             return "(not text)"
 
+    present = filter(None, (snapshot.index.at_path(path) for path, *_ in changed))
+    summaries = {memory.id: memory.summary for memory in present}
+    versions = {path: (old, new) for path, _, old, new in changed}
+    gone = {name for _, name, _, _ in changed} - summaries.keys()
+    summaries |= summaries_in(snapshot, versions, gone)
     return [
-        FileDiff(mask_secrets(path), mask_secrets(name), old, new, text_diff(text(old), text(new)))
+        FileDiff(
+            path=mask_secrets(path),
+            id=mask_secrets(name),
+            before=old,
+            after=new,
+            diff=text_diff(text(old), text(new)),
+            summary=mask_secrets(summaries.get(name, "")),
+        )
         for path, name, old, new in changed
     ]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
 from cyberbrain.catalog.inbox_names import Waiting
@@ -18,6 +20,9 @@ from cyberbrain.text.display import plural
 
 # Each hundred changes cost a remote store a request, so there a backlog is swept bit by bit.
 _MAX_REMOTE_SWEEP = 90
+
+# A review compares with the whole inbox, and the page and the terminal ask for one after another.
+_parse_once = lru_cache(maxsize=8192)(parse_candidate)
 
 
 class Inbox(Waiting):
@@ -59,12 +64,39 @@ class Inbox(Waiting):
         """Parse a candidate. Raises `RefusedError` if its file is not what was proposed."""
         blob = self._files[cid]
         try:
-            return parse_candidate(self._snapshot.read([blob])[blob], cid)
+            return _parse_once(self._snapshot.read([blob])[blob], cid)
         except InputError as error:
             raise RefusedError(
                 f"Candidate {cid} cannot be trusted: {error.problem}.",
                 NextStep("drop_candidate", candidate=cid),
             ) from None
+
+    def load_readable(self, cids: Iterable[str]) -> dict[str, Candidate]:
+        """Load pending candidates, and silently leave out the damaged ones."""
+        return self._parse_readable({cid: self.pending[cid] for cid in cids})
+
+    def load_decided(self, cids: Sequence[str], searches: int = -1) -> dict[str, Candidate]:
+        """Load decided candidates, from the branch's history if they have been swept.
+
+        It leaves out those that never waited, are damaged, or take more than so many `searches`.
+        """
+        store = self._snapshot.store
+        paths = {cid: repo_paths.candidate_path(cid) for cid in cids}
+        blobs = {cid: self._files[cid] for cid in cids if cid in self._files}
+        for cid in cids:
+            if cid in blobs or not self._head or searches == 0:
+                continue
+            searches -= 1
+            for sweep in store.history(self._head, paths[cid], limit=1):
+                # Candidates that were decided together are mostly swept together.
+                tree = store.tree(sweep.parents[0]) if sweep.parents else {}
+                blobs |= {other: tree[path] for other, path in paths.items() if path in tree}
+        return self._parse_readable(blobs)
+
+    def has_successor(self, candidate: Candidate) -> bool:
+        """Whether the same candidate was raised again, and waits or has been decided."""
+        successor = f"{candidate.hash}-{candidate.attempt + 1}"
+        return successor in self.pending or bool(self.records.existing([successor]))
 
     def stage(self, builder: CommitBuilder, candidate: Candidate) -> None:
         text = render_candidate(candidate).encode()
@@ -87,6 +119,14 @@ class Inbox(Waiting):
         if pending:
             builder.subject = f"Withdraw {name_candidates(pending)}"
             builder.commit_to_inbox(self._head)
+
+    def _parse_readable(self, blobs: dict[str, str]) -> dict[str, Candidate]:
+        contents = self._snapshot.read(blobs.values())
+        candidates = {}
+        for cid, blob in blobs.items():
+            with suppress(InputError):
+                candidates[cid] = _parse_once(contents[blob], cid)
+        return candidates
 
 
 def name_candidates(cids: Sequence[str]) -> str:

@@ -18,19 +18,32 @@ from cyberbrain.domain.origin import file_of
 from cyberbrain.errors import RefusedError
 from cyberbrain.recall.similar import Similar, find_similar
 from cyberbrain.repository import Repository
-from cyberbrain.review.candidate_pairs import similar_pairs
+from cyberbrain.review.candidate_pairs import similar_candidates
 from cyberbrain.review.inbox import Inbox
+from cyberbrain.review.merge import Clash, says_the_same
+from cyberbrain.review.obstacles import Obstacle, obstacle_to, rebased, served_fusion
+from cyberbrain.review.replacement import is_narrower
 from cyberbrain.stores.base import HeadMovedError
 
-# Comparing costs a search for each candidate, so a longer list gets it one candidate at a time.
-_MAX_COMPARED = 200
-# So many other candidates are read, to compare them with the ones that were asked for.
-_MAX_READ_BESIDE = 500
+# Comparing costs a search for each candidate, so a longer list gets it a part at a time.
+_MAX_COMPARED = 5000
+_CONFLICTS: dict[Obstacle, str] = {
+    "": "",
+    "changed": "{id} has changed since. The diff merges this into its new version.",
+    "retired": "{id} has been retired since, so no agent would be served this.",
+    "fused": "{id} has been fused into {fusion}, which is what agents are served.",
+    "deleted": "{id} was deleted or cannot be read.",
+    "id_taken": "The id {id} has been taken since. Give this memory another.",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class PendingChange:
-    """The memory now, and as it would be. `conflict` says why the change cannot land."""
+    """The memory now, and as it would be. `conflict` says why the change cannot land.
+
+    `obstacle` says the same as a keyword. If the memory has changed since, `after` merges the
+    two changes, with the candidate winning any `clashes`.
+    """
 
     action: Action
     id: str
@@ -39,6 +52,9 @@ class PendingChange:
     after: Memory | None
     diff: str
     conflict: str
+    obstacle: Obstacle = ""
+    clashes: list[Clash] = field(default_factory=list)
+    fused_into: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +77,16 @@ class Pending:
     warnings: list[str] = field(default_factory=list)
     # Whether `enrich` raised it, so that it only adds triggers, cues and steps.
     is_enrichment: bool = False
+    # The ids of the similar memories that are served in places where this one would not be.
+    wider: list[str] = field(default_factory=list)
+    # Whether similar memories and candidates were looked for.
+    compared: bool = False
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it cannot land as it is, or may contradict a memory or another candidate."""
+        is_blocked = any(change.conflict for change in self.changes)
+        return is_blocked or any(other.relation == "conflict" for other in self.similar)
 
     @property
     def file(self) -> str:
@@ -79,8 +105,13 @@ class Review:
     candidates: list[Pending]
 
 
-def review(repository: Repository, prefixes: Sequence[str] | None = None) -> Review:
-    """Return all pending candidates, or those of the named ones that are still pending."""
+def review(
+    repository: Repository, prefixes: Sequence[str] | None = None, *, compare: bool = True
+) -> Review:
+    """Return all pending candidates, or those of the named ones that are still pending.
+
+    With `compare`, each is compared with the memories and with the rest of the inbox.
+    """
     while True:
         with repository.snapshot() as snapshot:
             inbox = Inbox(snapshot)
@@ -94,38 +125,16 @@ def review(repository: Repository, prefixes: Sequence[str] | None = None) -> Rev
             waiting = [cid for cid in named if cid in inbox.pending]
             candidates = load_pending(repository, inbox, waiting)
             _read_ahead(snapshot, candidates)
-            compare = len(candidates) <= _MAX_COMPARED
-            shown = [_as_pending(snapshot, candidate, compare) for candidate in candidates]
-            others = sorted(set(inbox.pending) - set(waiting))
-            if any(pending.file for pending in shown) and len(others) <= _MAX_READ_BESIDE:
-                candidates += load_pending(repository, inbox, others)
-            _relate(snapshot, shown, candidates)
+            shown = [_as_pending(snapshot, candidate) for candidate in candidates]
+            if compare and 0 < len(shown) <= _MAX_COMPARED:
+                shown = _compare(repository, snapshot, inbox, shown, candidates)
             return Review(snapshot.commit, shown)
-
-
-def _relate(snapshot: Snapshot, shown: list[Pending], candidates: list[Candidate]) -> None:
-    """Add to each imported one of `shown` the imported `candidates` that are similar to it."""
-    worded = [
-        (candidate.id, candidate.changes[0])
-        for candidate in candidates
-        if candidate.source == "document" and "summary" in candidate.changes[0].fields
-    ]
-    memories = [
-        change.applied_to(None if change.action == "add" else snapshot.index.get(change.id))
-        for _, change in worded
-    ]
-    by_id = {pending.candidate: pending for pending in shown}
-    for first, second, relation in similar_pairs(memories):
-        for ours, theirs in ((first, second), (second, first)):
-            pending = by_id.get(worded[ours][0])
-            if pending:
-                other = Similar(worded[theirs][0], relation, memories[theirs].summary, "", True)
-                pending.similar.append(other)
 
 
 def pending_memories(repository: Repository) -> dict[str, Memory]:
     """Return the memory that each pending candidate would store, by the candidate's id."""
-    proposed = {one.candidate: one.changes[0].after for one in review(repository).candidates}
+    candidates = review(repository, compare=False).candidates
+    proposed = {one.candidate: one.changes[0].after for one in candidates}
     return {name: memory for name, memory in proposed.items() if memory}
 
 
@@ -167,13 +176,9 @@ def _rendered(memory: Memory | None) -> str:
     return ""
 
 
-def _as_pending(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pending:
+def _as_pending(snapshot: Snapshot, candidate: Candidate) -> Pending:
     changes = [_preview(snapshot, change, candidate.source) for change in candidate.changes]
     memory = changes[0].after
-    similar = []
-    if compare and memory and "summary" in candidate.changes[0].fields:
-        members = frozenset(change.id for change in changes if change.action != "add")
-        similar = find_similar(snapshot.index, memory, members)
     return Pending(
         candidate=candidate.id,
         summary=memory.summary if memory else changes[0].id,
@@ -186,28 +191,60 @@ def _as_pending(snapshot: Snapshot, candidate: Candidate, compare: bool) -> Pend
         project=candidate.project,
         proposed_at=candidate.proposed_at,
         changes=changes,
-        similar=similar,
+        similar=[],
         warnings=cue_warnings(memory) if memory else [],
         is_enrichment=is_enrichment(candidate),
     )
 
 
+def _compare(
+    repository: Repository,
+    snapshot: Snapshot,
+    inbox: Inbox,
+    shown: list[Pending],
+    candidates: list[Candidate],
+) -> list[Pending]:
+    """Return `shown`, which are the previews of `candidates`, with what each resembles."""
+    others = sorted(inbox.pending.keys() - {candidate.id for candidate in candidates})
+    beside = inbox.load_readable(others[:_MAX_COMPARED])
+    rivals = similar_candidates(snapshot, candidates, list(beside.values()))
+    pairs = repository.reporter.track(zip(shown, candidates, strict=True), "Comparing", len(shown))
+    return [_with_similar(snapshot, pending, one, rivals[one.id]) for pending, one in pairs]
+
+
+def _with_similar(
+    snapshot: Snapshot, pending: Pending, candidate: Candidate, rivals: list[Similar]
+) -> Pending:
+    """Return the candidate with the memories that it resembles, and then its `rivals`."""
+    memory = pending.changes[0].after
+    similar = []
+    wider = []
+    if memory and "summary" in candidate.changes[0].fields:
+        members = frozenset(change.id for change in candidate.changes if change.action != "add")
+        similar = find_similar(snapshot.index, memory, members)
+        wider = [other.id for other in similar if is_narrower(memory, snapshot.require(other.id))]
+    return replace(pending, similar=similar + rivals, wider=wider, compared=True)
+
+
 def _preview(snapshot: Snapshot, change: Change, source: str) -> PendingChange:
     found = snapshot.index.get(change.id)
+    obstacle = obstacle_to(snapshot.index, change)
     before = None
     after = None
-    conflict = ""
+    fusion = None
+    clashes: list[Clash] = []
     if change.action == "add":
         after = replace(change.applied_to(None), source=change.fields.get("source", source))
-        if found and not change.generated:
-            conflict = f"The id {change.id} has been taken since. Give this memory another."
     elif found:
         before = snapshot.with_bodies([found])[0]
         after = change.applied_to(before)
-        if not before.version.startswith(change.base or "-"):
-            conflict = f"{change.id} has changed since. The diff is against its new version."
-    else:
-        conflict = f"{change.id} was deleted or cannot be read."
+        if obstacle == "changed" and says_the_same(before, after):
+            obstacle = ""
+        if obstacle:
+            merged, clashes = rebased(snapshot, change, before.version)
+            after = merged.applied_to(before)
+            fusion = served_fusion(snapshot.index, found)
+    fused_into = fusion.id if fusion else ""
     return PendingChange(
         action=change.action,
         id=change.id,
@@ -215,5 +252,8 @@ def _preview(snapshot: Snapshot, change: Change, source: str) -> PendingChange:
         before=before,
         after=after,
         diff=text_diff(_rendered(before), _rendered(after)),
-        conflict=conflict,
+        conflict=_CONFLICTS[obstacle].format(id=change.id, fusion=fused_into),
+        obstacle=obstacle,
+        clashes=clashes,
+        fused_into=fused_into,
     )

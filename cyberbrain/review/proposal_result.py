@@ -12,6 +12,7 @@ from cyberbrain.domain.candidate import Action, Change
 from cyberbrain.domain.memory import AUTHORED_KEYS, Memory
 from cyberbrain.errors import ConflictError, Entrance, NextStep, advise
 from cyberbrain.recall.similar import Similar
+from cyberbrain.review.obstacles import served_fusion
 from cyberbrain.text.likeness import includes
 
 ProposalStatus = Literal["pending", "approved", "known", "rejected", "skipped"]
@@ -53,8 +54,8 @@ def follow_fusion(index: Index, duplicate: Memory) -> Memory | None:
 
 def refuse_if_fused(index: Index, before: Memory, change: Change) -> None:
     """Refuse a change to a fused memory, since agents would still be served the old words."""
-    heir = index.heir_of(before)
-    if heir and heir is not before and heir.status == "active" and "status" not in change.fields:
+    heir = served_fusion(index, before)
+    if heir and "status" not in change.fields:
         raise ConflictError(
             f"{before.id} was fused into {heir.id}, which is what agents are served, so "
             f"nothing was written.",

@@ -21,11 +21,12 @@ from cyberbrain.recall.similar import Similar, find_similar
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import Repository
 from cyberbrain.review import auto_approval
-from cyberbrain.review.applier import Applier, render_within_limits, says_the_same
+from cyberbrain.review.applier import Applier, render_within_limits
 from cyberbrain.review.commit_builder import CommitBuilder
 from cyberbrain.review.commit_records import ApprovalRecorder
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
+from cyberbrain.review.merge import says_the_same
 from cyberbrain.review.proposal_result import (
     Proposal,
     caveat,

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import click
 
 from cyberbrain.cli.candidate_output import print_decided
 from cyberbrain.cli.candidate_selection import (
     choose_candidates,
     confirm_decision,
+    replace_with_consent,
     selection_options,
 )
 from cyberbrain.cli.current_brain import open_brain
 from cyberbrain.cli.options import brain_option, json_option, yes_option
+from cyberbrain.cli.prompts import will_ask
 from cyberbrain.errors import InputError
 
 
 @click.command()
 @selection_options
-@click.option("--base", metavar="VERSION", help="Apply the change to this newer version.")
+@click.option("--base", metavar="VERSION", help="Merge the change into this newer version.")
+@click.option(
+    "--restore", is_flag=True, help="Serve the memory again, if it was retired meanwhile."
+)
 @click.option("--id", "new_id", metavar="ID", help="Give the new memory this id.")
 @click.option("--replace", multiple=True, metavar="ID", help="Retire this memory in its favour.")
 @click.option("--always/--no-always", default=None, help="Switch always-on for all of them.")
@@ -28,6 +35,7 @@ def approve(
     candidates: tuple[str, ...],
     everything: bool,
     base: str | None,
+    restore: bool,
     new_id: str | None,
     replace: tuple[str, ...],
     always: bool | None,
@@ -41,16 +49,20 @@ def approve(
     \b
     Example: cyberbrain approve 3f9a12
     """
-    is_revision = bool(base or new_id or replace)
+    is_revision = bool(base or restore or new_id or replace)
     if is_revision and len(candidates) != 1:
-        raise InputError("--base, --id and --replace apply to exactly one candidate.")
+        raise InputError("--base, --restore, --id and --replace apply to exactly one candidate.")
     brain = open_brain()
     chosen = choose_candidates(brain, candidates, everything, yes)
     via = confirm_decision("Approve", chosen, yes)
     if is_revision:
-        decided = brain.revise(
-            chosen[0], id=new_id, base=base, replacing=replace, always=always, via=via
+        revise = partial(
+            brain.revise, chosen[0], id=new_id, base=base, restore=restore, always=always, via=via
         )
+        if will_ask(yes):
+            decided = replace_with_consent(revise, replace)
+        else:
+            decided = revise(replacing=replace, allow_narrowing=True)
     elif always is not None:
         chosen = chosen or [pending.candidate for pending in brain.review().candidates]
         decided = brain.approve(chosen, always=dict.fromkeys(chosen, always), via=via)

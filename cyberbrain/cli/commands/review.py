@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import deque
+from functools import partial
 
 import click
 
 from cyberbrain.brain import Brain
 from cyberbrain.cli.candidate_output import candidate_line, print_candidate, print_decided
+from cyberbrain.cli.candidate_selection import replace_with_consent
 from cyberbrain.cli.current_brain import command_line, open_brain
 from cyberbrain.cli.editor import edit_memory
 from cyberbrain.cli.options import brain_option, json_option
-from cyberbrain.cli.output import note, print_json, say, warn
+from cyberbrain.cli.output import note, print_diff, print_json, say, warn
 from cyberbrain.cli.prompts import at_terminal
 from cyberbrain.cli.section_review import SectionReview
 from cyberbrain.errors import ConflictError, InputError, SecretError
 from cyberbrain.review.decisions import Decided
-from cyberbrain.review.pending import Pending
+from cyberbrain.review.merge import Clash
+from cyberbrain.review.pending import Pending, text_diff
 from cyberbrain.review.sections import in_sections
 from cyberbrain.text.display import plural, visible
 
@@ -132,8 +135,10 @@ def _choices(pending: Pending) -> dict[str, str]:
         choices["n"] = f"narrow to {pending.project}"
     if pending.similar and not pending.similar[0].is_candidate:
         choices["x"] = f"replace {pending.similar[0].id}"
-    if first.conflict and first.before:
-        choices["o"] = "apply it over the new version"
+    if first.obstacle == "changed":
+        choices["o"] = "merge it into the new version"
+    elif first.obstacle == "retired":
+        choices["o"] = "restore the memory, with this update"
     return choices | {"r": "reject", "w": "reject for now", "s": "skip", "q": "quit"}
 
 
@@ -147,12 +152,21 @@ def _decide(brain: Brain, key: str, pending: Pending) -> Decided | None:
     if key == "x":
         closest = pending.similar[0]
         # Pinned to the version that was shown.
-        return brain.revise(cid, replacing=f"{closest.id}@{closest.version}", via="terminal")
+        pinned = f"{closest.id}@{closest.version}"
+        return replace_with_consent(partial(brain.revise, cid, via="terminal"), [pinned])
     base = first.before.version if first.before else None
     if key == "o":
-        return brain.revise(cid, base=base, via="terminal")
+        keep = [clash.field for clash in first.clashes if not _takes_proposed(clash)]
+        restore = first.obstacle == "retired"
+        return brain.revise(cid, base=base, keep=keep, restore=restore, via="terminal")
     if key == "e" and first.after:
         return edit_memory(
             first.after, lambda new: brain.revise(cid, **new, base=base, via="terminal")
         )
     return brain.approve(cid, via="terminal")
+
+
+def _takes_proposed(clash: Clash) -> bool:
+    say(f"Both changed the {clash.field}.", fg="yellow", err=True)
+    print_diff(text_diff(clash.current, clash.proposed), err=True)
+    return click.confirm("Take the candidate's (+)?", default=True, err=True)
