@@ -14,7 +14,7 @@ from cyberbrain.importers.item import ImportItem, Stamp, as_distilled
 from cyberbrain.importers.loader import Batch
 from cyberbrain.importers.markdown.cleanup import struck_text
 from cyberbrain.importers.source_file import SourceFile
-from cyberbrain.importers.stated_text import StatedText, statement_keys
+from cyberbrain.importers.stated_text import StatedText, is_made_of, keys_of, statement_keys
 from cyberbrain.text.likeness import relation, similarity
 
 _ALIKE = 0.5
@@ -87,14 +87,32 @@ def match(snapshot: Snapshot, batch: Batch, proposed: Sequence[Memory] = ()) -> 
         _Pairing(batch, unknown, left).add_to(matches)
     else:
         matches.new += unknown
+    fused = [m for m in stored if m.status == "consolidated" and _is_from(m, batch.source)]
+    if fused and matches.new:
+        _take_fused(matches, snapshot.with_bodies(fused))
     return matches
+
+
+def _take_fused(matches: Matches, fused: list[Memory]) -> None:
+    """Count as unchanged each new item that only joins or parts what a dream has fused."""
+    said = {key for memory in fused for key in keys_of(memory)}
+    new = []
+    for item in matches.new:
+        if item.text and is_made_of(item.text, said):
+            matches.unchanged.append((item, fused[0]))
+        else:
+            new.append(item)
+    matches.new = new
+
+
+def _is_from(memory: Memory, source: SourceFile) -> bool:
+    return Stamp.of(memory).place == source.place
 
 
 def _may_be_updated(memory: Memory, source: SourceFile, stated: set[str]) -> bool:
     """A consolidated memory is never served again, so a change to its source is a new one."""
-    stamp = Stamp.of(memory)
-    is_ours = stamp.place == source.place
-    return is_ours and stamp.read not in stated and memory.status != "consolidated"
+    is_left = Stamp.of(memory).read not in stated
+    return _is_from(memory, source) and is_left and memory.status != "consolidated"
 
 
 class _Pairing:

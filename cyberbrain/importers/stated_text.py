@@ -44,6 +44,21 @@ def statement_keys(text: str) -> set[str]:
     return {_key(part) for part in (*text.split("\n"), *_BLOCK_BREAK.split(text))} - {""}
 
 
+def keys_of(memory: Memory) -> set[str]:
+    """Return a key for each statement or label that the memory may have been made from."""
+    readings = (key for reading in _readings(memory.summary) for key in reading)
+    return {*readings, *map(_key, memory.summary.split(": ")), *statement_keys(memory.body)}
+
+
+def is_made_of(text: str, keys: set[str]) -> bool:
+    """Whether each paragraph and list item of the text, or else each of its lines, has a key."""
+    known = keys | {""}
+    return all(
+        _key(block) in known or known.issuperset(map(_key, block.split("\n")))
+        for block in _BLOCK_BREAK.split(text)
+    )
+
+
 def _readings(summary: str) -> Iterator[list[str]]:
     """Yield the statements that a summary may have been made from, with ever fewer labels."""
     parts = summary.split(": ")

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.candidate import Candidate, Change
-from cyberbrain.domain.memory import Memory
+from cyberbrain.domain.memory import DEFAULTS, Memory
 from cyberbrain.domain.origin import file_of
 from cyberbrain.errors import RefusedError
 from cyberbrain.importers.item import ImportItem, Stamp
@@ -90,4 +90,6 @@ def _read_otherwise(snapshot: Snapshot, batches: list[Batch], proposed: list[Mem
 
 def _adds_to(item: ImportItem, memory: Memory) -> bool:
     """Whether more is inferred of the item than when the memory was made from it."""
-    return any(key in item.fields and not getattr(memory, key) for key in item.inferred)
+    stated = DEFAULTS | item.stated
+    fields = DEFAULTS | item.fields
+    return any(getattr(memory, key) == stated[key] != fields[key] for key in item.inferred)

@@ -3,11 +3,12 @@
 `released/memories.jsonl` is its export after it imported these files. Do not regenerate it.
 """
 
+import json
 from pathlib import Path
 
 import pytest
 
-from cyberbrain import Memory
+from cyberbrain import Brain, Memory
 from cyberbrain.importers.stated_text import StatedText
 
 RELEASED = Path(__file__).with_name("released")
@@ -73,6 +74,39 @@ def test_a_rejected_improvement_is_not_offered_again(brain, project):
     brain.reject([pending.candidate for pending in brain.review().candidates])
 
     assert brain.import_(project).proposed == 0
+
+
+def test_what_a_dream_has_fused_does_not_come_back_as_a_new_memory(brain, project, write):
+    records = map(json.loads, (RELEASED / "memories.jsonl").read_text("utf-8").splitlines())
+    fused = {"status": "consolidated", "merged_into": "fusion"}
+    lines = [json.dumps(record | fused) for record in records]
+    lines.append(json.dumps({"id": "fusion", "summary": "All of it."}))
+
+    with Brain.init(home=project.parent / "other") as other:
+        other.import_(write("fused.jsonl", "\n".join(lines)), approve=True)
+
+        assert other.import_(project).proposed == 0
+
+
+def test_candidates_that_still_wait_give_way_to_the_better_ones(project):
+    with Brain.init(home=project.parent / "other") as other:
+        other.import_(RELEASED / "memories.jsonl")
+
+        other.import_(project)
+
+        waiting = [pending.changes[0].after for pending in other.review().candidates]
+    assert len(waiting) == 6
+    assert next(m for m in waiting if m.summary == "Always answer in English.").always
+
+
+def test_rules_that_are_now_joined_are_paired_with_their_memories(brain, checkout, write):
+    file = checkout("portal") / "CLAUDE.md"
+    write(file, "- Use camelCase.\n## Later\n- Exception: ids are lower case.")
+    brain.import_(file, approve=True)
+
+    report = brain.import_(write(file, "- Use camelCase.\n- Exception: ids are lower case."))
+
+    assert (report.proposed, report.updated) == (1, 1)
 
 
 LONG = "Keep this part of the work small and tidy. " * 15

@@ -44,6 +44,7 @@ class MarkdownBlock:
     # Of a paragraph: it is one of several lines with no bullets; it is the subject of a list.
     is_listed: bool = False
     introduces_list: bool = False
+    parts: tuple[str, ...] = ()  # Of an item that was joined from several: the text of each.
 
     @property
     def is_paragraph(self) -> bool:
@@ -75,8 +76,13 @@ class MarkdownBlock:
         """Return the blocks within a list's item."""
         return blocks_of(self.text, self.line)
 
-    def extended(self, text: str) -> MarkdownBlock:
-        return replace(self, text=self.text + text)
+    @property
+    def typed(self) -> str:
+        """Its text, with a paragraph for each item that it was joined from."""
+        return "\n\n".join(self.parts) or self.text
+
+    def extended(self, gap: str, text: str) -> MarkdownBlock:
+        return replace(self, text=self.text + gap + text, parts=(self.typed, text))
 
     def with_items(self, items: list[MarkdownBlock]) -> MarkdownBlock:
         """Return this list with only these items."""

@@ -213,10 +213,10 @@ def _stands_out(rule: MarkdownBlock) -> bool:
 def _rules_in(item: MarkdownBlock, prefix: str) -> list[Piece]:
     """Return a piece for a list's item; or one for each rule below it, if it only labels them."""
     if "\n" not in item.text:
-        return [Piece("rule", item.line, item.text, led_by(prefix, item.plain))]
+        return [Piece("rule", item.line, item.typed, led_by(prefix, item.plain))]
     first, *below = item.children() or [item]
     if not first.is_paragraph:
-        return [Piece("rule", item.line, item.text, led_by(prefix, opening([first])), item.text)]
+        return [Piece("rule", item.line, item.typed, led_by(prefix, opening([first])), item.text)]
     summary = led_by(prefix, first.plain)
     is_label = first.plain.endswith(COLONS) or not (
         first.plain.endswith(STOPS) or is_instruction(first.plain)
@@ -224,7 +224,7 @@ def _rules_in(item: MarkdownBlock, prefix: str) -> list[Piece]:
     if is_label and len(below) == 1 and below[0].is_list:
         joined = _joined_list(summary, below[0])
         if joined:
-            return [Piece("rule", item.line, item.text, joined)]
+            return [Piece("rule", item.line, item.typed, joined)]
         parts = _with_continuations(below[0].items, [])
         are_rules = below[0].kind == "bullet_list" and all(is_instruction(p.head) for p in parts)
         if are_rules and len(summary) <= MAX_LEAD_IN:
@@ -239,7 +239,7 @@ def _rules_in(item: MarkdownBlock, prefix: str) -> list[Piece]:
         is_missing = part.plain.rstrip(".。") not in summary
         if statements.is_emphatic(part.plain) and is_missing and len(warned) <= MAX_SUMMARY_LENGTH:
             summary = warned
-    return [Piece("rule", item.line, item.text, summary, body)]
+    return [Piece("rule", item.line, item.typed, summary, body)]
 
 
 def _completed(statement: str, following: list[MarkdownBlock]) -> str:
@@ -271,11 +271,11 @@ def _with_continuations(
     for item in items:
         if joined and statements.continues(item.head) and "\n" not in joined[-1].text:
             gap = " " if joined[-1].text.endswith(STOPS) else "; "
-            joined[-1] = joined[-1].extended(gap + item.text)
+            joined[-1] = joined[-1].extended(gap, item.text)
         elif item.text:
             joined.append(item)
     if joined and below:
-        joined[-1] = joined[-1].extended("\n\n" + _typed(below))
+        joined[-1] = joined[-1].extended("\n\n", _typed(below))
     return joined
 
 
