@@ -41,8 +41,9 @@ def kind_heading(kind: str) -> str:
 def is_agents_export(text: str) -> bool:
     """Whether it is laid out as our `agents-md` export: bullets under the names of kinds."""
     headings = tuple(f"## {kind_heading(kind)}" for kind in KINDS)
-    lines = [line for line in text.removeprefix(AGENTS_TITLE).split("\n") if line]
-    if not text.startswith(AGENTS_TITLE) or not lines or lines[0] not in headings:
+    title, *rest = (line.rstrip() for line in text.split("\n"))
+    lines = list(filter(None, rest))
+    if title != AGENTS_TITLE.rstrip() or not lines or lines[0] not in headings:
         return False
     return all(line in headings or line.startswith(("- ", "  ")) for line in lines)
 
