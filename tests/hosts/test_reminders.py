@@ -43,16 +43,16 @@ def takes_context(driver):
 
 
 def test_a_failing_command_brings_its_pitfall(turn, takes_context):
-    assert turn.first.count(PITFALL) == 0
-    assert turn.after["fail"].count(PITFALL) == turn.last.count(PITFALL) == 1
+    assert turn.first.text.count(PITFALL) == 0
+    assert turn.after["fail"].text.count(PITFALL) == turn.last.text.count(PITFALL) == 1
 
 
 def test_an_interrupt_holds_a_command_once_and_then_lets_it_run(machine, turn):
-    assert turn.after["fail"].count(HOLD) == 0
-    assert turn.after["held"].count(HOLD) >= 1
+    assert turn.after["fail"].text.count(HOLD) == 0
+    assert turn.after["held"].text.count(HOLD) >= 1
     assert (machine.project / "runs.txt").read_text("utf-8") == "once\n"
 
 
 def test_editing_a_test_file_brings_the_rule_for_tests(turn, takes_context):
-    assert turn.after["again"].count(RULE) == 0
-    assert turn.after["edit"].count(RULE) == 1
+    assert turn.after["again"].text.count(RULE) == 0
+    assert turn.after["edit"].text.count(RULE) == 1

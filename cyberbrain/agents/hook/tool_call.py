@@ -14,11 +14,6 @@ _ADDRESS_KEYS = ("url", "urls", "uri")
 _RESULT_KEYS = ("tool_response", "toolResult", "tool_output")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$"
 _EXIT_CODE = r"(?i)\bexit(?:ed with)? code:? (-?\d+)"
-# For a host that gives a command's output alone, with no exit code.
-_FAILURE_WORDS = (
-    r"(?i)err(?:or|!)|fail|fatal|exception|denied|refused|rejected|invalid|timed out|not found"
-    r"|no such|cannot|can't|unable|错误|失败|异常"
-)
 _TAIL = 100_000
 
 
@@ -59,15 +54,16 @@ def command_line(fields: dict[str, Any]) -> str:
 
 
 def _failure(fields: dict[str, Any]) -> str:
-    """Return the output of a call that failed, and nothing for any other."""
+    """Return the output of a call that failed or may have, and nothing for any other."""
     result = next((fields[key] for key in _RESULT_KEYS if fields.get(key)), None)
     output = "\n".join([*_texts(fields.get("error")), *_texts(result)])
     if not output or fields.get("is_interrupt"):
         return ""
-    return output if fields.get("error") or _has_failed(result, output) else ""
+    is_shell = bool(command_line(fields))
+    return output if fields.get("error") or _may_have_failed(result, output, is_shell) else ""
 
 
-def _has_failed(result: object, output: str) -> bool:
+def _may_have_failed(result: object, output: str, is_shell: bool) -> bool:
     if isinstance(result, dict):
         is_flagged = result.get("isError") or result.get("resultType") == "failure"
         if is_flagged or result.get("error") or result.get("exit_code") or result.get("exitCode"):
@@ -75,7 +71,8 @@ def _has_failed(result: object, output: str) -> bool:
     codes = re.findall(_EXIT_CODE, output[-_TAIL:])
     if codes:
         return int(codes[-1]) != 0
-    return isinstance(result, str) and re.search(_FAILURE_WORDS, output[-_TAIL:]) is not None
+    # Codex gives a command's output alone, so any may be a failure's.
+    return is_shell and isinstance(result, str)
 
 
 def _texts(value: object) -> Iterator[str]:
