@@ -18,6 +18,9 @@ GRAMMAR_TABLE = TABLES / "grammar.tsv"
 # Some list has almost any short word, so a few of them in ASCII letters show nothing.
 _FEWEST_ASCII_WORDS = 3
 _LEAST_SHARE = 0.15
+_SHORTEST_HEAD = 4
+_LONGEST_HEAD = 16
+_SHORTEST_TAIL = 6
 
 
 def language_of(text: str) -> str | None:
@@ -46,9 +49,18 @@ def _votes(grammar_words: set[str]) -> int:
 
 
 def terms_in(language: str, text: str) -> list[str]:
-    """Return the text's terms without that language's grammar words, stemmed by its rules."""
+    """Return the text's terms without that language's grammar words, stemmed by its rules.
+
+    A long word may be a compound, such as `Datenbankmigration`, so its tails are terms too.
+    """
     kept = [term for term in terms(text, stemmed=False) if not is_grammar_word(language, term)]
-    return stems_in(language, kept)
+    stems = stems_in(language, kept)
+    return stems + [tail for stem in stems for tail in _tails(stem)]
+
+
+def _tails(stem: str) -> list[str]:
+    last_start = len(stem) - _SHORTEST_TAIL
+    return [stem[start:] for start in range(_SHORTEST_HEAD, min(last_start, _LONGEST_HEAD) + 1)]
 
 
 def is_grammar_word(language: str, word: str) -> bool:

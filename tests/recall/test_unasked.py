@@ -17,6 +17,7 @@ NOTES = {
         "Die Rechnungen werden am Ende des Monats an die Kunden geschickt.",
         "Wir löschen die Protokolle, wenn sie älter als ein Jahr sind.",
         "Ein Bild darf nicht größer als ein Megabyte sein.",
+        "Für jede Kundenbestellung wird eine Nummer aus der Liste vergeben.",
     ],
     "ru": [
         "Картинки мы храним только в облаке, а не в репозитории.",
@@ -69,7 +70,12 @@ def served(brain, task, **options):
         ("zh", {"寫個數據庫遷移": 0, "改发票金额": 1, "壓縮圖片": 2}, ["把標題改大一點", "好的"]),
         (
             "de",
-            {"prüfe die Rechnung": 0, "wo ist das Protokoll": 1, "zeig die Bilder": 2},
+            {
+                "prüfe die Rechnung": 0,
+                "wo ist das Protokoll": 1,
+                "zeig die Bilder": 2,
+                "Bestellungen": 3,
+            },
             ["Ich weiß nicht, ob wir das als die beste Idee sehen", "wenn es ein Problem ist"],
         ),
         (
