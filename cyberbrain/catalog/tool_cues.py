@@ -75,6 +75,7 @@ def cue_labels(row: _Row) -> set[tuple[str, str]]:
     labels |= {("error", _folded(cue)) for cue in row.get("errors", ())}
     if "errors" not in row:
         labels |= {("mentioned error", _folded(one)) for one in mentions.errors_in(row["summary"])}
+        labels |= {("mentioned name", one) for one in mentions.names_in(row["summary"])}
     labels |= {("mentioned address", one) for one in mentions.addresses_in(row["summary"])}
     return labels
 
@@ -82,11 +83,13 @@ def cue_labels(row: _Row) -> set[tuple[str, str]]:
 def find_matches(db: sqlite3.Connection, call: ToolCall) -> list[CueMatch]:
     """Return the strongest match of each active row, whatever its scope."""
     commands = [command for line in call.commands for command in simple_commands(line)]
-    output = _folded("\n".join(map(_start_and_end, call.errors)))
+    lines = _without_colours("\n".join(map(_start_and_end, call.errors)))
+    output = _folded(lines)
     found = [
         *_by_path(db, call.paths),
         *_by_command(db, commands),
         *_by_error(db, output),
+        *_by_mentioned_rule(db, lines),
         *_by_mentioned_command(db, commands, output),
         *_by_mentioned_address(
             db, "\n".join(map(_start_and_end, (*call.addresses, *call.commands)))
@@ -127,6 +130,14 @@ def _by_error(db: sqlite3.Connection, output: str) -> Iterator[CueMatch]:
         if re.search(rf"(?<![a-z0-9]){re.escape(key)}(?![a-z0-9])", output):
             rows = _rows(db, "mentioned error", [key])
             yield from _unless_common([CueMatch(n, "error", key, is_mention=True) for n, _ in rows])
+
+
+def _by_mentioned_rule(db: sqlite3.Connection, output: str) -> Iterator[CueMatch]:
+    if not output:
+        return
+    for name in sorted(mentions.rules_reported(output))[:_MAX_ROWS]:
+        rows = _rows(db, "mentioned name", [name])
+        yield from _unless_common([CueMatch(n, "error", name, is_mention=True) for n, _ in rows])
 
 
 def _by_mentioned_address(db: sqlite3.Connection, text: str) -> Iterator[CueMatch]:
@@ -195,9 +206,13 @@ def _rows_with_words(db: sqlite3.Connection, phrase: str) -> list[tuple[int, _Ro
 
 def _folded(text: str) -> str:
     """Remove differences of letter case, colour codes and line wrapping."""
-    if "\x1b" in text:
-        text = re.sub(r"\x1b\[[0-9;]*m", "", text)
-    return " ".join(text.casefold().split())
+    return " ".join(_without_colours(text).casefold().split())
+
+
+def _without_colours(text: str) -> str:
+    if "\x1b" not in text:
+        return text
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
 def _start_and_end(text: str) -> str:

@@ -11,6 +11,9 @@ _ERROR_CODE = (
     r"(?<![A-Za-z0-9])(?:[A-Z]{1,6}-?\d{3,6}|E[A-Z]{5,}|ERR_[A-Z_]+|[A-Z]\w+(?:Error|Exception))"
     r"(?![A-Za-z0-9])"
 )
+_NAME = r"[A-Za-z@][A-Za-z0-9_./-]{3,60}"
+# ESLint sets the name off with two spaces; the others put it in brackets.
+_RULE_AT_LINE_END = rf"(?m)(?<=\S)(?: +[(\[]|  +)({_NAME})[)\]]?\r?$"
 _HTTP_STATUS = r"(?<![\w.:-])[45][0-2][0-9](?![\w%-]|\.\d)"
 _ADDRESS = (
     r"(?:(?<=://)[a-z0-9.-]+(?::\d+)?|(?<![a-z0-9@./-])(?:[a-z0-9-]+\.){2,}[a-z]{2,}(?::\d+)?"
@@ -31,6 +34,16 @@ def errors_in(sentence: str) -> list[str]:
         if len(text.encode()) >= _FEWEST_QUOTED_BYTES and (" " in text or not text.isascii())
     ]
     return messages + re.findall(_ERROR_CODE, sentence)
+
+
+def names_in(sentence: str) -> list[str]:
+    """Return the code spans that are one name, and so may name a checker's rule."""
+    return [span for span in re.findall(_CODE_SPAN, sentence) if re.fullmatch(_NAME, span)]
+
+
+def rules_reported(output: str) -> set[str]:
+    """Return the names that checkers put after a diagnostic, as in `(errcheck)` or `[arg-type]`."""
+    return set(re.findall(_RULE_AT_LINE_END, output))
 
 
 def statuses_in(text: str) -> set[str]:

@@ -63,6 +63,16 @@ def test_a_negated_glob_excludes(brain):
             {"errors": ["no such device"]},
         ),
         (
+            "Silence `arg-type` only with a reason.",
+            {"errors": ["a.py:3: error: Argument 1 has the wrong type  [arg-type]\r\nFound 1"]},
+            {"errors": ["cannot open docs/arg-type"]},
+        ),
+        (
+            "`no-console` is on, so use the logger.",
+            {"errors": ["  3:1  error  Unexpected console statement  \x1b[2mno-console\x1b[22m"]},
+            {"errors": ["unknown option: no-console"]},
+        ),
+        (
             "A 404 from `gh api` on review comments means that the path needs the pull number.",
             {"commands": ["gh api repos/a/b/comments"], "errors": ["gh: Not Found (HTTP 404)"]},
             {"commands": ["curl localhost"], "errors": ["HTTP 404"]},
