@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-hosts check demo docs messages bench
+.PHONY: test test-hosts check demo docs messages pictures bench
 
 test: .venv/.ready
 	$(BIN)/pytest --numprocesses auto --quiet
@@ -26,6 +26,9 @@ docs: .venv/.ready
 
 messages: .venv/.ready
 	$(BIN)/python -m scripts.update_catalogues
+
+pictures: .venv/.ready
+	$(BIN)/python -m scripts.screenshots
 
 # DATA is a folder of evaluation data; docs/benchmarks.md describes it. ONLY picks parts.
 bench: .venv/.ready

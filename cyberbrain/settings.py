@@ -33,6 +33,8 @@ class Settings:
     hooks_off_in: list[str] = field(default_factory=list)
     # Those that the person writes prompts in. If empty, those of the memories are taken.
     languages: list[str] = field(default_factory=list)
+    # What the page's switch was last set to. Without it, the page follows the browser.
+    page_language: str | None = None
     model_agent: str | None = None
     model_url: str | None = None
     model_name: str | None = None

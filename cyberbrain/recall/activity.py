@@ -14,7 +14,7 @@ from cyberbrain.errors import InputError, NextStep, NotFoundError
 from cyberbrain.hosts.table import canonical_agent
 from cyberbrain.local_database import LocalDatabase
 from cyberbrain.recall.answer import ALWAYS_ON, Item
-from cyberbrain.recall.noise import logged_reason
+from cyberbrain.recall.noise import came_with_another, logged_reason
 from cyberbrain.recall.project import canonical_project
 from cyberbrain.recall.scope import names_project
 from cyberbrain.recall.usage import Usage
@@ -111,6 +111,8 @@ def serving_to_mark(log: ActivityLog, memory: str | ServedMemory) -> ServedMemor
     served = _latest_serving(log, memory) if isinstance(memory, str) else memory
     if served.why == ALWAYS_ON:
         raise InputError(f"{served.id} is always on.", NextStep("not_always", id=served.id))
+    if came_with_another(served.why):
+        raise InputError(f"{served.id} was served as it {served.why}. Mark that one instead.")
     return served
 
 

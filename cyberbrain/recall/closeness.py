@@ -11,8 +11,10 @@ from cyberbrain.recall.memory_search import telling_terms
 from cyberbrain.text.term_weights import weight
 from cyberbrain.text.terms import fold
 
-# Below this, two memories share a common tag or a stray word at most.
+# Below this, two memories share a common tag or some stray words at most.
 _LEAST_CLOSENESS = 0.1
+# A tag was chosen to say what a memory is about, so it counts for more than a word.
+_TAG_WEIGHT = 1.5
 
 
 class Closeness:
@@ -25,10 +27,13 @@ class Closeness:
         self._vectors: dict[str, dict[str, float]] = {}
 
     def between(self, a: Memory, b: Memory) -> float:
-        """Return a number from 0 to 1."""
+        """Return a number from 0 to 1. One word in common, however rare, counts as nothing."""
         ours = self._vector(a)
         theirs = self._vector(b)
-        return math.fsum(ours[key] * theirs[key] for key in ours.keys() & theirs.keys())
+        shared = ours.keys() & theirs.keys()
+        if len(shared) < 2 and not any(key.startswith("#") for key in shared):
+            return 0
+        return math.fsum(ours[key] * theirs[key] for key in shared)
 
     def neighbours(
         self, seeds: Sequence[Memory], among: Sequence[Memory] | None = None
@@ -55,4 +60,4 @@ class Closeness:
 def _features(memory: Memory) -> dict[str, float]:
     text = "\n".join([memory.summary, *memory.triggers])
     words = {term: weight(term) for term in telling_terms(text)}
-    return words | {f"#{fold(tag)}": 1 for tag in memory.tags}
+    return words | {f"#{fold(tag)}": _TAG_WEIGHT for tag in memory.tags}

@@ -17,7 +17,7 @@ _WORD = re.compile(r"[a-z0-9]+")
 
 
 class Found(NamedTuple):
-    """`exact` have every word of the query. `close` have some of them, or other forms of them."""
+    """`exact` have every word of the query, in some form. `close` have at least half of them."""
 
     exact: list[Memory]
     close: list[Memory]
@@ -59,8 +59,13 @@ class Search:
             plain = _plain(text)
             if all(word in plain for word in self._words):
                 exact.append(memory)
-            elif memory.id in rank and self._is_close(memory, text):
-                close.append(memory)
+            elif memory.id in rank:
+                share = len(self._terms & telling_terms(text)) / max(len(self._terms), 1)
+                if share == 1:
+                    exact.append(memory)
+                elif share >= 0.5 or (memory.body_tokens and not memory.body):
+                    # The recall may have matched key words of a body that is not at hand.
+                    close.append(memory)
         return Found(sorted(exact, key=self._exactness, reverse=True), close)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
@@ -85,11 +90,6 @@ class Search:
                 closing = "…" if len(line) > start + _EXCERPT else ""
                 return opening + line[start : start + _EXCERPT].strip() + closing
         return ""
-
-    def _is_close(self, memory: Memory, text: str) -> bool:
-        # The index knows words of a body that is not at hand.
-        is_partial = bool(memory.body_tokens) and not memory.body
-        return is_partial or 2 * len(self._terms & telling_terms(text)) >= max(len(self._terms), 1)
 
     def _exactness(self, memory: Memory) -> tuple[bool, bool, int]:
         summary = _plain(memory.summary)

@@ -16,6 +16,11 @@ def logged_reason(why: str) -> str:
     return BY_TEXT if why.startswith("matches ") else why
 
 
+def came_with_another(why: str) -> bool:
+    """Whether a memory was served only beside another one, so that a mark would not stop it."""
+    return why.startswith(("comes before ", "overrides "))
+
+
 def without_noise(hits: list[Hit]) -> list[Hit]:
     """Drop each hit that comes by a marked cue, or by text that matches no better than a mark."""
     usages = {hit.source.name: hit.source.usage for hit in hits}

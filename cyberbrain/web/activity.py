@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from cyberbrain.errors import NotFoundError
 from cyberbrain.recall.activity import KEPT_SERVINGS, ServedMemory
+from cyberbrain.recall.noise import came_with_another
 from cyberbrain.web.i18n import _
 from cyberbrain.web.pagination import Page
 from cyberbrain.web.request import RequestContext
@@ -33,6 +34,7 @@ def show(request: RequestContext) -> Response:
         memories={memory.id: memory for memory in request.brain.list(status=None).items},
         marked=list(dict.fromkeys(mark.id for mark in marks)),
         is_marked=is_marked,
+        came_with_another=came_with_another,
     )
 
 

@@ -10,6 +10,7 @@ from cyberbrain.brain import Brain
 from cyberbrain.domain.policy import Policy
 from cyberbrain.dream.report import Flags
 from cyberbrain.review.human_gate import Via, check_gate
+from cyberbrain.settings import Settings
 from cyberbrain.web.backlog import Backlog
 
 
@@ -29,7 +30,7 @@ class Session:
         self.backlog = Backlog(brain)
         self.notices: dict[str, Notice] = {}
         # The switch's choice. Without one, each browser gets its own language.
-        self.language = ""
+        self.language = Settings.load(brain.home).page_language
         # The latest flags, and the day they were found on. Finding them compares the whole brain.
         self.flags: tuple[str, Flags] | None = None
         self._via = via

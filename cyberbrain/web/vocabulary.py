@@ -41,6 +41,7 @@ def why(reason: str) -> str:
         return _("%(kind)s: %(cue)s", kind=term(kind), cue=cue)
     openings = {
         "matches ": _("matches "),
+        "comes before ": _("comes before "),
         "mentions ": _("mentions "),
         "overrides ": _("overrides "),
         "shares the tag ": _("shares the tag "),

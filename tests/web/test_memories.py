@@ -221,7 +221,7 @@ def test_search_puts_exact_hits_first_marks_them_and_reads_bodies(brain, page, m
     expect(page.locator(".title")).to_have_text(["退款要先经过财务审批。", "Payments runbook."])
     expect(page.locator("mark")).to_have_text(["退款", "退款"])
     expect(page.locator(".found")).to_have_text("先查退款单 <b>")
-    page.goto("memories?q=installing a PACKAGE")
+    page.goto("memories?q=installing a broken PACKAGE")
     expect(page.locator(".divider")).to_be_visible()
     expect(page.locator("mark")).to_have_text(["Install", "packages"])
 

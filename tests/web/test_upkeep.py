@@ -1,8 +1,9 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from cyberbrain import Brain
+from cyberbrain import Brain, InputError
 from tests.support.making import ids, load
 
 
@@ -36,6 +37,25 @@ def test_activity_shows_servings_and_marks_the_one_that_was_clicked_as_noise(bra
     assert serve_prompt(brain, "go ahead") == ["tag"]
 
 
+def test_a_step_that_came_with_another_cannot_be_marked(brain, site):
+    load(
+        brain,
+        {"id": "fill", "summary": "Fill the cart.", "provides": ["cart"]},
+        {
+            "id": "pay",
+            "summary": "Pay.",
+            "needs": ["cart"],
+            "provides": ["order"],
+            "triggers": ["buy it"],
+        },
+    )
+    assert serve_prompt(brain, "buy it") == ["fill", "pay"]
+
+    assert site.get("activity").text.count(">Noise<") == 1
+    with pytest.raises(InputError, match="comes before pay"):
+        brain.mark_noise("fill")
+
+
 def test_contradictions_and_expired_memories_are_settled_or_dismissed(brain, page):
     load(
         brain,
@@ -58,6 +78,13 @@ def test_contradictions_and_expired_memories_are_settled_or_dismissed(brain, pag
     assert ids(brain.list()) == ["dont", "freeze", "port-a", "port-b"]
     report = brain.dream(dry_run=True)
     assert (report.contradictions, report.expired) == ([], [])
+
+
+def test_the_language_switch_outlasts_a_launch_and_leads_only_into_the_page(serve):
+    switched = serve().get("language/zh", back="/elsewhere")
+
+    assert switched.status_code == 200
+    assert '<html lang="zh">' in serve().get("upkeep").text
 
 
 def test_a_mount_is_shown_as_it_is_served_and_its_own_page_says_whose_it_is(

@@ -27,9 +27,10 @@ from cyberbrain.cli.prompts import confirm
 def ui(port: int, no_browser: bool, yes: bool, as_json: bool) -> None:
     """Review and explore the brain in your browser.
 
-    The page shows the inbox, the memories and their history, what a task would be given, and the
-    net of tags. It is served to this machine alone, until you press Ctrl-C. Whoever has its
-    address can approve memories, so starting it is a person's decision.
+    The page shows the inbox, the memories and their history, what a task would be given, what
+    was served, and the net, in English or Chinese. It is served to this machine alone, until you
+    press Ctrl-C. Whoever has its address can approve memories, so starting it is a person's
+    decision.
 
     \b
     Example: cyberbrain ui

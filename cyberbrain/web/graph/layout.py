@@ -31,8 +31,8 @@ def by_force(sizes: Mapping[str, complex], ties: Sequence[tuple[str, str]]) -> d
     areas = (max(_area(size + _GAP), _SMALLEST_SPREAD) for size in sizes.values())
     height = math.sqrt(_ROOM * sum(areas) / _ASPECT)
     widest = max((size.real for size in sizes.values()), default=0)
-    xs = _stretched([point.real for point in points], max(height * _ASPECT - widest, widest))
-    ys = _stretched([point.imag for point in points], height * 0.92)
+    xs = _stretched([point.real for point in points], max(height * _ASPECT - widest / 4, widest))
+    ys = _stretched([point.imag for point in points], height * 0.86)
     centres = {}
     taken: list[tuple[complex, complex]] = []
     for (name, size), target in zip(sizes.items(), map(complex, xs, ys), strict=True):

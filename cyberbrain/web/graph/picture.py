@@ -13,9 +13,12 @@ from cyberbrain.text.terms import fold
 from cyberbrain.web.graph import labels, layout, steps
 
 _FONT = 12.5
-_CARD = complex(184, 44)
+_LINE_HEIGHT = 16
+_CARD_WIDTH = 184
 # Room for the dot of its kind, and for a margin.
-_CARD_EMS = (_CARD.real - 30) / _FONT
+_CARD_EMS = (_CARD_WIDTH - 28) / _FONT
+# Up to this many cards have room for a third line.
+_FEW_CARDS = 20
 _TAG_EMS = 12
 _TIES_A_TAG = 2
 
@@ -56,7 +59,7 @@ def draw(
     lines += (Line("alike", a, b) for a, b in alike)
     for memory in memories:
         lines += (Line("tagged", memory.id, f"#{t}") for t in map(fold, memory.tags) if t in tags)
-    cards = [_card(memory) for memory in memories]
+    cards = _cards(memories)
     return _by_force([*cards[:1], *_hubs(tags, largest=17), *cards[1:]], lines)
 
 
@@ -85,8 +88,10 @@ def draw_steps(memories: Sequence[Memory]) -> Drawing:
             placed.update(path)
             paths.append(steps.stages(path, links))
     paths.sort(key=len, reverse=True)
-    centres = layout.in_stages(paths, _CARD)
-    return _drawing([_card(memory) for memory in memories], _step_lines(links), centres)
+    cards = _cards(memories)
+    tallest = max((card.size.imag for card in cards), default=0)
+    centres = layout.in_stages(paths, complex(_CARD_WIDTH, tallest))
+    return _drawing(cards, _step_lines(links), centres)
 
 
 def _by_force(nodes: list[Node], lines: list[Line]) -> Drawing:
@@ -122,8 +127,14 @@ def _step_lines(links: Iterable[steps.StepLink]) -> list[Line]:
     ]
 
 
-def _card(memory: Memory) -> Node:
-    return Node(memory.id, labels.wrap(memory.summary, _CARD_EMS, 2), _CARD, memory=memory)
+def _cards(memories: Sequence[Memory]) -> list[Node]:
+    most_lines = 3 if len(memories) <= _FEW_CARDS else 2
+    cards = []
+    for memory in memories:
+        lines = labels.wrap(memory.summary, _CARD_EMS, most_lines)
+        size = complex(_CARD_WIDTH, _LINE_HEIGHT * len(lines) + 12)
+        cards.append(Node(memory.id, lines, size, memory=memory))
+    return cards
 
 
 def _hubs(tags: Mapping[str, int], largest: float) -> list[Node]:

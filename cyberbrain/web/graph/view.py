@@ -9,6 +9,7 @@ from functools import cached_property
 from starlette.responses import Response
 
 from cyberbrain.domain.memory import Memory
+from cyberbrain.recall.answer import ALWAYS_ON
 from cyberbrain.recall.closeness import Closeness
 from cyberbrain.recall.memory_search import latest_first
 from cyberbrain.text.terms import fold
@@ -35,7 +36,8 @@ def show(request: RequestContext) -> Response:
     shown: dict[str, object] = {"view": "whole", "listed": [], "lit": {}, "page": None}
     if query:
         answer = request.brain.recall(query, any_scope=True, track=False)
-        lit = {item.id: item.why for item in answer.items if item.id in net.by_id}
+        matches = (item for item in answer.items if item.why != ALWAYS_ON)
+        lit = {item.id: item.why for item in matches if item.id in net.by_id}
         found = [net.by_id[memory_id] for memory_id in lit]
         drawn = net.memories if net.is_small else found + net.neighbours(found)
         shown.update(view="recall", listed=found, lit=lit, drawing=net.draw(drawn))
