@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
+from cyberbrain.corrections import states_a_rule
+from cyberbrain.text.typed_words import own_words
 from cyberbrain.transcripts import scan
 
 _MEGABYTES = 300
@@ -27,6 +29,7 @@ def run(data: Path) -> dict[str, float]:
         return {
             **_quality(rows, Path(folder), answered=True),
             **_quality(rows, Path(folder), answered=False),
+            **_hook_rates(data),
             **_speed(_everyday_mix(rows), Path(folder, "large.jsonl")),
         }
 
@@ -46,6 +49,17 @@ def _quality(rows: list[dict[str, str]], folder: Path, *, answered: bool) -> dic
         f"recall{suffix}": len(hits) / len(wanted),
         f"lasting_told_right{suffix}": sum(found[n] == wanted[n] for n in hits) / len(hits),
     }
+
+
+def _hook_rates(data: Path) -> dict[str, float]:
+    """The share of real prompts for which the hook asks the agent to propose a rule."""
+    rates = {}
+    for name in ("real-work", "real-work-zh"):
+        lines = (data / name / "prompts.jsonl").read_text(encoding="utf-8").split("\n")
+        prompts = [json.loads(line)["prompt"] for line in lines if line.strip()]
+        fired = sum(states_a_rule(own_words(prompt)) for prompt in prompts)
+        rates[f"hook_fires_on_{name}"] = fired / len(prompts)
+    return rates
 
 
 def _everyday_mix(rows: list[dict[str, str]]) -> list[str]:

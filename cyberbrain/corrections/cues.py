@@ -58,7 +58,7 @@ _ORDER_CHINESE = r"(?:不要|别|不[准许用再]|禁止|记得|注意|先|直�
 STANDING = (
     Cue(" from now on| from here on| henceforth | for future reference "),
     Cue("; going forward |; moving forward |; as a rule ;|; as a general rule |; new rule ;"),
-    Cue(" rule of thumb ;| house rule | ground rules | never again "),
+    Cue(" rule of thumb ;| house rule | ground rules | few rules ;| never again "),
     Cue(
         "; in future |; in the future |; for the future |; next time |; in general ",
         after=rf"(?:; )?(?:please )?(?:{_ORDER}|(?:if |when |before )?you )",
@@ -296,6 +296,9 @@ TASK = (
 # Introduces someone else's words.
 CITATION = (
     Cue(" says | said | wrote | suggests | recommends ", before=r"^;(?: \S+){1,5}(?<! i)(?<! you)"),
+    Cue(
+        " reviewer ;| feedback ;| nit ;| requirements ;| spec ;|意见 ;|需求 ;", before=f"^;{_REST}"
+    ),
     Cue("; according to | severity ;| this feedback | this comment | review comment"),
     Cue(
         "说|写着|提示|反馈|建议",

@@ -52,6 +52,9 @@ def _is_rule(statement: Statement, cues: tuple[Cue, ...]) -> bool:
         # Only a request can be a rule: "could you use pnpm from now on?"
         is_request = "; can you " in first or "; could you " in first
         return is_request and _has(STANDING, statement)
+    # What follows a colon is mostly pasted, unless the words before it announce rules.
+    if statement.lead_ins and not has_cue(cues, clauses(" ".join(statement.lead_ins))):
+        return has_cue(STANDING, first)
     return _has(cues, statement)
 
 

@@ -212,12 +212,15 @@ def test_a_rambling_sentence_is_shortened():
         "In the future we might support Windows.",
         "Don't use mocks for now.",
         "I prefer option B",
+        "Bugbot found these:\n- Always close the file.\n- Never ignore the error.",
+        "Reviewer: never ignore the error.",
+        "评审意见：不要用全局变量",
         "登录以后页面是空白的",
         "以后再说吧，先提交",
         "帮我写一个导出功能，一律用 UTF-8",
         "同事说以后不要用这个接口",
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_findings_logs_questions_and_specifications_are_not_rules(text):
     assert kind(text) != "lasting"
