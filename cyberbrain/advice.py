@@ -152,6 +152,14 @@ ADVICE = {
         library="Name that memory with `update=` or `retire=`.",
         mcp="Name that memory in `update` or `retire`.",
     ),
+    "propose_as_update": Advice(
+        cli="If so, propose it again with --update {id} --base {version}, keeping what else that "
+        "memory says.",
+        library='If so, propose it again with `update="{id}"` and `base="{version}"`, keeping what '
+        "else that memory says.",
+        mcp="If so, propose it again with `update` set to {id} and `base` to {version}, keeping "
+        "what else that memory says.",
+    ),
     "choose_id": Advice(
         cli="Choose another with --id, or change that memory with "
         "`cyberbrain propose --update {id}`.",

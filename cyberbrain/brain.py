@@ -393,7 +393,7 @@ class Brain:
             "learned", named, reason, agent, from_project, update=update, retire=retire, base=base
         )
         proposal = submit(self._connection.own, candidate, again=again)
-        return self._dream_after(proposal, approved=proposal.status == "approved")
+        return self._after_approval(proposal, approved=proposal.status == "approved")
 
     @_verb
     def import_(
@@ -423,7 +423,7 @@ class Brain:
             reworded_only=reworded,
         )
         remember_project(self._connection.own.local_folder)
-        return self._dream_after(report, approved=report.approved)
+        return self._after_approval(report, approved=report.approved)
 
     @_verb
     def export(
@@ -477,11 +477,11 @@ class Brain:
     def learn(
         self, report: str, *, agent: str | None = None, project: str | None = None
     ) -> builtins.list[cyberbrain.Proposal]:
-        """Have the configured model draw lessons from a run report's text, and propose them."""
+        """Have the model propose lessons from a run's report, and changes to memories."""
         from cyberbrain.dream.run_reports import learn
 
         lessons = learn(self._connection.own, self._model(), report, agent=agent, project=project)
-        return self._dream_after(lessons, approved=sum(p.status == "approved" for p in lessons))
+        return self._after_approval(lessons, approved=sum(p.status == "approved" for p in lessons))
 
     @_verb
     def dream(self, *, dry_run: bool = False) -> cyberbrain.DreamReport:
@@ -559,7 +559,7 @@ class Brain:
         decided = approve(
             self._connection.own, None if all else _as_list(candidates), via, always or {}
         )
-        return self._dream_after(decided, approved=len(decided.candidates))
+        return self._after_approval(decided, approved=len(decided.candidates))
 
     @_verb
     def revise(
@@ -595,7 +595,7 @@ class Brain:
             replacing=_as_list(replacing),
             allow_narrowing=allow_narrowing,
         )
-        return self._dream_after(decided, approved=1)
+        return self._after_approval(decided, approved=1)
 
     @_verb
     def reject(
@@ -640,7 +640,7 @@ class Brain:
         proposal = submit(self._connection.own, candidate, again=True, via=via)
         if named.get("projects"):
             remember_project(self._connection.own.local_folder)
-        return self._dream_after(proposal, approved=proposal.changed)
+        return self._after_approval(proposal, approved=proposal.changed)
 
     def edit(
         self,
@@ -723,6 +723,16 @@ class Brain:
 
         rules = None if auto_approve is None else _as_list(auto_approve)
         return set_policy(self._connection.own, via, approval, rules)
+
+    @_verb
+    def apply_policy(
+        self, *, dry_run: bool = False, via: cyberbrain.Via = "flag"
+    ) -> builtins.list[cyberbrain.Proposal]:
+        """Let in the waiting candidates that the policy covers, and return them."""
+        from cyberbrain.review.proposals import submit_waiting
+
+        landed = submit_waiting(self._connection.own, via, dry_run=dry_run)
+        return self._after_approval(landed, approved=0 if dry_run else len(landed))
 
     # History and health
 
@@ -842,6 +852,61 @@ class Brain:
         return share(own, target, memory_id, via, anonymous=anonymous, reason=reason, again=again)
 
     @_verb
+    def to_share(
+        self, *, projects: _Names = (), tags: _Names = ()
+    ) -> builtins.list[cyberbrain.Memory]:
+        """Return your memories that are limited to one of the projects, or have one of the tags."""
+        from cyberbrain.admin.share import select
+
+        return select(self._connection.own, _as_list(projects), _as_list(tags))
+
+    @_verb
+    def share_many(
+        self,
+        ids: _Names,
+        *,
+        to: str,
+        anonymous: bool = False,
+        reason: str = "",
+        again: bool = False,
+        via: cyberbrain.Via = "flag",
+    ) -> builtins.list[cyberbrain.Proposal]:
+        """As `share`, for several memories at once."""
+        from cyberbrain.admin.share import check_owner, propose_copies
+
+        own = self._connection.own
+        check_owner(own, via)
+        target = self._connection.mounted(to)
+        return propose_copies(
+            own, target, _as_list(ids), anonymous=anonymous, reason=reason, again=again
+        )
+
+    @_verb
+    def keep_sharing(
+        self,
+        to: str,
+        *,
+        projects: _Names = (),
+        tags: _Names = (),
+        anonymous: bool = False,
+        via: cyberbrain.Via = "flag",
+    ) -> builtins.list[cyberbrain.Proposal]:
+        """Share what `to_share` gives, now and after each approval on this machine."""
+        from cyberbrain.admin.share import check_owner
+        from cyberbrain.admin.standing_order import StandingOrder, carry_out
+
+        order = StandingOrder.of(_as_list(projects), _as_list(tags), anonymous)
+        check_owner(self._connection.own, via)
+        shared = carry_out(order, self._connection.own, self._connection.mounted(to), is_new=True)
+        self._connection.set_standing_order(to, order)
+        return shared
+
+    @_verb
+    def stop_sharing(self, to: str) -> None:
+        """End the standing order of `keep_sharing`. The mount keeps its copies."""
+        self._connection.set_standing_order(to, None)
+
+    @_verb
     def move(
         self,
         location: _Path,
@@ -897,7 +962,8 @@ class Brain:
 
         return required_model(self._connection.settings)
 
-    def _dream_after(self, result: _T, *, approved: int) -> _T:
+    def _after_approval(self, result: _T, *, approved: int) -> _T:
         if approved:
+            self._connection.share_by_standing_orders()
             self._connection.start_dream_after_approval(approved)
         return result

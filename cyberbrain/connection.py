@@ -27,6 +27,7 @@ from cyberbrain.stores.location import Location
 
 if TYPE_CHECKING:
     from cyberbrain.admin.move import Moved
+    from cyberbrain.admin.standing_order import StandingOrder
     from cyberbrain.review.human_gate import Via
 
 _LOCATION_VARIABLE = "CYBERBRAIN_LOCATION"
@@ -95,7 +96,13 @@ class Connection:
         if self._is_named or self._given_location:
             return []
         return [
-            Mount(name, self.mounted(name), saved.get("projects", ()), bool(saved.get("always")))
+            Mount(
+                name,
+                self.mounted(name),
+                saved.get("projects", ()),
+                bool(saved.get("always")),
+                saved.get("share"),
+            )
             for name, saved in self.settings.mounts.items()
         ]
 
@@ -194,7 +201,8 @@ class Connection:
         repository.store.prepare(create=False)
         with repository.snapshot() as snapshot, self._saving(location):
             options = {"projects": list(projects), "always": always}
-            self.settings.mounts[name] = _as_settings(location) | options
+            saved = self.settings.mounts.setdefault(name, {})
+            saved.update(_as_settings(location) | options)
             return snapshot.commit
 
     def unmount(self, name: str) -> None:
@@ -205,6 +213,23 @@ class Connection:
         with Settings.changing(self.home) as self.settings:
             self.settings.mounts.pop(name, None)
         shutil.rmtree(repository.index_file.parent, ignore_errors=True)
+
+    def set_standing_order(self, name: str, order: StandingOrder | None) -> None:
+        """Save what is to be shared with a mount from now on, or with None end that."""
+        self._mount_location(name)
+        with Settings.changing(self.home) as self.settings:
+            saved = self.settings.mounts.get(name, {})
+            saved.pop("share", None)
+            if order:
+                saved["share"] = vars(order)
+
+    def share_by_standing_orders(self) -> None:
+        """Carry out each mount's order. A failure is only a warning, and is made up for later."""
+        for mount in self.mounts:
+            if mount.share:
+                from cyberbrain.admin.standing_order import follow
+
+                follow(mount, self.own)
 
     def start_dream_after_approval(self, approved: int) -> None:
         """Count newly approved memories, and start a background dream if one is due."""

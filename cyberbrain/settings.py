@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,8 @@ class Settings:
     model_key_variable: str | None = None
     model_command: list[str] = field(default_factory=list)
     model_timeout: float = 60
-    # By name: `location`, and optionally `api_url`, `assume_private`, `projects` and `always`.
+    # By name: `location`, and optionally `api_url`, `assume_private`, `projects`, `always` and
+    # `share`, which is a standing order's `projects`, `tags` and `anonymous`.
     mounts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
@@ -67,7 +69,7 @@ class Settings:
             if not _is_mount(mount):
                 raise InputError(
                     f"The mount `{name}` in {home.settings_file} needs a `location`, and any "
-                    "`projects` as a list. Correct or remove it."
+                    "`projects` or `tags` as lists. Correct or remove it."
                 )
         return settings
 
@@ -113,9 +115,13 @@ def _is_mount(mount: object) -> bool:
     if not isinstance(mount, dict):
         return False
     projects = mount.get("projects", [])
-    if not isinstance(projects, list):
+    share = mount.get("share", {})
+    if not isinstance(share, dict):
         return False
-    texts = [mount.get("location") or None, mount.get("api_url") or "", *projects]
+    lists = [projects, share.get("projects", []), share.get("tags", [])]
+    if not all(isinstance(names, list) for names in lists):
+        return False
+    texts = [mount.get("location") or None, mount.get("api_url") or "", *chain(*lists)]
     return all(isinstance(text, str) for text in texts)
 
 

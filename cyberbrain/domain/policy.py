@@ -13,7 +13,7 @@ from cyberbrain.errors import InputError, RefusedError
 from cyberbrain.text.charset import decode_expecting_utf8
 
 APPROVALS = ("any", "terminal")
-AUTO_APPROVALS = ("learned", "document", "dream", "corrections", "enrich")
+AUTO_APPROVALS = ("learned", "document", "dream", "corrections", "enrich", "shared")
 
 _KEYS = ("approval", "auto_approve")
 _MISSPELLING_SIMILARITY = 0.75

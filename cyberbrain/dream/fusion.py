@@ -45,8 +45,12 @@ def distinct_texts(statements: Sequence[Statement]) -> list[str]:
 
 def join_statements(statements: Sequence[Statement]) -> str:
     """Return a summary that has every statement word for word, under the heading they share."""
-    *earlier, last = distinct_texts(statements)
-    return under(statements[0].heading, "".join(map(_with_separator, earlier)) + last)
+    return under(statements[0].heading, join_texts(distinct_texts(statements)))
+
+
+def join_texts(texts: Sequence[str]) -> str:
+    *earlier, last = texts
+    return "".join(map(_with_separator, earlier)) + last
 
 
 def fits_in_summary(statements: Sequence[Statement]) -> bool:

@@ -72,7 +72,7 @@ def pinned_sources(
     with ExitStack() as stack:
         snapshot = stack.enter_context(own.local_snapshot(commits[OWN]))
         available = [Source(OWN, snapshot, Usage(own.local_folder))]
-        for name, repository, _, always in (mount for mount in mounts if mount.name in commits):
+        for name, repository, _, always, _ in (mount for mount in mounts if mount.name in commits):
             try:
                 snapshot = stack.enter_context(repository.local_snapshot(commits[name]))
             except NotFoundError:

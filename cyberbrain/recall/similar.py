@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -14,12 +13,12 @@ from cyberbrain.recall.rank.query import inverse_frequency
 from cyberbrain.recall.rank.shortlist import shortlist
 from cyberbrain.recall.scope import scopes_overlap
 from cyberbrain.text.likeness import relation, similarity
+from cyberbrain.text.sentences import split_statements
 from cyberbrain.text.terms import terms
 
 _COMPARED = 20
 _UNINDEXED = 200
 _SHOWN = 5
-_STATEMENT_BREAK = r"(?<=[.!?;]) (?=[^a-z])| — |(?<=[。！？；])(?=.)"
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,8 @@ def find_similar(
 
 def relation_to(memory: Memory, other: Memory) -> str | None:
     """Guess how two summaries relate. A conflict between any of their sentences counts."""
-    ours = re.split(_STATEMENT_BREAK, memory.summary)
-    theirs = re.split(_STATEMENT_BREAK, other.summary)
+    ours = split_statements(memory.summary)
+    theirs = split_statements(other.summary)
     found = {relation(a, b) for a in ours for b in theirs}
     if len(ours) == len(theirs) == 1:
         return found.pop()

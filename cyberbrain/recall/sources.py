@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cyberbrain.catalog.snapshot import Snapshot, describe_problems
 from cyberbrain.domain.memory import split_id
@@ -27,6 +27,8 @@ class Mount(NamedTuple):
     repository: Repository
     projects: Sequence[str] = ()
     always: bool = False
+    # The standing order, as the settings hold it.
+    share: Mapping[str, Any] | None = None
 
 
 class Source(NamedTuple):
@@ -113,7 +115,7 @@ def open_sources(
             stack.callback(head)
         snapshot = stack.enter_context(own.snapshot(pins.get(OWN)))
         sources = Sources([Source(OWN, snapshot, Usage(own.local_folder))], {})
-        for (name, repository, _, always), head in zip(mounts, heads, strict=True):
+        for (name, repository, _, always, _), head in zip(mounts, heads, strict=True):
             try:
                 if isinstance(found := head(), Exception):
                     raise found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cyberbrain.catalog.inbox_names import Waiting
@@ -25,6 +25,8 @@ class MountStatus:
     commit: str | None
     memories: int
     problem: str
+    # The projects and tags whose memories a standing order shares with it.
+    shares: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,8 +69,9 @@ def status(sources: Sources, mounts: Sequence[Mount], local_folder: Path) -> Sta
                 sources.commits.get(name),
                 sizes.get(name, 0),
                 sources.unavailable.get(name, ""),
+                [*share.get("projects", ()), *share.get("tags", ())] if share else [],
             )
-            for name, repository, projects, always in mounts
+            for name, repository, projects, always, share in mounts
         ],
     )
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.enrichment import is_enrichment
 from cyberbrain.domain.identity import content_hash
 from cyberbrain.domain.memory import Memory
-from cyberbrain.recall.similar import Similar
+from cyberbrain.recall.similar import Similar, relation_to
 from cyberbrain.review.decision_lookup import DecisionLookup
 from cyberbrain.review.history import decisions_of
 
@@ -26,8 +27,13 @@ class Verdict(NamedTuple):
     held: str = ""
 
 
-def judge(snapshot: Snapshot, candidate: Candidate, similar: Sequence[Similar]) -> Verdict:
-    """Decide whether the policy approves the candidate. `similar` is what it resembles."""
+def judge(
+    snapshot: Snapshot, candidate: Candidate, similar: Sequence[Similar], revised: Collection[str]
+) -> Verdict:
+    """Decide whether the policy approves the candidate.
+
+    `similar` is what it resembles, and `revised` the memories that its batch rewords or retires.
+    """
     allowed = snapshot.policy.auto_approve
     if not allowed:
         return Verdict()
@@ -36,7 +42,9 @@ def judge(snapshot: Snapshot, candidate: Candidate, similar: Sequence[Similar]) 
         return Verdict(held="no policy covers this kind of change")
     if rule not in allowed:
         return Verdict(held=f"the policy does not include `{rule}`")
-    conflicts = [other.id for other in similar if other.relation == "conflict"]
+    conflicts = [
+        other.id for other in similar if _is_new_conflict(snapshot, candidate, other, revised)
+    ]
     if conflicts:
         return Verdict(held=f"it conflicts with {', '.join(conflicts)}")
     if _was_turned_down(snapshot, candidate):
@@ -47,6 +55,23 @@ def judge(snapshot: Snapshot, candidate: Candidate, similar: Sequence[Similar]) 
         if objection:
             return Verdict(held=objection)
     return Verdict(policy=rule)
+
+
+def _is_new_conflict(
+    snapshot: Snapshot, candidate: Candidate, other: Similar, revised: Collection[str]
+) -> bool:
+    """Whether the candidate would bring about a conflict with `other` that lasts."""
+    if other.relation != "conflict":
+        return False
+    if other.id in revised and "corrections" in snapshot.policy.auto_approve:
+        stored = snapshot.index.get(other.id)
+        if stored and not _reason_to_hold(snapshot, "corrections", stored, stored):
+            return False
+    before = _memory_before(snapshot, candidate.changes[0])
+    if not before:
+        return True
+    # "The API listens on 80" and "The wiki API listens on 90" were let stand side by side.
+    return relation_to(before, replace(before, summary=other.summary)) != "conflict"
 
 
 def _memory_before(snapshot: Snapshot, change: Change) -> Memory | None:
@@ -61,6 +86,9 @@ def _rule_for(candidate: Candidate) -> str | None:
         return candidate.source
     if candidate.source == "learned" and actions in (["update"], ["retire"]):
         return "corrections"
+    # What a person teaches their own brain is approved as it is proposed, and never judged here.
+    if candidate.source == "taught" and actions in (["add"], ["update"]):
+        return "shared"
     is_fusion = actions[0] == "add" and set(actions[1:]) == {"consolidate"}
     if candidate.source == "dream" and is_fusion:
         return "dream"
@@ -89,7 +117,7 @@ def _was_turned_down(snapshot: Snapshot, candidate: Candidate) -> bool:
         if records.declined(Candidate([addition], candidate.source)):
             return True
         for duplicate in duplicates:
-            if duplicate.status != "active" and not _is_untouched_by_people(snapshot, duplicate):
+            if duplicate.status != "active" and not is_untouched_by_people(snapshot, duplicate):
                 return True
     return False
 
@@ -106,12 +134,13 @@ def _reason_to_hold(snapshot: Snapshot, rule: str, before: Memory | None, after:
     is_fusion = rule == "dream" and (before is None or before.source == "dream")
     if not is_fusion and not (after.is_fragment and (before is None or before.is_fragment)):
         return "a memory with a body needs a person"
-    if rule == "corrections" and before and not _is_untouched_by_people(snapshot, before):
+    is_revision = rule in ("corrections", "shared")
+    if is_revision and before and not is_untouched_by_people(snapshot, before):
         return f"a person approved or edited what {before.id} says, so changing it needs a person"
     return ""
 
 
-def _is_untouched_by_people(snapshot: Snapshot, memory: Memory) -> bool:
+def is_untouched_by_people(snapshot: Snapshot, memory: Memory) -> bool:
     """Whether policy made every change to it, and to any memories that were fused into it."""
     commits = snapshot.store.history(snapshot.commit, memory.path)
     originals: set[str] = set()
@@ -123,4 +152,4 @@ def _is_untouched_by_people(snapshot: Snapshot, memory: Memory) -> bool:
             if ("add", memory.id) in record.changes:
                 originals.update(named for done, named in record.changes if done == "consolidate")
     found = map(snapshot.index.get, originals)
-    return bool(commits) and all(one and _is_untouched_by_people(snapshot, one) for one in found)
+    return bool(commits) and all(one and is_untouched_by_people(snapshot, one) for one in found)

@@ -78,6 +78,15 @@ def caveat(change: Change, memory: Memory, entrance: Entrance) -> str:
     return " ".join(cue_warnings(memory))
 
 
+def update_advice(similar: list[Similar], entrance: Entrance) -> str:
+    """Return how to make a new memory an update of the first that it conflicts with, or ""."""
+    other = next((one for one in similar if one.relation == "conflict"), None)
+    if not other or not other.version:
+        return ""
+    step = NextStep("propose_as_update", id=other.id, version=other.version[:12])
+    return advise(f"It may replace {other.id}.", step, entrance)
+
+
 def duplicate_result(duplicate: Memory, change: Change, entrance: Entrance) -> Proposal:
     """Return the result for a new memory that duplicates an existing one."""
     similar = [Similar(duplicate.id, "duplicate", duplicate.summary, duplicate.version)]

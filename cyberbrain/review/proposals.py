@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from cyberbrain.domain import repo_paths
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import (
@@ -20,10 +21,10 @@ from cyberbrain.errors import (
 from cyberbrain.recall.similar import Similar, find_similar
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import Repository
-from cyberbrain.review import auto_approval
+from cyberbrain.review import auto_approval, changed_facts
 from cyberbrain.review.applier import Applier, render_within_limits
 from cyberbrain.review.commit_builder import CommitBuilder
-from cyberbrain.review.commit_records import ApprovalRecorder
+from cyberbrain.review.commit_records import ApprovalRecorder, record_of
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.merge import says_the_same
@@ -33,6 +34,7 @@ from cyberbrain.review.proposal_result import (
     duplicate_result,
     follow_fusion,
     refuse_if_fused,
+    update_advice,
 )
 from cyberbrain.review.writer import write
 from cyberbrain.secrets import refuse_secrets
@@ -60,6 +62,18 @@ def submit_many(
     return _Submission(repository, candidates, again, via, strict=False, compare=compare).run()
 
 
+def submit_waiting(repository: Repository, via: Via, *, dry_run: bool) -> list[Proposal]:
+    """Let in the waiting candidates that the policy covers, and return those. The rest stay."""
+    with repository.snapshot() as snapshot:
+        if not dry_run:
+            check_gate(snapshot.policy, via)
+        inbox = Inbox(snapshot)
+        waiting = inbox.load_readable(inbox.pending if snapshot.policy.auto_approve else ())
+    candidates = sorted(waiting.values(), key=lambda one: (one.proposed_at, one.id))
+    submission = _Submission(repository, candidates, from_inbox=True, dry_run=dry_run)
+    return [proposal for proposal in submission.run() if proposal.status == "approved"]
+
+
 def check_text(candidate: Candidate) -> None:
     """Refuse a secret or an oversized text, naming its field, before any store is contacted."""
     check_reason(candidate.reason)
@@ -73,10 +87,12 @@ def check_text(candidate: Candidate) -> None:
 class _Submission:
     repository: Repository
     candidates: Sequence[Candidate]
-    again: bool
-    via: Via | None
-    strict: bool
-    compare: bool
+    again: bool = False
+    via: Via | None = None
+    strict: bool = False
+    compare: bool = False
+    from_inbox: bool = False
+    dry_run: bool = False
 
     def run(self) -> list[Proposal]:
         if self.strict:
@@ -95,6 +111,7 @@ class _Attempt:
         self._options = submission
         self._reporter: Reporter = submission.repository.reporter
         self._entrance = self._reporter.entrance
+        self._builder = builder
         self._snapshot = builder.snapshot
         self._inbox = Inbox(builder.snapshot)
         self._applier = Applier(builder)
@@ -103,6 +120,9 @@ class _Attempt:
         self._staged: dict[str, None] = {}
         self._has_policy = bool(builder.snapshot.policy.auto_approve) and not submission.via
         self._auto_approved: list[Memory] = []
+        self._revised_ids = {
+            candidate.changes[0].id for candidate in submission.candidates if _revises(candidate)
+        }
 
     def take(self, numbers: list[int]) -> dict[int, Proposal]:
         """Stage and commit the candidates at these positions, and return the results.
@@ -118,6 +138,8 @@ class _Attempt:
         tracked = self._reporter.track(candidates, "Checking", len(candidates))
         results = dict(zip(numbers, map(self._take_or_skip, tracked), strict=True))
         del self._applier  # Frees memory during a large import.
+        if self._options.dry_run:
+            return results
         commit = self._snapshot.commit
         if self._approval.has_changes:
             commit, batch = self._approval.commit()
@@ -143,7 +165,29 @@ class _Attempt:
             return Proposal(id=candidate.changes[0].id, status="skipped", note=note)
 
     def _take(self, candidate: Candidate) -> Proposal:
-        candidate = self._with_bases(candidate)
+        if self._options.from_inbox and not self._is_waiting(candidate):
+            return Proposal(id=candidate.changes[0].id, status="skipped")
+        update = self._as_covered_update(candidate)
+        if not update:
+            return self._take_as_it_is(self._with_bases(candidate))
+        result = self._take_as_it_is(update)
+        if result.status == "approved" and self._is_waiting(candidate):
+            self._supersede(candidate, update.id)
+        return result
+
+    def _as_covered_update(self, candidate: Candidate) -> Candidate | None:
+        """Return news of a changed value as an update of its memory, if the policy lets that in."""
+        if not self._has_policy or "corrections" not in self._snapshot.policy.auto_approve:
+            return None
+        update = changed_facts.as_update(self._snapshot.index, self._applier, candidate)
+        if not update or self._inbox.records.declined(candidate):
+            return None
+        change = update.changes[0]
+        similar = self._similar(update, change.applied_to(self._applier.current(change.id)))
+        verdict = auto_approval.judge(self._snapshot, update, similar, self._revised_ids)
+        return update if verdict.policy else None
+
+    def _take_as_it_is(self, candidate: Candidate) -> Proposal:
         first = candidate.changes[0]
         before = None
         if first.action != "add":
@@ -168,27 +212,54 @@ class _Attempt:
             scope=memory.scope,
             note=caveat(first, memory, self._entrance),
         )
-        is_waiting = candidate.id in self._inbox.pending or candidate.id in self._staged
         result.similar = self._similar(candidate, memory)
-        via = self._options.via
-        if via:
-            return self._land(candidate, result, via, is_waiting=is_waiting)
-        if is_waiting:
-            return result
-        verdict = auto_approval.judge(self._snapshot, candidate, result.similar)
+        if self._options.via:
+            return self._land(candidate, result, self._options.via)
+        if self._is_waiting(candidate) and not self._options.from_inbox:
+            return self._advised(candidate, result)
+        verdict = auto_approval.judge(self._snapshot, candidate, result.similar, self._revised_ids)
         if before and not before.version.startswith(first.base or ""):
             result.note = (
                 f"{before.id} has changed since version {first.base}: approval will conflict."
             )
         elif verdict.policy:
+            self._land(candidate, result, "policy", policy=verdict.policy)
             self._auto_approved.append(memory)
-            return self._land(candidate, result, "policy", policy=verdict.policy)
+            for addition in self._additions_replaced_by(candidate, memory):
+                self._supersede(addition, candidate.id)
+            return result
         elif verdict.held:
             result.note = f"Held for review: {verdict.held}."
+        if not self._options.from_inbox:
+            self._stage(candidate, memory)
+            result.changed = True
+        return self._advised(candidate, result)
+
+    def _is_waiting(self, candidate: Candidate) -> bool:
+        return candidate.id in self._inbox.pending or candidate.id in self._staged
+
+    def _stage(self, candidate: Candidate, memory: Memory) -> None:
         refuse_secrets(render_within_limits(memory).decode(), "the memory")
         self._inbox.stage(self._inbox_builder, candidate)
         self._staged[candidate.id] = None
-        result.changed = True
+        for addition in self._additions_replaced_by(candidate, memory):
+            self._inbox_builder.put(repo_paths.candidate_path(addition.id), None, "")
+
+    def _additions_replaced_by(self, candidate: Candidate, memory: Memory) -> list[Candidate]:
+        """Return what an agent first proposed as a new memory, and now proposes as this update."""
+        if not _revises(candidate) or "summary" not in candidate.changes[0].fields:
+            return []
+        return changed_facts.waiting_additions(self._inbox, memory)
+
+    def _supersede(self, addition: Candidate, update_id: str) -> None:
+        record = record_of(addition, "superseded", "policy")
+        self._builder.put_record(replace(record, policy="corrections", superseded_by=update_id))
+
+    def _advised(self, candidate: Candidate, result: Proposal) -> Proposal:
+        """Tell an agent whose new memory waits and conflicts how to make it an update."""
+        if candidate.source == "learned" and result.action == "add":
+            advice = update_advice(result.similar, self._entrance)
+            result.note = f"{result.note} {advice}".strip()
         return result
 
     def _similar(self, candidate: Candidate, memory: Memory) -> list[Similar]:
@@ -198,7 +269,12 @@ class _Attempt:
         if not says_more or not (self._options.compare or self._has_policy):
             return []
         members = frozenset(c.id for c in candidate.changes if c.action != "add")
-        return find_similar(self._snapshot.index, memory, members, self._auto_approved)
+        similar = find_similar(self._snapshot.index, memory, members, self._auto_approved)
+        if candidate.source != "learned" or members:
+            return similar
+        outdated = changed_facts.outdated_by(self._snapshot.index, memory)
+        ids = {other.id for other in outdated}
+        return outdated + [other for other in similar if other.id not in ids]
 
     def _with_bases(self, candidate: Candidate) -> Candidate:
         if all(change.action == "add" for change in candidate.changes):
@@ -233,6 +309,8 @@ class _Attempt:
             duplicate = self._applier.duplicate_of(memory)
         if duplicate and duplicate.status != memory.status:
             duplicate = follow_fusion(self._snapshot.index, duplicate)
+        if duplicate and self._is_retired_by_policy(duplicate):
+            duplicate = None  # What was true once may be true again, and no person said otherwise.
         if duplicate and (duplicate.status in ("active", memory.status) or not again):
             return duplicate_result(duplicate, candidate.changes[0], self._entrance)
         if again:
@@ -246,23 +324,32 @@ class _Attempt:
             return Proposal(candidate=record.candidate, id=memory.id, status="rejected", note=note)
         return None
 
+    def _is_retired_by_policy(self, memory: Memory) -> bool:
+        return (
+            self._has_policy
+            and memory.status == "retired"
+            and auto_approval.is_untouched_by_people(self._snapshot, memory)
+        )
+
     def _land(
-        self,
-        candidate: Candidate,
-        result: Proposal,
-        via: str,
-        *,
-        policy: str = "",
-        is_waiting: bool = False,
+        self, candidate: Candidate, result: Proposal, via: str, *, policy: str = ""
     ) -> Proposal:
         if candidate.reason:  # It goes into a record that the whole batch may share.
             check_reason(candidate.reason)
         done = self._applier.apply(candidate)
-        self._approval.approve(candidate, done, via, policy=policy, in_batch=not is_waiting)
+        in_batch = not self._is_waiting(candidate)
+        self._approval.approve(candidate, done, via, policy=policy, in_batch=in_batch)
         result.id = done[0][1]
         result.status = "approved"
         result.changed = True
         return result
+
+
+def _revises(candidate: Candidate) -> bool:
+    """Whether it is an agent's new wording of a memory, or its retirement."""
+    change = candidate.changes[0]
+    is_reworded = change.action == "update" and "summary" in change.fields
+    return candidate.source == "learned" and (is_reworded or change.action == "retire")
 
 
 def _secret_note(candidate: Candidate, refusal: CyberBrainError) -> str:

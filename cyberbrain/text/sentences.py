@@ -7,6 +7,7 @@ import re
 _STOP = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)"
 _WRITTEN_BREAK = rf"{_STOP}\s+(?=[^a-z])|(?<=[。！？])"
 _INFORMAL_BREAK = rf"{_STOP}(?<!\bvs\.)\s+|(?<=[。！？])(?![。！？”])"
+_STATEMENT_BREAK = r"(?<=[.!?;]) (?=[^a-z])| — |(?<=[。！？；])(?=.)"
 
 
 def split_sentences(text: str, *, informal: bool = False) -> list[str]:
@@ -18,3 +19,8 @@ def split_sentences(text: str, *, informal: bool = False) -> list[str]:
     pattern = _INFORMAL_BREAK if informal else _WRITTEN_BREAK
     sentences = (part.strip() for part in re.split(pattern, text))
     return [sentence for sentence in sentences if sentence]
+
+
+def split_statements(summary: str) -> list[str]:
+    """Return the statements of a memory's summary, such as those that a fusion has joined."""
+    return re.split(_STATEMENT_BREAK, summary)

@@ -22,6 +22,7 @@ from cyberbrain.errors import InputError
 def learn(file: str, agent: str | None, project: str | None, as_json: bool) -> None:
     """Have your model draw lessons from a run's report, and propose them.
 
+    It sees the memories near the report, and may propose to update or retire one.
     FILE is text, or `-` for standard input. `cyberbrain config` sets the model.
 
     \b

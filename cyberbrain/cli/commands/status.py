@@ -53,6 +53,8 @@ def status(as_json: bool) -> None:
         state = plural(mount.memories, "memory") if mount.commit else "unavailable"
         if mount.projects:
             state += f"; only in {', '.join(mount.projects)}"
+        if mount.shares:
+            state += f"; a standing order shares {', '.join(mount.shares)}"
         lines.append(("Mount", f"{mount.name}: {mount.location} ({state})"))
     lines += _agent_lines(hosts, brain.home)
     for label, text in lines:
