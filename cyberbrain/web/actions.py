@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from cyberbrain.domain.broad_cues import cue_warnings
+from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.memory import AUTHORED_KEYS
 from cyberbrain.errors import InputError
 from cyberbrain.text.display import shorten
@@ -32,16 +34,20 @@ def apply(request: RequestContext, ids: list[str]) -> Notice:
     count = len(decided.changes)
     if not count:
         return Notice(_("Nothing was changed."))
+    warnings = []
     if count == 1:
         [memory] = request.brain.read(decided.changes[0].id, track=False).items
         what = _("“%(summary)s”", summary=shorten(memory.summary, 120))
+        if action.startswith("add-"):
+            warnings = cue_warnings(memory)
     else:
         what = ngettext("%(num)s memory", "%(num)s memories", count)
     wordings = {
         "retire": _("Retired: %(what)s", what=what),
         "restore": _("Restored: %(what)s", what=what),
     }
-    return Notice(wordings.get(action, _("Changed: %(what)s", what=what)), decided.commit)
+    said = wordings.get(action, _("Changed: %(what)s", what=what))
+    return Notice(" ".join([said, *warnings]), decided.commit)
 
 
 def _arguments(action: str, value: str) -> dict[str, Any]:
@@ -50,7 +56,8 @@ def _arguments(action: str, value: str) -> dict[str, Any]:
     verb, _dash, field = action.partition("-")
     if verb not in ("add", "remove", "set") or field not in AUTHORED_KEYS:
         raise InputError(_("Choose what to do with the ticked memories."))
-    if not value:
+    # A lone comma is no names at all, which as a scope would mean everywhere.
+    if not (value and clean_field(field, value)):
         raise InputError(_("That change needs a value. Type one, and send it again."))
     if verb == "set":
         return {field: value}

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from cyberbrain.domain.memory import Memory
-from cyberbrain.errors import InputError
-from cyberbrain.recall.answer import ALWAYS_ON, Answer, Item, Miss
+from cyberbrain.errors import InputError, NotFoundError
+from cyberbrain.recall.answer import ALWAYS_ON, Answer, Item, Miss, MissReason
 from cyberbrain.recall.request import CATALOG, CONTEXT, LIMIT, RECALL, Routing
 from cyberbrain.text.display import shorten
 from cyberbrain.text.shell import simple_commands
@@ -113,7 +113,10 @@ class _Trial:
         return (named or found.exact or found.close)[:_MAX_EXPECTED]
 
     def explain(self, memory: Memory) -> list[Miss]:
-        answer = self._route(self._routing() | {"id": memory.id})
+        try:
+            answer = self._route(self._routing() | {"id": memory.id})
+        except NotFoundError:  # Its mount is not read in this project.
+            return [_miss(memory, "out of scope")]
         missed = _unserved(answer) if self.moment == "task" else _without_a_cue(answer)
         return [miss for miss in missed if miss.id == memory.id]
 
@@ -156,21 +159,16 @@ def _unserved(answer: Answer) -> list[Miss]:
 
 def _without_a_cue(answer: Answer) -> list[Miss]:
     """Return the misses of a tool call, to which no match of words alone serves anything."""
-    matching = [
-        Miss(
-            id=item.id,
-            summary=item.summary,
-            reason="below the bar",
-            relevance=item.relevance,
-            advice="",
-        )
-        for item in answer.items
-        if item.why != ALWAYS_ON
-    ]
+    items = (item for item in answer.items if item.why != ALWAYS_ON)
+    matching = [_miss(item, "below the bar", item.relevance) for item in items]
     return matching + [
         replace(miss, reason="below the bar") if miss.reason == "over the budget" else miss
         for miss in answer.missed
     ]
+
+
+def _miss(memory: Memory | Item, reason: MissReason, relevance: float = 0) -> Miss:
+    return Miss(id=memory.id, summary=memory.summary, reason=reason, relevance=relevance, advice="")
 
 
 def _suggested_cue(moment: str, text: str) -> str:

@@ -1,5 +1,8 @@
+import html
+
 from playwright.sync_api import expect
 
+from cyberbrain.domain.broad_cues import cue_warnings
 from tests.support.making import load
 
 
@@ -89,3 +92,14 @@ def test_a_command_or_an_error_is_served_by_its_cues_alone(brain, page):
         expect(page.locator("#served")).to_contain_text(why)
 
     assert [one.item.id for one in brain.remind(commands="git push --force").items] == ["push"]
+
+
+def test_a_fix_warns_of_a_broad_cue_and_refuses_an_empty_scope(brain, site):
+    brain.teach("Ask before pushing.", id="push", projects=["shop"])
+
+    broad = site.post("memories/push/change", {"action": "add-commands", "value": "git"})
+    empty = site.post("memories/push/change", {"action": "set-projects", "value": "，"})
+
+    [memory] = brain.list().items
+    assert cue_warnings(memory)[0] in html.unescape(broad.text)
+    assert (empty.status_code, memory.projects) == (400, ["shop"])

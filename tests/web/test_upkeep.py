@@ -101,6 +101,8 @@ def test_a_mount_is_shown_as_it_is_served_and_its_own_page_says_whose_it_is(
     expect(page.get_by_role("note")).to_have_count(0)
     assert ids(brain.list(always=True)) == ids(brain.list(project="blog")) == []
     assert ids(brain.list(project="shop")) == ["team:squash"]
+    page.goto("try?task=merge it&project=blog&expected=squash")
+    expect(page.locator("#missed")).to_contain_text("It is only for project shop.")
     page.goto("net")
     expect(page.locator("#net .from-mount .mount")).to_have_text("team")
 
