@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from threading import RLock
 from typing import TYPE_CHECKING, Any
 
@@ -19,9 +20,10 @@ from cyberbrain.errors import (
     NotFoundError,
 )
 from cyberbrain.home import Home
+from cyberbrain.processes import start_detached
 from cyberbrain.recall.sources import OWN, Mount
 from cyberbrain.reporter import Reporter
-from cyberbrain.repository import Repository
+from cyberbrain.repository import MOUNT_SECONDS, Repository
 from cyberbrain.settings import Settings
 from cyberbrain.stores.location import Location
 
@@ -54,7 +56,8 @@ class Connection:
         self._given_location = location
         self.mount_name = None if brain == OWN else brain
         self._is_named = brain is not None
-        self._repositories: dict[Location, Repository] = {}
+        # By name too, as a mount is read in another thread even if it is also the own brain.
+        self._repositories: dict[tuple[Location, str], Repository] = {}
         self._location: Location | None = None
         self._lock = RLock()
         self._depth = 0
@@ -88,7 +91,7 @@ class Connection:
     def own(self) -> Repository:
         if self.location is None:
             raise NoBrainError("There is no brain here yet.", NextStep("init"))
-        return self._repository(self.location)
+        return self._repository(self.location, self.mount_name or OWN)
 
     @property
     def mounts(self) -> list[Mount]:
@@ -107,7 +110,7 @@ class Connection:
         ]
 
     def mounted(self, name: str) -> Repository:
-        return self._repository(self._mount_location(name))
+        return self._repository(self._mount_location(name), name)
 
     def init(
         self,
@@ -309,13 +312,29 @@ class Connection:
             if location.api_url and not location.is_paired and location.api_url not in unpaired:
                 unpaired.append(location.api_url)
 
-    def _repository(self, location: Location) -> Repository:
-        if location not in self._repositories:
-            on_disk = self.settings.index_on_disk
-            self._repositories[location] = Repository(
-                location, self.home, self.reporter, index_on_disk=on_disk, deadline=self._deadline
-            )
-        return self._repositories[location]
+    def _repository(self, location: Location, name: str = OWN) -> Repository:
+        known = self._repositories.get((location, name))
+        if known and not known.is_abandoned:
+            return known
+        self._repositories[location, name] = Repository(
+            location,
+            self.home,
+            self.reporter,
+            index_on_disk=self.settings.index_on_disk,
+            deadline=self._deadline,
+            patience=max(MOUNT_SECONDS, self.settings.hook_timeout),
+            on_late=partial(self._start_refresh, name),
+        )
+        return self._repositories[location, name]
+
+    def _start_refresh(self, name: str) -> None:
+        """Have a process without our deadline connect to a late brain, and catch up with it."""
+        if self._deadline is None:
+            return
+        variables = self.home.variables
+        if self._given_location:
+            variables[_LOCATION_VARIABLE] = self._given_location
+        start_detached(["hook", "--refresh", name], variables)
 
     def _mount_location(self, name: str) -> Location:
         saved = self.settings.mounts.get(name)

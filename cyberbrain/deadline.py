@@ -6,9 +6,14 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from cyberbrain.home import Home, private_folder
+
+# The part of `hook-timeout` that is kept for Python to start on a busy machine.
+START_SECONDS = 0.6
+# Stores are due this long before a hook's deadline, so that one that hangs leaves time to answer.
+ROUTE_SECONDS = 0.4
 
 _T = TypeVar("_T")
 
@@ -17,25 +22,41 @@ class OutOfTimeError(Exception):
     """The work has not finished. It goes on in a thread that will not keep the process alive."""
 
 
+class Task(Generic[_T]):
+    """Work in a thread. `concurrent.futures` is slow to import, and waits for its work at exit.
+
+    A deadline is a `time.monotonic()` value, or None for no limit.
+    """
+
+    def __init__(self, work: Callable[[], _T]) -> None:
+        self._results: list[_T] = []
+        self._errors: list[Exception] = []
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    def wait(self, deadline: float | None = None) -> bool:
+        """Return whether the work ended by the deadline."""
+        self._thread.join(None if deadline is None else max(0, deadline - time.monotonic()))
+        return bool(self._results or self._errors)
+
+    def result(self, deadline: float | None = None) -> _T:
+        """Return or raise as the work did, or raise `OutOfTimeError`."""
+        if not self.wait(deadline):
+            raise OutOfTimeError
+        if self._errors:
+            raise self._errors[0]
+        return self._results[0]
+
+    def _run(self, work: Callable[[], _T]) -> None:
+        try:
+            self._results.append(work())
+        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
+            self._errors.append(error)
+
+
 def run_with_deadline(deadline: float, work: Callable[[], _T]) -> _T:
     """Return or raise as `work` does, unless `time.monotonic()` reaches the deadline first."""
-    results: list[_T] = []
-    errors: list[Exception] = []
-
-    def run() -> None:
-        try:
-            results.append(work())
-        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
-            errors.append(error)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    thread.join(max(0, deadline - time.monotonic()))
-    if results:
-        return results[0]
-    if errors:
-        raise errors[0]
-    raise OutOfTimeError
+    return Task(work).result(deadline)
 
 
 class Cooldown:

@@ -37,6 +37,12 @@ class Home(NamedTuple):
     def embedded_brain(self) -> Path:
         return self.data / "brain.git"
 
+    @property
+    def variables(self) -> dict[str, str]:
+        """The environment in which another process finds these folders."""
+        is_one_folder = self.config == self.data == self.cache.parent
+        return {"CYBERBRAIN_HOME": str(self.data) if is_one_folder else ""}
+
 
 def private_folder(path: Path) -> Path:
     """Make the folder and any missing parents, for the owner only."""

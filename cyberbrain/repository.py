@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 
 from cyberbrain import log
 from cyberbrain.catalog import database
@@ -25,6 +26,8 @@ from cyberbrain.reporter import Reporter
 from cyberbrain.stores.base import checked_revision
 from cyberbrain.stores.location import Location
 
+MOUNT_SECONDS = 5
+
 
 class IndexResetError(StoreError):
     """The index failed in mid-use and has been dealt with, so a second try will work."""
@@ -34,7 +37,9 @@ class Repository:
     """Gives snapshots, one at a time. Constructing it does no I/O.
 
     With a `deadline`, a `time.monotonic()` value, a remote store that has not named its head by
-    then is unreachable. One that fails is then not asked again for a minute.
+    then is unreachable. One that fails is then not asked again for a minute, and
+    `on_late` is called for one that was only slow. Without a deadline, `patience` is the seconds
+    that a mount has to name its head.
     """
 
     def __init__(
@@ -45,15 +50,23 @@ class Repository:
         *,
         index_on_disk: bool = True,
         deadline: float | None = None,
+        patience: float = MOUNT_SECONDS,
+        on_late: Callable[[], None] = lambda: None,
     ) -> None:
         self.location = location
         self.home = home
         self.reporter = reporter
-        self.store = location.open(home, _silence_allowed(deadline))
-        self._deadline = deadline
-        self._cooldown = Cooldown(home, location.key)
+        self.store = location.open(home)
+        self.deadline = deadline
+        self.patience = patience
+        self.is_abandoned = False  # Another thread is still inside it, so it must not be used.
+        self._on_late = on_late
+        # What was too slow for a hook may be fast enough for a caller who waits longer.
+        self._hook_cooldown = Cooldown(home, location.key)
+        self._cooldown = self._hook_cooldown
+        if deadline is None:
+            self._cooldown = Cooldown(home, f"{location.key}-silent")
         self._has_answered = False
-        self._is_abandoned = False
         # What is learned by using this brain here, unlike the cache, cannot be rebuilt.
         self.local_folder = home.data / "local" / location.key
         self.index_file = home.cache / location.key / f"index-{database.VERSION}.sqlite"
@@ -63,12 +76,16 @@ class Repository:
         self._was_reset = self._in_use = False
         self._open_snapshot: Snapshot | None = None
 
+    def cache_file(self, name: str) -> Path | None:
+        """Return a place beside the index, or None if nothing of this brain may be stored."""
+        return self.index_file.with_name(name) if self._on_disk else None
+
     def head(self) -> str:
         """Ask the store for its head. Raises `NoBrainError` if it has none."""
-        if self._deadline is None or self._has_answered or not self.store.remote:
+        if self.deadline is None or self._has_answered or not self.store.remote:
             head = self.store.head()
         else:
-            head = self._head_by(self._deadline)
+            head = self._head_by(self.deadline)
         if head:
             return head
         raise NoBrainError(f"{self.store.location} holds no brain yet.", NextStep("init"))
@@ -90,8 +107,7 @@ class Repository:
             db.execute("BEGIN")
             if commit == head != index.meta("head"):
                 db.execute("ROLLBACK")
-                with self._cooling_down_on_failure():
-                    self.store.check_private()
+                with self._cooling_down_on_failure(), self.store.checking_private():
                     db.execute("BEGIN IMMEDIATE")
                     commit = self._catch_up(index, head, pinned=at is not None)
                 db.execute("COMMIT")
@@ -99,6 +115,9 @@ class Repository:
             if commit != index.meta("head"):
                 index = Index(stack.enter_context(closing(database.copy_to_memory(db))))
                 self._detour(index, commit, head)
+            if self.deadline is None:
+                self._cooldown.end()
+                self._hook_cooldown.end()
             self._open_snapshot = Snapshot(self.store, index, commit)
             try:
                 yield self._open_snapshot
@@ -148,27 +167,40 @@ class Repository:
         is_open = "seen" in note and not self.store.descends(head, str(note["seen"]))
         return str(note.get("message")) if is_open else None
 
+    def check_cooldown(self) -> None:
+        """Raise `StoreError` if the store is being left alone."""
+        reason = self._cooldown.reason
+        if reason is not None:
+            raise StoreError(reason)
+
+    def give_up(self) -> StoreError:
+        """Abandon the repository to the thread that waits on it, and return the error to raise."""
+        self.is_abandoned = True
+        reason = (
+            f"{self.store.location} did not answer in time. `cyberbrain doctor` measures the link."
+        )
+        if self._cooldown.begin(reason):
+            self._on_late()
+        return StoreError(reason)
+
     def release_store(self) -> None:
         """End the store's processes and temporary files. It can be used again afterwards."""
-        if not self._is_abandoned:  # Else another thread is still inside it.
+        if not self.is_abandoned:
             self.store.close()
 
     def close(self) -> None:
         self.release_store()
-        if self._in_memory:
+        if self._in_memory and not self.is_abandoned:
             self._in_memory.close()
             self._in_memory = None
 
     def _head_by(self, deadline: float) -> str | None:
-        reason = self._cooldown.reason
-        if reason is not None:
-            raise StoreError(reason)
+        self.check_cooldown()
         with self._cooling_down_on_failure():
             try:
                 head = run_with_deadline(deadline, self.store.head)
             except OutOfTimeError:
-                self._is_abandoned = True
-                raise StoreError(f"{self.store.location} did not answer in time.") from None
+                raise self.give_up() from None
         self._has_answered = True
         return head
 
@@ -177,7 +209,7 @@ class Repository:
         try:
             yield
         except CyberBrainError as error:
-            if self._deadline is not None and self.store.remote:
+            if self.deadline is not None and self.store.remote:
                 self._cooldown.begin(error.explain(self.reporter.entrance))
             raise
 
@@ -186,6 +218,8 @@ class Repository:
         from cyberbrain.catalog.updater import catch_up
 
         seen = index.meta("head")
+        if seen != head:
+            self.store.expect(head)
         if seen and seen != head and not self.store.descends(head, seen):
             if pinned:
                 return head
@@ -264,10 +298,3 @@ class Repository:
             database.discard(self.index_file)
         else:
             self._on_disk = False
-
-
-def _silence_allowed(deadline: float | None) -> float | None:
-    """Return the store's own time-out. It must come first, or a hung Git would outlive us."""
-    if deadline is None:
-        return None
-    return max(0.1, deadline - time.monotonic() - 0.2)

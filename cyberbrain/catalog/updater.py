@@ -6,6 +6,7 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -77,12 +78,12 @@ def apply_changes(index: Index, changed: Mapping[str, str | None], rows: Iterabl
 
 
 def _changes(index: Index, store: Store, commit: str) -> Mapping[str, str | None]:
-    # A remote store would have to fetch the old tree, which the index already has.
-    if (old := index.meta("head")) and not store.remote:
-        try:
+    old = index.meta("head")
+    if old and store.remote:
+        return store.diff(old, commit, index.files())
+    if old:
+        with suppress(NotFoundError):
             return store.diff(old, commit)
-        except NotFoundError:
-            pass
     return diff_trees(index.files(), store.tree(commit))
 
 

@@ -79,11 +79,9 @@ def note_outcome(folder: Path, *, failed: bool) -> None:
 
 def _variables_for(repository: Repository) -> dict[str, str]:
     """Return the variables that point another process at this brain."""
-    home = repository.home
     location = repository.location
-    is_one_folder = home.config == home.data == home.cache.parent
     return {
-        "CYBERBRAIN_HOME": str(home.data) if is_one_folder else "",
+        **repository.home.variables,
         "CYBERBRAIN_LOCATION": location.address,
         "CYBERBRAIN_GITHUB_API": location.api_url or "",
     }

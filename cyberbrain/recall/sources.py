@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, NamedTuple
 
 from cyberbrain.catalog.snapshot import Snapshot, describe_problems
 from cyberbrain.domain.memory import split_id
 from cyberbrain.errors import CyberBrainError, InputError, StoreError
+from cyberbrain.recall.mount_request import MountRequest
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.usage import Usage
 from cyberbrain.repository import IndexResetError, Repository
@@ -109,17 +110,17 @@ def open_sources(
         if (scope is None or scope.covers((), mount.projects))
         and (ids is None or any(named.startswith(f"{mount.name}:") for named in ids))
     ]
-    heads = [_ask_in_background(mount.repository) for mount in mounts]
     with ExitStack() as stack:
-        for head in heads:
-            stack.callback(head)
+        requests = []
+        for mount in mounts:
+            is_named = ids is not None or mount.name in pins
+            request = MountRequest(mount.repository, pins.get(mount.name), is_named=is_named)
+            requests.append(stack.enter_context(closing(request)))
         snapshot = stack.enter_context(own.snapshot(pins.get(OWN)))
         sources = Sources([Source(OWN, snapshot, Usage(own.local_folder))], {})
-        for (name, repository, _, always, _), head in zip(mounts, heads, strict=True):
+        for (name, repository, _, always, _), request in zip(mounts, requests, strict=True):
             try:
-                if isinstance(found := head(), Exception):
-                    raise found
-                snapshot = stack.enter_context(repository.snapshot(pins.get(name), head=found))
+                snapshot = request.snapshot()
             except CyberBrainError as error:
                 if isinstance(error, IndexResetError) or name in pins:
                     raise
@@ -130,26 +131,6 @@ def open_sources(
                 sources.available.append(Source(name, snapshot, usage, always))
         _warn_of_bad_files(own, sources)
         yield sources
-
-
-def _ask_in_background(repository: Repository) -> Callable[[], str | Exception]:
-    import threading
-
-    outcome: list[str | Exception] = []
-
-    def ask() -> None:
-        try:
-            outcome.append(repository.head())
-        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
-            outcome.append(error)
-
-    def wait() -> str | Exception:
-        thread.join()
-        return outcome[0]
-
-    thread = threading.Thread(target=ask, daemon=True)
-    thread.start()
-    return wait
 
 
 def _warn_of_bad_files(own: Repository, sources: Sources) -> None:

@@ -258,6 +258,7 @@ def _has_landed(inbox: Inbox, candidate: Candidate) -> bool:
 
 def _gated_inbox(builder: CommitBuilder, via: Via) -> Inbox:
     check_gate(builder.snapshot.policy, via)
+    builder.snapshot.store.expect(builder.snapshot.commit)  # The decision will be built on it.
     return Inbox(builder.snapshot)
 
 

@@ -61,6 +61,9 @@ class Store(Protocol):
     def check_private(self) -> None:
         """Raise `RefusedError` if people who were not given access can read the repository."""
 
+    def checking_private(self) -> AbstractContextManager[object]:
+        """Do `check_private` by the end of a block that only reads, beside it if that is faster."""
+
     def git_access(self) -> tuple[str, dict[str, str]]:
         """Return the URL at which Git can fetch and push, and the variables that it needs."""
 
@@ -73,8 +76,16 @@ class Store(Protocol):
     def tree(self, commit: str, folder: str = "") -> dict[str, str]:
         """Return the blob SHA of each file at or under `folder`, by its full path."""
 
-    def diff(self, old: str, new: str) -> dict[str, str | None]:
-        """Return each path that differs, with its blob SHA at `new`, or None if it is gone."""
+    def expect(self, commit: str) -> None:
+        """Note that the commit's files will be needed, so that they can come with a request."""
+
+    def diff(
+        self, old: str, new: str, old_files: Mapping[str, str] | None = None
+    ) -> dict[str, str | None]:
+        """Return each path that differs, with its blob SHA at `new`, or None if it is gone.
+
+        `old_files` is the `tree` of `old`, which the store then need not fetch or even have.
+        """
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
         """Return the exact bytes of each blob."""

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cyberbrain import log
 from cyberbrain.errors import InputError, NoBrainError, StoreError
 from cyberbrain.home import private_folder
-from cyberbrain.stores.base import Commit, HeadMovedError
+from cyberbrain.stores.base import Commit, HeadMovedError, diff_trees
 from cyberbrain.stores.lock import hold_lock
 
 if TYPE_CHECKING:
@@ -57,6 +57,9 @@ class EmbeddedStore:
     def check_private(self) -> None:
         """Nothing to check: the folder's permissions decide who reads it."""
 
+    def checking_private(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
     def git_access(self) -> tuple[str, dict[str, str]]:
         from cyberbrain.stores.gitcmd import ISOLATED
 
@@ -76,7 +79,14 @@ class EmbeddedStore:
     def tree(self, commit: str, folder: str = "") -> dict[str, str]:
         return self._objects.tree(commit, folder)
 
-    def diff(self, old: str, new: str) -> dict[str, str | None]:
+    def expect(self, commit: str) -> None:
+        """Everything is at hand."""
+
+    def diff(
+        self, old: str, new: str, old_files: Mapping[str, str] | None = None
+    ) -> dict[str, str | None]:
+        if old_files is not None:
+            return diff_trees(old_files, self.tree(new))
         return self._objects.diff(old, new)
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:

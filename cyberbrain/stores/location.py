@@ -76,24 +76,17 @@ class Location(NamedTuple):
         identity = os.fsencode(f"{self._identity}\n{self.api_url}")
         return f"{self.kind}-{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]):08x}"
 
-    def open(self, home: Home, timeout: float | None = None) -> Store:
-        """Make the store, importing only the code that it needs.
-
-        `timeout` is the seconds of silence allowed to a server. It overrides the environment's.
-        """
+    def open(self, home: Home) -> Store:
+        """Make the store, importing only the code that it needs."""
         state = home.cache / self.key
         if self.kind == "github":
             from cyberbrain.stores.github import GitHubStore
 
-            return GitHubStore(
-                self.address, state, api_url=self.api_url, is_paired=self.is_paired, timeout=timeout
-            )
+            return GitHubStore(self.address, state, api_url=self.api_url, is_paired=self.is_paired)
         if self.kind == "git":
             from cyberbrain.stores.git import GitStore
 
-            return GitStore(
-                self.address, state, assume_private=self.assume_private, timeout=timeout
-            )
+            return GitStore(self.address, state, assume_private=self.assume_private)
         from cyberbrain.stores.embedded import EmbeddedStore
 
         return EmbeddedStore(Path(self.address))

@@ -6,13 +6,14 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cyberbrain import Brain
+from cyberbrain import Brain, connection
 from cyberbrain.agents.hook import hook_run, responder
 from cyberbrain.agents.hook.events import read_event
 from cyberbrain.agents.hook.fields import parse_fields
@@ -26,6 +27,7 @@ from cyberbrain.hosts.table import HOSTS, host_like
 from cyberbrain.settings import Settings
 from tests.support.by_hand import push_by_hand
 from tests.support.cli import COMMAND, Cli
+from tests.support.distant_brain import wait_until
 from tests.support.tools import git
 
 ROLES = "Granting roles on staging needs the qa-admin account."
@@ -89,8 +91,8 @@ def silent_server():
 
         connections.url = f"http://127.0.0.1:{server.getsockname()[1]}"
         yield connections
-        for connection in held:
-            connection.close()
+        for accepted in held:
+            accepted.close()
 
 
 def test_each_host_gets_the_memory_in_its_own_format(taught):
@@ -220,12 +222,16 @@ def test_a_mounts_memory_says_where_it_is_from_and_a_hanging_mount_is_left_out(
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
 
+    refreshes = []
+    monkeypatch.setattr(connection, "start_detached", lambda words, _: refreshes.append(words))
+
     for session, connections in (("one", 1), ("two", 0)):
         text = told(prompt(session=session), seconds=1.5)
         assert ROLES in text
         assert "shared brain team:\n- The audit log lags by an hour. (team:lag)" in text
         assert "unavailable: far." in text
         assert silent_server() == connections
+    assert refreshes == [["hook", "--refresh", "far"]]
 
 
 @pytest.mark.parametrize("store", ["github:acme/brain", "{url}/brain.git"])
@@ -237,7 +243,8 @@ def test_a_hanging_store_gets_one_line_and_a_minutes_peace(silent_server, home, 
     }
 
     first = run(prompt(), "codex", **variables)
-    assert silent_server() >= 1
+    connections = accumulate(iter(silent_server, None))
+    wait_until(lambda: next(connections) == 2)  # The hook's, and that of its one refresh.
     assert run(prompt(), "codex", **variables) == first
     assert silent_server() == 0
 

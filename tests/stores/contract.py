@@ -69,6 +69,15 @@ class StoreContract:
         assert store.tree(second)["deep/er/b.md"] == before["deep/er/b.md"]
         assert store.tree(first) == before
 
+    def test_a_diff_from_a_known_listing_needs_no_old_commit(self, store, first, open_store):
+        before = store.tree(first)
+        second = store.commit(None, first, {"a.md": None, "moved.md": b"one\n"}, "Second")
+        other = open_store()
+        other.expect(second)
+        for old in (first, UNKNOWN):
+            assert other.diff(old, second, before) == {"a.md": None, "moved.md": blob_sha(b"one\n")}
+        other.close()
+
     def test_many_files_land_as_one_commit(self, store, first):
         files = {f"many/{n % 7}/{n}.md": b"%d" % n for n in range(250)}
         second = store.commit(None, first, files, "Many")

@@ -256,6 +256,7 @@ def test_an_enterprise_token_in_gh_token_keeps_working(enterprise, brain, monkey
     monkeypatch.setenv("GH_TOKEN", enterprise.token)
     Brain.init("github:me/brain", api_url=enterprise.url)
     assert Brain.open().status().commit == enterprise.find("me/brain").head()
+    assert Brain.open().recall("anything").unavailable == {}
 
 
 @pytest.mark.parametrize("verb", ["init", "mount"])

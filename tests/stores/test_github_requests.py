@@ -55,6 +55,33 @@ def test_links_and_submodules_are_passed_over_and_kept(repo, store):
     assert repo.git("diff", "--name-status", head, sha) == "A\tnew.md"
 
 
+def test_catching_up_is_one_comparison(github, repo, store):
+    old = repo.push({"a/1.md": "one", "a/2.md": "two", "a-b.md": "three"})
+    before = store.tree(old)
+    repo.push({"a/1.md": None, "b/部署.md": "one"})
+    new = repo.push({"a/2.md": "changed", "a-b.md": None})
+    with github.counting() as requests:
+        store.expect(new)
+        assert store.descends(new, old)
+        changes = store.diff(old, new, before)
+    assert [request.path.split("/")[4] for request in requests] == ["compare"]
+    assert changes == store.diff(old, new)
+
+
+@pytest.mark.parametrize("fault", ["cut off", "link", "rewind", "failure"])
+def test_a_comparison_that_misleads_is_not_believed(github, repo, store, fault):
+    root, old = repo.head(), repo.push({"a.md": "a"})
+    new = root
+    if fault == "link":
+        link = {"link.md": ("120000", repo.store("blob", b"a.md"))}
+        new = repo.make_commit(repo.edit_tree(repo.git("rev-parse", "HEAD:"), link), [old], "Link")
+    elif fault != "rewind":
+        new = repo.push({f"{n}.md": str(n) for n in range(301)})
+    if fault == "failure":
+        github.fail("GET", "/compare", 502, times=3)
+    assert store.diff(old, new, store.tree(old)) == store.diff(old, new)
+
+
 def test_large_changes_are_cut_into_trees_that_github_accepts(repo, store):
     files = {f"{n}.md": f"{n}部".encode() * 100_000 for n in range(6)} | {"big": b"x" * 3_000_000}
     store.commit(None, store.head(), files, "Large")

@@ -90,6 +90,13 @@ class TestPrivacy:
         store.prepare(create=False)
         assert store.commit(None, None, {"a.md": b"a"}, "First") == store.head()
 
+    def test_a_read_goes_on_beside_the_check_and_is_refused_at_its_end(self, store, http_host):
+        http_host.public = True
+        heads = []
+        with pytest.raises(RefusedError, match="Anyone can read"), store.checking_private():
+            heads.append(store.head())
+        assert heads == [None]
+
     def test_an_alias_is_checked_at_its_real_address(self, open_store, http_host, home):
         git(home, "config", "--global", f"url.{http_host.url}.insteadOf", "work:brain")
         open_store("work:brain").prepare(create=False)

@@ -5,6 +5,7 @@ import getpass
 import gzip
 import os
 import secrets
+import select
 import shlex
 import shutil
 import socket
@@ -40,17 +41,20 @@ class Host:
 
 
 class HttpHost(Host):
-    """Smart HTTP. `before_push` and `after_push` may return True to drop the connection."""
+    """Smart HTTP. `before_push` and `after_push` may return True to drop the connection.
+
+    While `hold_fetches` is set, no fetch is answered. `hang_ups` counts the clients that left.
+    """
 
     def __init__(self, folder, tls=None):
         super().__init__(folder)
         self.configure("http.receivepack", "true")
         self.password = secrets.token_hex(8)
         self.authorization = "Basic " + base64.b64encode(f"ann:{self.password}".encode()).decode()
-        self.public = self.read_only = False
+        self.public = self.read_only = self.hold_fetches = False
         self.status = None
         self.before_push = self.after_push = lambda: False
-        self.fetches = self.bytes_sent = 0
+        self.fetches = self.bytes_sent = self.hang_ups = 0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Backend)
         self._server.host = self
         if tls:
@@ -70,6 +74,13 @@ class HttpHost(Host):
 
 
 class _Backend(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(OSError):  # A client that gave up.
+            super().handle()
+
     def do_GET(self):
         host, body = self.server.host, self._body()
         pushing = "git-receive-pack" in self.path
@@ -79,12 +90,16 @@ class _Backend(BaseHTTPRequestHandler):
             return self._reply(401, ['WWW-Authenticate: Basic realm="git"'])
         if pushing and host.read_only:
             return self._reply(403)
+        while host.hold_fetches and b"want " in body:
+            if select.select([self.connection], [], [], 0.05)[0]:
+                host.hang_ups += 1
+                return self._drop()
         is_push = pushing and b"PACK" in body
         if is_push and host.before_push():
-            return None
+            return self._drop()
         head, _, content = self._run_backend(body).partition(b"\r\n\r\n")
         if is_push and host.after_push():
-            return None
+            return self._drop()
         host.fetches += not pushing and b"PACK" in content
         host.bytes_sent += len(content)
         headers = head.decode().splitlines()
@@ -96,6 +111,10 @@ class _Backend(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+    def _drop(self):
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\n")  # Else curl asks again.
+        self.close_connection = True
 
     def _body(self):
         body = self.rfile.read(int(self.headers["Content-Length"] or 0))

@@ -16,6 +16,7 @@ belongs to the user `me`; any other owner is an organisation.
 """
 
 import base64
+import gzip
 import hashlib
 import json
 import re
@@ -293,10 +294,14 @@ class _Handler(BaseHTTPRequestHandler):
         request.reply = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(request.status)
         usual = {"Content-Type": "application/json; charset=utf-8"}
-        for name, value in (usual | headers | {"Content-Length": len(request.reply)}).items():
+        sent = request.reply
+        if len(sent) > 1000 and "gzip" in self.headers.get("Accept-Encoding", ""):
+            usual["Content-Encoding"] = "gzip"
+            sent = gzip.compress(sent, 1)
+        for name, value in (usual | headers | {"Content-Length": len(sent)}).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(request.reply)
+        self.wfile.write(sent)
 
     do_GET = do_POST = do_PATCH = do_PUT = respond  # noqa: N815
 

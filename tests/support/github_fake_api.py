@@ -3,6 +3,7 @@
 import base64
 import re
 from datetime import UTC, datetime
+from itertools import islice
 
 GRAPHQL_TEXT_LIMIT = 512_000
 
@@ -127,10 +128,14 @@ def list_commits(repo, request):
         raise not_found()
     shas = repo.ancestry(start, *([query["path"]] if "path" in query else []))
     size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
-    commits = [get_commit(repo, request, sha)[1] for sha in shas[(page - 1) * size : page * size]]
-    items = [{"sha": c.pop("sha"), "parents": c.pop("parents"), "commit": c} for c in commits]
+    items = [_listed(repo, request, sha) for sha in shas[(page - 1) * size : page * size]]
     link = {"Link": f'<{request.url_with(page=page + 1)}>; rel="next"'}
     return 200, items, link if page * size < len(shas) else {}
+
+
+def _listed(repo, request, sha):
+    commit = get_commit(repo, request, sha)[1]
+    return {"sha": commit.pop("sha"), "parents": commit.pop("parents"), "commit": commit}
 
 
 def compare(repo, request, base, head):
@@ -140,7 +145,25 @@ def compare(repo, request, base, head):
     if old.isdisjoint(new):
         raise ApiError(404, f"No common ancestor between {base} and {head}.")
     status = ["identical", "ahead", "behind", "diverged"][bool(new - old) + 2 * bool(old - new)]
-    return 200, {"status": status, "ahead_by": len(new - old), "behind_by": len(old - new)}
+    reply = {"status": status, "ahead_by": len(new - old), "behind_by": len(old - new)}
+    if request.query.get("page", "1") == "1":
+        newest = [sha for sha in repo.ancestry(head) if sha not in old][:250]
+        reply["commits"] = [_listed(repo, request, sha) for sha in reversed(newest)]
+        reply["files"] = list(islice(_changed_files(repo, base, head), 300))
+    return 200, reply
+
+
+def _changed_files(repo, base, head):
+    """The changes since the merge base. GitHub does not give their modes."""
+    listing = repo.git("diff", "--raw", "-z", "--no-abbrev", "-M", f"{base}...{head}")
+    fields = iter(listing.split("\0")[:-1])
+    for header in fields:
+        *_, old, new, letter = header.split()
+        status = {"A": "added", "D": "removed", "R": "renamed"}.get(letter[0], "modified")
+        file = {"status": status, "sha": old if status == "removed" else new}
+        if status == "renamed":
+            file["previous_filename"] = next(fields)
+        yield file | {"filename": next(fields)}
 
 
 def put_contents(repo, request, path):

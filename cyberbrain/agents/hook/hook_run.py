@@ -9,17 +9,16 @@ from cyberbrain.agents.hook.conversations import Conversation, note_served
 from cyberbrain.agents.hook.events import Event
 from cyberbrain.agents.hook.host_rules import LoadedRules
 from cyberbrain.brain import Brain
-from cyberbrain.deadline import Cooldown, OutOfTimeError, run_with_deadline
+from cyberbrain.deadline import ROUTE_SECONDS, Cooldown, OutOfTimeError, run_with_deadline
 from cyberbrain.errors import CyberBrainError, NoBrainError
 from cyberbrain.home import Home
 from cyberbrain.processes import start_detached
 from cyberbrain.recall.activity import ServingMoment
 from cyberbrain.recall.answer import Item
+from cyberbrain.recall.sources import OWN
 from cyberbrain.reporter import Reporter
 
 _T = TypeVar("_T")
-# Heads are due this long before the deadline, so that a mount that hangs leaves time to answer.
-_SECONDS_TO_ROUTE = 0.4
 _INDEXING = "CyberBrain is bringing its index up to date, so no memories came with this prompt."
 
 
@@ -54,7 +53,7 @@ class HookRun:
         self.conversation = conversation
         self.deadline = deadline
         self.reporter = AlertCollector()
-        self.brain = Brain.open(reporter=self.reporter, deadline=deadline - _SECONDS_TO_ROUTE)
+        self.brain = Brain.open(reporter=self.reporter, deadline=deadline - ROUTE_SECONDS)
         self.host_rules = LoadedRules(event.host, event.folder)
 
     def has_brain(self) -> bool:
@@ -73,7 +72,7 @@ class HookRun:
             return run_with_deadline(self.deadline, question)
         except OutOfTimeError as error:
             if cooldown.begin(_INDEXING):
-                start_detached(["hook", "--refresh"])
+                start_detached(["hook", "--refresh", OWN])
             raise NotReadyError(_INDEXING) from error
         except CyberBrainError as error:
             raise NotReadyError(unavailable_notice(error)) from error
@@ -86,17 +85,19 @@ class HookRun:
             note_served(self.brain.home, agent, [item.id for item in items])
 
 
-def refresh() -> None:
-    """Bring every index up to date, however long it takes, and then let hooks serve again."""
-    with Brain.open(reporter=AlertCollector()) as brain:
-        cooldown = _index_cooldown(brain.home)
+def refresh(name: str) -> None:
+    """Bring one brain's index up to date, however long it takes, and let hooks serve it again."""
+    notice = None
+    with Brain.open(brain=name, reporter=AlertCollector()) as brain:
         try:
-            brain.status()
+            brain.tags()  # Any read catches up, and ends the store's cooldown.
         except CyberBrainError as error:
-            cooldown.end()
-            cooldown.begin(unavailable_notice(error))
-        else:
-            cooldown.end()
+            notice = unavailable_notice(error)
+        cooldown = _index_cooldown(brain.home)
+    if name == OWN and cooldown.reason is not None:
+        cooldown.end()
+        if notice:
+            cooldown.begin(notice)
 
 
 def served_key(item: Item) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 import time
@@ -10,11 +11,9 @@ from typing import Any, NoReturn
 from cyberbrain import log
 from cyberbrain.agents.hook.fields import parse_fields
 from cyberbrain.agents.hook.quick_check import needs_no_answer
-from cyberbrain.deadline import OutOfTimeError, run_with_deadline
+from cyberbrain.deadline import START_SECONDS, OutOfTimeError, run_with_deadline
 from cyberbrain.home import Home
 
-# The part of `hook-timeout` that is kept for Python to start on a busy machine.
-_START_SECONDS = 0.6
 # For a host to send its input, and for the quick check. It comes before any setting is read.
 _INPUT_SECONDS = 2.4
 
@@ -49,7 +48,9 @@ def run_hook(agent: str, event_name: str | None) -> NoReturn:
         failure = f"The CyberBrain hook failed ({type(error).__name__})."
         print(f"{failure} Run `cyberbrain doctor`.", file=sys.stderr, flush=True)
     finally:
-        os._exit(0)  # An orderly exit would wait for whatever is still stuck.
+        # An orderly exit would wait for whatever is still stuck. Git and its files must still go.
+        atexit._run_exitfuncs()
+        os._exit(0)
 
 
 def _input_to_answer(home: Home) -> dict[str, Any]:
@@ -73,4 +74,4 @@ def _reply_to(
     except CyberBrainError:
         seconds = Settings().hook_timeout  # Opening the brain reports the damaged file.
     event = read_event(host_like(agent), fields, event_name)
-    return respond(event, home, began + seconds - _START_SECONDS)
+    return respond(event, home, began + seconds - START_SECONDS)

@@ -74,7 +74,9 @@ class PromptAnswer:
         notices = list(self._run.reporter.alerts)
         if answer.unavailable:
             names = ", ".join(sorted(answer.unavailable))
-            notices.append(f"CyberBrain left out shared brains that are unavailable: {names}.")
+            notices.append(
+                f"CyberBrain left out shared brains that are behind or unavailable: {names}."
+            )
         for source in answer.changed_sources:
             if self._run.conversation.claim([f"reworded {source.file} {source.ids}"])[0]:
                 project = ["--project", source.project] if source.project else []

@@ -22,9 +22,9 @@ class _Forgiving(click.Command):
 @click.command(cls=_Forgiving)
 @click.argument("agent", required=False)
 @click.option("--event", metavar="NAME", help="The event, for a host whose input does not name it.")
-@click.option("--refresh", "refreshing", is_flag=True, hidden=True)
+@click.option("--refresh", "late_brain", metavar="BRAIN", hidden=True)
 @home_option
-def hook(agent: str | None, event: str | None, refreshing: bool) -> None:
+def hook(agent: str | None, event: str | None, late_brain: str | None) -> None:
     """Answer an agent's hook with the memories for its prompt.
 
     It reads the host's JSON on standard input, gives up within `hook-timeout` seconds, and always
@@ -33,8 +33,8 @@ def hook(agent: str | None, event: str | None, refreshing: bool) -> None:
     \b
     Example: echo '{"prompt": "add a package"}' | cyberbrain hook claude-code
     """
-    if refreshing:
-        refresh()
+    if late_brain:
+        refresh(late_brain)
     elif agent:
         run_hook(agent, event)
     else:

@@ -7,6 +7,7 @@ fetch asks for the least first, and for more only if that is turned down.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from cyberbrain import log
 from cyberbrain.errors import NotFoundError, StoreError
@@ -15,10 +16,12 @@ from cyberbrain.stores.base import checked_revision
 from cyberbrain.stores.git.failures import GitTimeoutError, NoAccessError
 from cyberbrain.stores.git.scratch import ScratchFolder
 from cyberbrain.stores.git.transport import Transport, config_options
+from cyberbrain.stores.git.watchdog import GitResult
 from cyberbrain.stores.objects import ObjectReader
 
 FULL_DEPTH = 2**31 - 1  # Git's own value for a depth without limit.
-_RECENT = 64
+# Most questions of descent are about the last few commits.
+_DEPTHS = (16, 256, FULL_DEPTH)
 _ALL_BRANCHES = "+refs/heads/*:refs/branches/*"
 _REMOTE = "cyberbrain-store"
 
@@ -33,14 +36,28 @@ class Mirror:
         self._asked_about: set[str] = set()
         self._start()
 
-    def fetch_commit(self, commit: str, depth: int = 1) -> None:
-        """Get a commit with its trees, and with ancestors up to `depth` commits in all."""
+    @property
+    def is_selective(self) -> bool:
+        """Whether the server has sent no more files than were asked for, or will from now on."""
+        upload_pack = self._transport.upload_pack
+        return self._filtering or bool(upload_pack and upload_pack.is_selective)
+
+    def fetch_commit(self, commit: str, depth: int = 1, *, also: str | None = None) -> None:
+        """Get a commit with its trees, and with ancestors up to `depth` commits in all.
+
+        If that takes a request, the commit `also` comes with it.
+        """
         commit = checked_revision(commit)
         if len(commit) < 40:
             self._fetch_branches()  # No server looks up a prefix.
             return
         self._asked_about.add(commit)
-        if self._lacks(commit, depth) and not self._try_commits([commit], depth):
+        if not self._lacks(commit, depth):
+            return
+        commits = [commit]
+        if also and also != commit and self._lacks(also, depth):
+            commits.append(also)
+        if not self._try_commits(commits, depth):
             self._fetch_branches()
 
     def fetch_blobs(self, blobs: Iterable[str], tips: Iterable[str]) -> None:
@@ -67,13 +84,10 @@ class Mirror:
 
     def descends(self, commit: str, ancestor: str) -> bool:
         """Implement `Store.descends`, fetching more history only while the answer is open."""
-        for depth in (1, _RECENT):
-            self.fetch_commit(commit, depth)
-            try:
+        for depth in _DEPTHS:
+            with suppress(NotFoundError):
                 return self.objects.descends(commit, ancestor)
-            except NotFoundError:
-                continue
-        self.fetch_commit(commit, FULL_DEPTH)
+            self.fetch_commit(commit, depth)
         return self.objects.descends(commit, ancestor)
 
     def close(self) -> None:
@@ -134,9 +148,16 @@ class Mirror:
             settings.append(f"remote.{_REMOTE}.promisor=true")
             settings.append(f"remote.{_REMOTE}.partialCloneFilter=blob:none")
             flags.append("--filter=blob:none")
-        command = [*config_options(settings), *options, "fetch", *flags, _REMOTE]
+        command = [*config_options(settings), *options, "fetch", *flags]
         stdin = "".join(f"{want}\n" for want in wants).encode()
-        result = self._transport.exchange(self.git_dir, *command, stdin=stdin)
+
+        def fetch(more_flags: list[str]) -> GitResult:
+            return self._transport.exchange(
+                self.git_dir, *command, *more_flags, _REMOTE, stdin=stdin
+            )
+
+        upload_pack = self._transport.upload_pack
+        result = upload_pack.run(fetch) if upload_pack else fetch([])
         self._transport.checked(result)
         if "filtering not recognized" in result.stderr:
             self._filtering = False

@@ -32,9 +32,7 @@ def verify_private(transport: Transport) -> bool:
 
     Raises `RefusedError` if anyone can read it, and `StoreError` if the attempt fails.
     """
-    url = os.fsdecode(
-        transport.checked(transport.ask("ls-remote", "--get-url", "--", transport.url))
-    ).strip()
+    url = transport.real_url
     if url.lower().startswith("git://"):
         raise RefusedError(
             f"{transport.url} uses the git:// protocol, which lets anyone read. Use a private "
@@ -44,7 +42,7 @@ def verify_private(transport: Transport) -> bool:
         return False
     url = re.sub(r"(?<=://)[^/]*@", "", url, count=1)
     settings = _http_settings(transport, url)
-    anonymous = Transport(transport.url, _anonymous(settings), _ROUTE_VARIABLES, transport.timeout)
+    anonymous = Transport(transport.url, _anonymous(settings), _ROUTE_VARIABLES)
     result = anonymous.ask("ls-remote", "--", url, "HEAD")
     if not result.status:
         raise RefusedError(
@@ -58,7 +56,7 @@ def verify_private(transport: Transport) -> bool:
 
 
 def _http_settings(transport: Transport, url: str) -> dict[str, str]:
-    listing = os.fsdecode(transport.ask("config", "-z", "--get-urlmatch", "http", url).stdout)
+    listing = os.fsdecode(transport.read("config", "-z", "--get-urlmatch", "http", url).stdout)
     entries = (entry.partition("\n") for entry in listing.split("\0") if entry)
     return {key: value if has_value else "true" for key, has_value, value in entries}
 

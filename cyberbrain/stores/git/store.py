@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cyberbrain.deadline import Task
 from cyberbrain.errors import NextStep, RefusedError
-from cyberbrain.stores.base import Commit, HeadMovedError, check_paths
+from cyberbrain.stores.base import Commit, HeadMovedError, check_paths, diff_trees
 from cyberbrain.stores.git.scratch import sweep
 from cyberbrain.stores.git.transport import Transport
 from cyberbrain.stores.lock import hold_lock
@@ -28,15 +29,21 @@ class GitStore:
         state_folder: Path,
         *,
         assume_private: bool = False,
-        timeout: float | None = None,
     ) -> None:
         self.location = address
         self._assume_private = assume_private
-        self._lock_file = state_folder / "write.lock"
-        self._transport = Transport(address, timeout=timeout)
+        self._state_folder = state_folder
+        self._transport = Transport(address, state_folder=state_folder)
         self._open_mirror: Mirror | None = None
         self._default: str | None = None
         self._tips: dict[str | None, str] = {}
+        self._unread_heads: dict[str, str] | None = None
+        self._expected: str | None = None
+
+    @property
+    def is_selective(self) -> bool:
+        """False if, since `close`, the server has shown that it sends only whole commits."""
+        return self._open_mirror is None or self._open_mirror.is_selective
 
     def prepare(self, *, create: bool) -> None:
         """Git cannot create a repository on a server, so `create` changes nothing."""
@@ -55,11 +62,21 @@ class GitStore:
 
         verify_private(self._transport)
 
+    @contextmanager
+    def checking_private(self) -> Iterator[None]:
+        check = Task(self.check_private)  # It shares no connection and no folder with the block.
+        yield
+        check.result()
+
     def git_access(self) -> tuple[str, dict[str, str]]:
         return self.location, {}
 
     def head(self, branch: str | None = None) -> str | None:
-        heads, self._default = self._transport.branches()
+        """The default branch's listing answers the next question too, if that names a branch."""
+        heads = self._unread_heads
+        if heads is None or branch is None:
+            heads, self._default = self._transport.branches()
+        self._unread_heads = heads if branch is None else None
         sha = heads.get(branch or self._default or "")
         if sha:
             self._tips[branch] = sha
@@ -71,7 +88,14 @@ class GitStore:
     def tree(self, commit: str, folder: str = "") -> dict[str, str]:
         return self._fetched(commit).objects.tree(commit, folder)
 
-    def diff(self, old: str, new: str) -> dict[str, str | None]:
+    def expect(self, commit: str) -> None:
+        self._expected = commit
+
+    def diff(
+        self, old: str, new: str, old_files: Mapping[str, str] | None = None
+    ) -> dict[str, str | None]:
+        if old_files is not None:
+            return diff_trees(old_files, self.tree(new))
         return self._fetched(new, old).objects.diff(old, new)
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
@@ -108,6 +132,7 @@ class GitStore:
         from cyberbrain.stores.git.push import first_branch, push
 
         check_paths(files)
+        self._unread_heads = None
         if expected:
             self._mirror.fetch_commit(expected)
         # The push compares too. This covers a default branch whose name is not known yet, and a
@@ -122,11 +147,13 @@ class GitStore:
         return sha
 
     def writing(self) -> AbstractContextManager[None]:
-        return hold_lock(self._lock_file)
+        return hold_lock(self._state_folder / "write.lock")
 
     def close(self) -> None:
         mirror = self._open_mirror
-        self._open_mirror = None
+        self._open_mirror = self._unread_heads = self._expected = None
+        # The user's settings are read afresh for the next command.
+        self._transport = Transport(self.location, state_folder=self._state_folder)
         self._tips = {branch: sha for branch, sha in self._tips.items() if branch is None}
         if mirror:
             mirror.close()
@@ -141,5 +168,5 @@ class GitStore:
 
     def _fetched(self, *commits: str) -> Mirror:
         for commit in commits:
-            self._mirror.fetch_commit(commit)
+            self._mirror.fetch_commit(commit, also=self._expected)
         return self._mirror

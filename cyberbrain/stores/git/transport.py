@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+import shlex
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from cyberbrain.errors import StoreError
 from cyberbrain.stores.base import configured_timeout
 from cyberbrain.stores.git import failures
+from cyberbrain.stores.git.ssh import sharing_command, ssh_destination
+from cyberbrain.stores.git.upload_pack import UploadPack
 from cyberbrain.stores.git.watchdog import GitResult, watch
 from cyberbrain.stores.gitcmd import environment, git_program, inherited
 
@@ -62,6 +66,7 @@ class Transport:
     """Runs the Git commands that talk to one remote repository.
 
     Git gets `variables`, and those of the user's `GIT_*` ones that start with one of `personal`.
+    `state_folder` gets the socket of a shared SSH connection, and what was learned of the server.
     """
 
     def __init__(
@@ -69,20 +74,36 @@ class Transport:
         url: str,
         variables: Mapping[str, str] | None = None,
         personal: tuple[str, ...] = _PERSONAL,
-        timeout: float | None = None,
+        state_folder: Path | None = None,
     ) -> None:
         self.url = url
         self._personal = personal
         self._variables = variables or {}
-        self._timeout = timeout
+        self._state_folder = state_folder
 
     @property
     def timeout(self) -> float:
-        return self._timeout or configured_timeout("CYBERBRAIN_GIT_TIMEOUT", _TIMEOUT_SECONDS)
+        return configured_timeout("CYBERBRAIN_GIT_TIMEOUT", _TIMEOUT_SECONDS)
+
+    @cached_property
+    def real_url(self) -> str:
+        """The address after the user's `insteadOf` rules."""
+        return os.fsdecode(
+            self.checked(self.read("ls-remote", "--get-url", "--", self.url))
+        ).strip()
+
+    @cached_property
+    def upload_pack(self) -> UploadPack | None:
+        """The choice of the server's program, where there is one."""
+        if self._state_folder and ssh_destination(self.real_url):
+            return UploadPack(self._state_folder / "server.json")
+        return None
 
     def branches(self) -> Branches:
         """Ask the server where its branches are now, with the standard library only."""
-        listing = self.checked(self.ask("ls-remote", "--symref", "--", self.url))
+        # Version 0 lists the refs unasked, which saves a round trip.
+        options = config_options(["protocol.version=0"])
+        listing = self.checked(self.ask(*options, "ls-remote", "--symref", "--", self.url))
         heads = {}
         default = None
         for line in listing.decode(errors="replace").splitlines():
@@ -97,13 +118,18 @@ class Transport:
             default = self._likely_default(heads)
         return Branches(heads, default)
 
+    def read(self, *arguments: str) -> GitResult:
+        """Run a command that only reads the user's settings, and none of the working folder's."""
+        return self._run(os.devnull, arguments, b"", self.timeout, {})
+
     def ask(self, *arguments: str) -> GitResult:
         """Run a command that needs no repository, ignoring any that the working folder is in."""
-        return self._run(os.devnull, arguments, b"", self.timeout)
+        return self._run(os.devnull, arguments, b"", self.timeout, self._ssh_variables)
 
     def exchange(self, git_dir: Path, *arguments: str, stdin: bytes = b"") -> GitResult:
         """Run a command that moves objects between the server and `git_dir`."""
-        return self._run(str(git_dir), arguments, stdin, self.timeout * _TRANSFER_FACTOR)
+        timeout = self.timeout * _TRANSFER_FACTOR
+        return self._run(str(git_dir), arguments, stdin, timeout, self._ssh_variables)
 
     def checked(self, result: GitResult) -> bytes:
         """Return the output of a command that had to succeed."""
@@ -111,16 +137,38 @@ class Transport:
             raise failures.explain(self.url, result.stderr)
         return result.stdout
 
+    @cached_property
+    def _ssh_variables(self) -> dict[str, str]:
+        """The variables that make Git share an SSH connection, if it can and may."""
+        if not self._state_folder:
+            return {}
+        destination = ssh_destination(self.real_url)
+        if not destination:
+            return {}
+        command = (
+            os.environ.get("GIT_SSH_COMMAND")
+            or os.fsdecode(self.read("config", "core.sshCommand").stdout).strip()
+            or shlex.quote(os.environ.get("GIT_SSH") or "ssh")
+        )
+        shared = sharing_command(command, destination, self._state_folder)
+        return {"GIT_SSH_COMMAND": shared} if shared else {}
+
     def _run(
-        self, git_dir: str, arguments: Sequence[str], stdin: bytes, timeout: float
+        self,
+        git_dir: str,
+        arguments: Sequence[str],
+        stdin: bytes,
+        timeout: float,
+        ssh_variables: Mapping[str, str],
     ) -> GitResult:
         """Start Git without GitPython, whose time-out cannot tell a slow transfer from silence."""
+        variables = {**inherited(self._personal), **_UNATTENDED, **self._variables, **ssh_variables}
         process = subprocess.Popen(
             [git_program(), f"--git-dir={git_dir}", *config_options(_OVERRIDES), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=environment({**inherited(self._personal), **_UNATTENDED, **self._variables}),
+            env=environment(variables),
             start_new_session=True,  # SSH cannot prompt without a terminal.
         )
         try:

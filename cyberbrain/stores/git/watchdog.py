@@ -10,7 +10,6 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -28,8 +27,13 @@ def watch(process: subprocess.Popen[bytes], stdin: bytes, timeout: float) -> Git
     """Finish a detached process. Raises `TimeoutError` after `timeout` seconds of silence."""
     assert process.stdin and process.stdout and process.stderr
     # A caller may give up on the thread that waits here, and exit.
-    stop = partial(_stop, process)
-    atexit.register(stop)
+    is_exiting = threading.Event()
+
+    def stop_at_exit() -> None:
+        is_exiting.set()
+        _stop(process)
+
+    atexit.register(stop_at_exit)
     try:
         stdout = _PipeReader(process.stdout)
         stderr = _PipeReader(process.stderr)
@@ -41,8 +45,10 @@ def watch(process: subprocess.Popen[bytes], stdin: bytes, timeout: float) -> Git
                 raise TimeoutError
             waiter.join(left)
     finally:
-        atexit.unregister(stop)
-        stop()
+        atexit.unregister(stop_at_exit)
+        _stop(process)
+    if is_exiting.is_set():
+        raise SystemExit  # Ends this thread, which would otherwise try another Git command.
     message = stderr.collect(_LINGER_SECONDS).decode(errors="replace").strip()
     return GitResult(process.returncode, stdout.collect(timeout), message)
 

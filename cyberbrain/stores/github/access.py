@@ -7,7 +7,7 @@ import re
 import ssl
 from typing import NamedTuple
 from urllib.parse import urlsplit
-from urllib.request import getproxies
+from urllib.request import getproxies, proxy_bypass
 
 from cyberbrain import log
 from cyberbrain.errors import InputError, StoreError
@@ -57,12 +57,17 @@ class Server(NamedTuple):
         return f"{self.scheme}://{self.authority}{self.prefix}"
 
     @property
+    def graphql_url(self) -> str:
+        return f"{self.url.removesuffix('/v3')}/graphql"
+
+    @property
     def proxy(self) -> str | None:
-        """The proxy that PyGithub would choose, so that both clients take the same route."""
-        if self.is_loopback:
-            return None
+        """The proxy that the environment or the system names for this server."""
         proxies = getproxies()
-        return proxies.get("https") or proxies.get("all")
+        proxy = proxies.get("https") or proxies.get("all")
+        if not proxy or self.is_loopback or proxy_bypass(self.authority):
+            return None
+        return proxy
 
     def serves(self, url: str) -> bool:
         """Whether `url` has the API's own scheme, host and port."""
@@ -132,14 +137,9 @@ def named_ca_bundle() -> str | None:
     return os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
 
 
-def ca_bundle() -> str | None:
-    """Return the file or folder of certificate authorities that the user or the system names."""
-    return named_ca_bundle() or ssl.get_default_verify_paths().cafile
-
-
 def tls_context() -> ssl.SSLContext:
-    """Trust `ca_bundle`, or failing that the system's store and certifi."""
-    bundle = ca_bundle()
+    """Trust the authorities that the user or the system names, else its store and certifi."""
+    bundle = named_ca_bundle() or ssl.get_default_verify_paths().cafile
     if not bundle:  # Python for macOS comes without any certificates.
         import certifi
 

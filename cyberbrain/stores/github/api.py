@@ -1,19 +1,20 @@
-"""GitHub's API: the warm path's one request, and the handling that every reply gets."""
+"""GitHub's API: sends every request, and gives every reply the same handling."""
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from http.client import HTTPException
-from typing import TYPE_CHECKING
-from urllib import request
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from cyberbrain import log
 from cyberbrain.stores.base import configured_timeout
 from cyberbrain.stores.github import failures
-from cyberbrain.stores.github.access import Server, Token, tls_context
+from cyberbrain.stores.github.access import Server, Token
 from cyberbrain.stores.github.failures import Reply
+from cyberbrain.stores.github.http_session import HttpSession
 
 if TYPE_CHECKING:
     from cyberbrain.stores.github.client import Client
@@ -39,12 +40,11 @@ def attempts(pauses: tuple[float, ...] = ()) -> Iterator[None]:
 class Api:
     """One server and its token. A failed request raises an error from `failures`."""
 
-    def __init__(self, api_url: str | None, timeout: float | None, *, is_paired: bool) -> None:
+    def __init__(self, api_url: str | None, *, is_paired: bool) -> None:
         self._api_url = api_url
-        self._timeout = timeout
         self._is_paired = is_paired
         self._token: Token | None = None
-        self._client: Client | None = None
+        self._session: HttpSession | None = None
         self._quota: Reply | None = None
 
     @cached_property
@@ -58,29 +58,39 @@ class Api:
 
     @property
     def timeout(self) -> float:
-        return self._timeout or configured_timeout("CYBERBRAIN_GITHUB_TIMEOUT", _TIMEOUT_SECONDS)
+        return configured_timeout("CYBERBRAIN_GITHUB_TIMEOUT", _TIMEOUT_SECONDS)
 
-    @property
+    @cached_property
     def client(self) -> Client:
-        """PyGithub, which is slow to import. It sends every request but `get_conditional`."""
+        """PyGithub. It is slow to import, so what a hook asks goes through `request` directly."""
         from cyberbrain.stores.github.client import Client
 
-        self._client = self._client or Client(self)
-        return self._client
+        return Client(self)
 
     def get_conditional(self, path: str, etag: str | None = None) -> Reply:
-        """GET with the standard library. The status is 304 if `etag` still holds."""
-        headers = {**HEADERS, "Authorization": f"Bearer {self.token.secret}"}
-        if etag:
-            headers["If-None-Match"] = etag
+        """GET without following a rename. The status is 304 if `etag` still holds."""
         # A prompt may be waiting, so a rate limit is not waited out.
-        return self.send_with_retry(lambda: self._get(path, headers), wait_for_limit=False)
+        return self._send_with_retry(
+            lambda: self._send("GET", path, etag=etag), wait_for_limit=False
+        )
 
-    def send_with_retry(self, send: Callable[[], Reply], *, wait_for_limit: bool = True) -> Reply:
+    def request(self, method: str, url: str, body: Any = None, *, retry: bool = True) -> Reply:
+        """Send JSON to a path or an address of this API, following a rename."""
+
+        def send() -> Reply:
+            reply = self._send(method, url, body)
+            moved_to = reply.headers.get("location", "")
+            if reply.status in (301, 307) and self.server.serves(moved_to):
+                return self._send(method, moved_to, body)
+            return reply
+
+        return self._send_with_retry(send) if retry else self._send_once(send)
+
+    def _send_with_retry(self, send: Callable[[], Reply], *, wait_for_limit: bool = True) -> Reply:
         """Send a request that is harmless to repeat, again if it fails briefly."""
         for pause in _RETRY_PAUSES:
             try:
-                return self.send_once(send)
+                return self._send_once(send)
             except failures.BriefFailureError as error:
                 log.debug(__name__, "retrying: %s", error)
             except failures.RateLimitError as error:
@@ -88,9 +98,9 @@ class Api:
                     raise
                 error.wait_or_raise()
             time.sleep(pause)
-        return self.send_once(send)
+        return self._send_once(send)
 
-    def send_once(self, send: Callable[[], Reply]) -> Reply:
+    def _send_once(self, send: Callable[[], Reply]) -> Reply:
         """Send a request, and return its reply if that is a success."""
         try:
             reply = send()
@@ -116,28 +126,19 @@ class Api:
             raise failures.RateLimitError(failures.seconds_to_reset(self._quota))
 
     def close(self) -> None:
-        if self._client:
-            self._client.close()
-        self._client = None
+        if self._session:
+            self._session.close()
+        self._session = None
 
-    def _get(self, path: str, headers: dict[str, str]) -> Reply:
-        if (self.server.proxy or "").startswith("socks"):  # The standard library speaks none.
-            return self.client.send("GET", path, None, headers, None)
-        asked = request.Request(self.server.url + path, headers=headers)
-        try:
-            with self._opener.open(asked, timeout=self.timeout) as response:
-                received = {name.lower(): value for name, value in response.headers.items()}
-                return Reply(response.status, received, response.read().decode(errors="replace"))
-        except HTTPException as error:
-            raise ConnectionResetError from error
-
-    @cached_property
-    def _opener(self) -> request.OpenerDirector:
-        """An opener that follows no redirect and raises for no status."""
-        opener = request.OpenerDirector()
-        opener.add_handler(request.HTTPHandler())
-        if self.server.scheme == "https":
-            opener.add_handler(request.HTTPSHandler(context=tls_context()))
-        if self.server.proxy:
-            opener.add_handler(request.ProxyHandler({"https": self.server.proxy}))
-        return opener
+    def _send(self, method: str, url: str, body: Any = None, etag: str | None = None) -> Reply:
+        headers = {**HEADERS, "Authorization": f"Bearer {self.token.secret}"}
+        if etag:
+            headers["If-None-Match"] = etag
+        data = None
+        if body is not None:
+            headers["Content-Type"] = "application/json"
+            data = json.dumps(body).encode()
+        parts = urlsplit(self.server.url + url if url.startswith("/") else url)
+        path = parts._replace(scheme="", netloc="").geturl()
+        self._session = self._session or HttpSession(self.server, self.timeout)
+        return self._session.send(method, path, headers, data)

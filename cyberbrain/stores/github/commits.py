@@ -6,7 +6,9 @@ from datetime import UTC
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from cyberbrain import log
 from cyberbrain.stores.base import Commit, NoSuchObjectError, checked_revision
+from cyberbrain.stores.github.failures import BriefFailureError
 from cyberbrain.stores.github.repo_admin import RepoAdmin
 
 if TYPE_CHECKING:
@@ -24,7 +26,9 @@ class Commits:
         self._parents: dict[str, tuple[str, ...]] = {}
         self._trees: dict[str, str] = {}
         self._tip: str | None = None
+        self._comparisons: dict[str, dict[str, str | None] | None] = {}
         self.existing: set[str] = set()
+        self.expected: str | None = None  # The commit whose files will be asked for next.
 
     def remember(self, sha: str, parents: tuple[str, ...], tree: str) -> None:
         self._parents[sha] = parents
@@ -54,7 +58,19 @@ class Commits:
             raise NoSuchObjectError(commit)
         return found
 
+    def compare(self, old: str, new: str) -> dict[str, str | None] | None:
+        """Return the files that GitHub says have changed, or None if it cannot compare the two.
+
+        The commits in between come too, so one request does for catching up.
+        """
+        pair = f"{checked_revision(old)}...{checked_revision(new)}"
+        if pair not in self._comparisons:
+            self._comparisons = {pair: self._fetch_comparison(pair)}
+        return self._comparisons[pair]
+
     def descends(self, commit: str, ancestor: str) -> bool:
+        if ancestor not in self._known_ancestors(commit) and commit == self.expected:
+            self.compare(ancestor, commit)
         if ancestor not in self._known_ancestors(commit) and commit != self._tip:
             self.history(commit, None, _NEARBY_COMMITS)
         known = self._known_ancestors(commit)
@@ -63,10 +79,25 @@ class Commits:
             return ancestor in known
         # `Repository.compare` would download the patches, which only the first page carries.
         pair = f"{checked_revision(ancestor)}...{checked_revision(commit)}"
-        url = f"{self._repository.path}/compare/{pair}?per_page=1&page=2"
-        client = self._repository.api.client
-        comparison = self._repository.fetch(lambda: client.requestJsonAndCheck("GET", url)[1])
+        comparison = self._repository.get(f"/compare/{pair}?per_page=1&page=2")
         return comparison is not None and comparison["status"] in ("ahead", "identical")
+
+    def _fetch_comparison(self, pair: str) -> dict[str, str | None] | None:
+        try:
+            comparison = self._repository.get(f"/compare/{pair}")
+        except BriefFailureError as error:  # GitHub gives up on a very large one.
+            log.debug(__name__, "no comparison: %s", error)
+            return None
+        if not comparison:
+            return None
+        for item in comparison.get("commits", ()):
+            parents = tuple(parent["sha"] for parent in item["parents"])
+            self.remember(item["sha"], parents, item["commit"]["tree"]["sha"])
+        files = comparison.get("files", ())
+        changes = dict.fromkeys(f["previous_filename"] for f in files if f["status"] == "renamed")
+        for file in files:
+            changes[file["filename"]] = None if file["status"] == "removed" else file["sha"]
+        return changes
 
     def _known_ancestors(self, commit: str) -> set[str]:
         queue = [commit]

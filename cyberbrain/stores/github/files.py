@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import base64
-import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from cachetools import FIFOCache
 
@@ -16,19 +15,13 @@ from cyberbrain.stores.base import NoSuchObjectError, blob_sha, checked_revision
 from cyberbrain.stores.github.commits import Commits
 from cyberbrain.stores.github.failures import BriefFailureError, DeniedError, RejectedError
 from cyberbrain.stores.github.repo_admin import RepoAdmin
+from cyberbrain.stores.github.trees import FOLDER, Entry, root_sha, tree_sha
 
-_FOLDER = "040000"
 _BATCH_ITEMS = 100
 _QUERY_BYTES = 4_000_000
 _GRAPHQL_TEXT_BYTES = 512_000
 
 _Item = TypeVar("_Item")
-
-
-class _Entry(NamedTuple):
-    path: str
-    mode: str
-    sha: str
 
 
 class Files:
@@ -37,7 +30,7 @@ class Files:
     def __init__(self, repository: RepoAdmin, commits: Commits) -> None:
         self._repository = repository
         self._commits = commits
-        self._listings: FIFOCache[str, list[_Entry]] = FIFOCache(300_000, getsizeof=len)
+        self._listings: FIFOCache[str, list[Entry]] = FIFOCache(300_000, getsizeof=len)
         self._blobs: FIFOCache[str, bytes] = FIFOCache(16_000_000, getsizeof=len)
         self._truncated: set[str] = set()
         self._sizes: dict[str, int] = {}
@@ -46,6 +39,20 @@ class Files:
 
     def tree(self, commit: str, folder: str) -> dict[str, str]:
         return dict(self._walk(checked_revision(commit), "", f"{folder}/" if folder else ""))
+
+    def tree_after(self, old: str, old_files: Mapping[str, str], new: str) -> dict[str, str]:
+        """List `new` by applying GitHub's comparison to `old_files`, or failing that in full.
+
+        A comparison is cut off at 300 files, and does not tell a link from a file. So the result
+        counts only if it hashes to the commit's tree.
+        """
+        changes = self._commits.compare(old, new)
+        if changes is not None:
+            files = {path: blob for path, blob in {**old_files, **changes}.items() if blob}
+            if root_sha(files) == self._commits.tree_of(new):
+                self._sizes = dict.fromkeys(filter(None, changes.values()), 0) | self._sizes
+                return files
+        return self.tree(new, "")
 
     def likely_root(self, commit: str) -> str | None:
         """Return the commit's tree SHA, if it was computed from a listing. This makes no request.
@@ -82,10 +89,10 @@ class Files:
             path = at + name
             if mode.startswith("100") and path.startswith(wanted):
                 yield path, sha
-            elif is_truncated and mode == _FOLDER and _overlaps(f"{path}/", wanted):
+            elif is_truncated and mode == FOLDER and _overlaps(f"{path}/", wanted):
                 yield from self._walk(sha, f"{path}/", wanted)
 
-    def _list(self, tree: str, at: str, *, recursive: bool) -> list[_Entry]:
+    def _list(self, tree: str, at: str, *, recursive: bool) -> list[Entry]:
         key = f"{tree} {recursive}"
         if key in self._listings:
             return self._listings[key]
@@ -103,10 +110,11 @@ class Files:
                 )
             self._truncated.add(tree)
             return []
-        entries = [_Entry(item.path, item.mode, item.sha) for item in listing.tree]
+        entries = [Entry(item.path, item.mode, item.sha) for item in listing.tree]
         self._sizes.update((item.sha, item.size or 0) for item in listing.tree)
         if not at:  # A write needs the commit's tree, but GitHub echoes the SHA it was asked for.
-            self._likely_roots[tree] = _root_sha(entries) if listing.sha == tree else listing.sha
+            top = (entry for entry in entries if "/" not in entry.path)
+            self._likely_roots[tree] = tree_sha(top) if listing.sha == tree else listing.sha
         self._listings[key] = entries  # GitHub lists at most 100,000, so they fit.
         return entries
 
@@ -122,10 +130,9 @@ class Files:
             f"{{ repository(owner: $owner, name: $name) {{ {fields} }} }}"
         )
         body = {"query": query, "variables": {"owner": owner, "name": name}}
-        client = self._repository.api.client
+        api = self._repository.api
         try:
-            # `graphql_query` would raise for any error, even beside data that can be used.
-            _, reply = client.requestJsonAndCheck("POST", client.graphql_url, input=body)
+            reply = api.request("POST", api.server.graphql_url, body).data
         except (BriefFailureError, DeniedError, RejectedError) as error:
             log.debug(__name__, "reading blobs one by one, as GraphQL failed: %s", error)
             self._has_graphql = False
@@ -138,12 +145,10 @@ class Files:
                 yield sha, data
 
     def _download(self, sha: str) -> bytes:
-        blob = self._repository.fetch(
-            lambda: self._repository.github.get_git_blob(sha), exists=sha in self._sizes
-        )
+        blob = self._repository.get(f"/git/blobs/{sha}", exists=sha in self._sizes)
         if not blob:
             raise NoSuchObjectError(sha)
-        data = base64.b64decode(blob.content)
+        data = base64.b64decode(blob.get("content", ""))
         if blob_sha(data) != sha:
             raise StoreError(f"Version {sha} arrived damaged from GitHub. Try again.")
         return data
@@ -169,18 +174,3 @@ def batches(
 
 def _overlaps(folder: str, other: str) -> bool:
     return folder.startswith(other) or other.startswith(folder)
-
-
-def _git_order(entry: _Entry) -> str:
-    return f"{entry.path}/" if entry.mode == _FOLDER else entry.path
-
-
-def _root_sha(entries: list[_Entry]) -> str:
-    """Compute the SHA that Git gives the top tree of a listing."""
-    top = [entry for entry in entries if "/" not in entry.path]
-    top.sort(key=_git_order)
-    data = b"".join(
-        f"{mode.lstrip('0')} {name}\0".encode(errors="replace") + bytes.fromhex(sha)
-        for name, mode, sha in top
-    )
-    return hashlib.sha1(b"tree %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

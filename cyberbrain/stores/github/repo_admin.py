@@ -71,6 +71,9 @@ class RepoAdmin:
             )
         raise StoreError(f"{self._missing()} Check the name, and the token's repository access.")
 
+    def check_private(self) -> None:
+        require_private(self._renew() or self.describe().raw_data)
+
     def check_visible(self) -> None:
         """Make sure that a 404 meant a missing object: a hidden repository gives one too."""
         if time.monotonic() - self._seen > _JUST_SEEN_SECONDS:
@@ -98,6 +101,10 @@ class RepoAdmin:
             if not exists:
                 break
         return None
+
+    def get(self, path: str, *, exists: bool = False) -> Any:
+        """As `fetch`, for the JSON at a path under the repository's."""
+        return self.fetch(lambda: self.api.request("GET", self.path + path).data, exists=exists)
 
     def _find(self, path: str) -> Repository | None:
         try:
@@ -143,15 +150,15 @@ class RepoAdmin:
             self._state = state if is_sound else {}
         return self._state
 
-    def _renew(self) -> bool:
-        """Refresh the default branch without importing PyGithub: this is on the warm path."""
+    def _renew(self) -> dict[str, Any] | None:
+        """Describe the repository without importing PyGithub, if it is still where it was."""
         if self._known():
             with suppress(RedirectedError, RejectedError):
-                facts = self.api.get_conditional(self.path).data
+                facts: dict[str, Any] = self.api.request("GET", self.path).data
                 if facts.get("id") == self._known()["id"]:
                     self._save(facts["id"], facts["full_name"], facts["default_branch"])
-                    return True
-        return False
+                    return facts
+        return None
 
     def _remember(self, found: Repository) -> Repository:
         if not (found.id and found.full_name and found.default_branch):
@@ -165,12 +172,12 @@ class RepoAdmin:
         write_state(self._state_file, self._state)
 
 
-def require_private(repository: Repository) -> None:
+def require_private(facts: dict[str, Any]) -> None:
     """Refuse a public or internal repository. An internal one also says that it is `private`."""
-    visibility = repository.visibility or ("private" if repository.private else "public")
+    visibility = facts.get("visibility") or ("private" if facts.get("private") else "public")
     if visibility != "private":
         readers = "everyone in the enterprise" if visibility == "internal" else "anyone"
         raise RefusedError(
-            f"github:{repository.full_name} is {visibility}, so {readers} can read it. Make it "
+            f"github:{facts['full_name']} is {visibility}, so {readers} can read it. Make it "
             "private in its settings on GitHub, then try again."
         )

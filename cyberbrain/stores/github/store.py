@@ -37,10 +37,9 @@ class GitHubStore:
         *,
         api_url: str | None = None,
         is_paired: bool = False,
-        timeout: float | None = None,
     ) -> None:
         self.location = address
-        self._api = Api(api_url, timeout, is_paired=is_paired)
+        self._api = Api(api_url, is_paired=is_paired)
         name = address.removeprefix("github:")
         self._repository = RepoAdmin(self._api, name, state_folder / "repository.json")
         self._heads = Heads(self._repository, state_folder)
@@ -50,10 +49,15 @@ class GitHubStore:
 
     def prepare(self, *, create: bool) -> None:
         """Join the repository. A new one is left empty, so that a history can be pushed to it."""
-        require_private(self._repository.join(create=create))
+        require_private(self._repository.join(create=create).raw_data)
 
     def check_private(self) -> None:
-        require_private(self._repository.describe())
+        self._repository.check_private()
+
+    @contextmanager
+    def checking_private(self) -> Iterator[None]:
+        self.check_private()  # A second connection would take longer than this one request.
+        yield
 
     def head(self, branch: str | None = None) -> str | None:
         repository = self._repository
@@ -85,7 +89,14 @@ class GitHubStore:
     def tree(self, commit: str, folder: str = "") -> dict[str, str]:
         return self._files.tree(commit, folder)
 
-    def diff(self, old: str, new: str) -> dict[str, str | None]:
+    def expect(self, commit: str) -> None:
+        self._commits.expected = commit
+
+    def diff(
+        self, old: str, new: str, old_files: Mapping[str, str] | None = None
+    ) -> dict[str, str | None]:
+        if old_files is not None:
+            return diff_trees(old_files, self._files.tree_after(old, old_files, new))
         return diff_trees(self.tree(old), self.tree(new))
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
@@ -155,7 +166,7 @@ class GitHubStore:
         from cyberbrain.stores.gitcmd import config_variables
 
         described = self._repository.describe()
-        require_private(described)
+        require_private(described.raw_data)
         url = str(described.clone_url)
         if not self._api.server.serves_git(url):
             raise StoreError(
