@@ -1,6 +1,8 @@
 """The whole product on GitHub: two machines, request budgets, faults, and the local disk."""
 
 import math
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -8,7 +10,9 @@ import pytest
 
 from cyberbrain import Brain
 from cyberbrain.domain.candidate import Candidate, Change
-from cyberbrain.errors import CyberBrainError
+from cyberbrain.domain.decision import Decision, render_decision
+from cyberbrain.domain.repo_paths import decision_path
+from cyberbrain.errors import CyberBrainError, NotFoundError
 from cyberbrain.review.proposals import submit_many
 from tests.support.cli import Cli
 from tests.support.emulate import emulated_github
@@ -150,6 +154,47 @@ def test_a_cold_start_on_ten_thousand_memories_downloads_no_body(github, tmp_pat
     assert answer["items"][0]["summary"] == "Service s4321 has port 4321."
     assert len(requests) <= 40
     assert not any(BODY.encode() in request.reply for request in requests)
+
+
+def test_searching_the_log_does_not_walk_the_history(github, repo, machine):
+    def decide(number, via):
+        cid = f"{number:020x}"[::-1] + "-1"
+        at = f"2026-01-01T00:{number // 60:02}:{number % 60:02}Z"
+        changes = [("add", "removed")] if number == 7 else []
+        record = Decision(candidate=cid, decision="approved", via=via, at=at, changes=changes)
+        return repo.push({decision_path(cid): render_decision(record)}, f"Add\n\nDecision: {cid}")
+
+    by_policy = (3, 4, 249)
+    commits = [decide(n, "policy" if n in by_policy else "flag") for n in range(250)]
+    with machine() as brain:
+        brain.status()
+    with github.counting() as requests, machine() as brain:
+        assert len(brain.log(via="flag").entries) == 20
+    assert len(requests) == 3
+    with github.counting() as requests, machine() as brain, pytest.raises(NotFoundError):
+        brain.log("mistyped")
+    assert len(requests) == 1 + 3  # The head, and the records by the hundred.
+    with github.counting() as requests, machine() as brain, pytest.raises(NotFoundError):
+        brain.log("mistyped")
+    assert len(requests) == 1
+    with github.counting() as requests, machine() as brain:
+        found = [entry.commit for entry in brain.log(via="policy").entries]
+    assert found == [commits[n] for n in reversed(by_policy)]
+    assert len(requests) <= 7
+    with machine() as brain:
+        assert [entry.commit for entry in brain.log(via="policy", limit=2).entries] == found[:2]
+        assert [entry.commit for entry in brain.log("removed").entries] == [commits[7]]
+
+
+def test_catching_up_loads_no_library(machine, tmp_path):
+    with machine("desktop") as brain:
+        brain.approve([brain.propose(text).candidate for text in (SUMMARY, "Logs are in UTC.")])
+    program = (
+        "import sys; from cyberbrain import Brain\n"
+        "print(len(Brain.open(home=sys.argv[1]).list().items), 'github' in sys.modules)"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "laptop"]
+    assert subprocess.check_output(command, text=True).split() == ["2", "False"]
 
 
 def always(*reply):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import repo_paths
@@ -15,6 +16,7 @@ from cyberbrain.errors import InputError, NextStep, NotFoundError
 from cyberbrain.repository import Repository
 from cyberbrain.review.commit_builder import RECORD_TRAILER
 from cyberbrain.review.decision_lookup import DecisionLookup
+from cyberbrain.review.decision_search import commits_of_record, newest_first, outlines
 from cyberbrain.review.file_changes import changed_files, id_at, summaries_in
 from cyberbrain.review.log_changes import LoggedChange, count_actions, name_changes
 from cyberbrain.review.pending import text_diff
@@ -22,6 +24,9 @@ from cyberbrain.review.versions import blobs_of, whole_version
 from cyberbrain.secrets import mask_secrets
 from cyberbrain.stores.base import Commit, checked_revision
 from cyberbrain.text.charset import decode_expecting_utf8
+
+_OUTLINES_FILE = "decisions.json"
+_RECENT_COMMITS = 100  # One page of GitHub's.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,24 +80,18 @@ def log(
     """List commits up to `at`, newest first. With `via`, only those that were decided that way."""
     with repository.snapshot() as snapshot:
         newest = find_commit(snapshot, at).sha if at else snapshot.commit
+        cache_file = repository.cache_file(_OUTLINES_FILE)
         if memory_id:
-            of_memory = _commits_of(snapshot, memory_id)
+            of_memory = _commits_of(snapshot, memory_id, cache_file)
             commits = [c for c in of_memory if not at or snapshot.store.descends(newest, c.sha)]
         elif via:
-            commits = snapshot.store.history(newest)
+            commits = _commits_via(snapshot, newest, via, limit, cache_file)
         else:
             commits = snapshot.store.history(newest, limit=limit)
-        found: list[tuple[Commit, list[Decision]]] = []
-        for start in range(0, len(commits), limit):
-            page = commits[start : start + limit]
-            found += (
-                (commit, decisions)
-                for commit, decisions in zip(page, decisions_of(snapshot, page), strict=True)
-                if not via or any(decision.via == via for decision in decisions)
-            )
-            if len(found) >= limit:
-                break
-        del found[limit:]
+        if via:
+            commits = _only_via(snapshot, commits, via)
+        del commits[limit:]
+        found = list(zip(commits, decisions_of(snapshot, commits), strict=True))
         named = name_changes(snapshot, found, memory_id)
         entries = [
             _entry(commit, decisions, changes, memory_id)
@@ -185,24 +184,66 @@ def _require_version(snapshot: Snapshot, start: str, path: str) -> str:
     )
 
 
-def _commits_of(snapshot: Snapshot, memory_id: str) -> list[Commit]:
+def _commits_via(
+    snapshot: Snapshot, newest: str, via: str, limit: int, cache_file: Path | None
+) -> list[Commit]:
+    """Look through the latest commits, and beyond them only at those of the matching records."""
+    count = max(limit, _RECENT_COMMITS)
+    recent = snapshot.store.history(newest, limit=count)
+    found = _only_via(snapshot, recent, via)
+    if len(found) >= limit or len(recent) < count:
+        return found
+    covered = _candidates_of(snapshot, found)
+    older: list[Commit] = []
+    for outline in outlines(snapshot, cache_file):
+        if len(found) + len(older) >= limit:
+            break
+        if outline.via == via and outline.candidate not in covered:
+            commits = commits_of_record(snapshot.store, newest, outline.candidate)
+            covered |= _candidates_of(snapshot, commits)
+            older += (commit for commit in commits if commit not in recent)
+    return found + newest_first(snapshot.store, older)
+
+
+def _only_via(snapshot: Snapshot, commits: list[Commit], via: str) -> list[Commit]:
+    return [
+        commit
+        for commit, decisions in zip(commits, decisions_of(snapshot, commits), strict=True)
+        if any(decision.via == via for decision in decisions)
+    ]
+
+
+def _candidates_of(snapshot: Snapshot, commits: list[Commit]) -> set[str]:
+    return {cid for commit in commits for cid in _record_ids(snapshot, commit)}
+
+
+def _commits_of_removed(
+    snapshot: Snapshot, memory_id: str, cache_file: Path | None
+) -> list[Commit]:
+    """Return the commits of a memory that was reverted or deleted, which only records name."""
+    store = snapshot.store
+    commits = []
+    for outline in outlines(snapshot, cache_file):
+        if memory_id in outline.memory_ids:
+            commits += commits_of_record(store, snapshot.commit, outline.candidate)
+    if not commits:
+        return []
+    last = newest_first(store, commits)[0]
+    for path in changed_files(snapshot, next(iter(last.parents), None), last.sha):
+        if repo_paths.stem(path) == memory_id:
+            commits += store.history(snapshot.commit, path)  # No record tells of a change by hand.
+    return newest_first(store, commits)
+
+
+def _commits_of(snapshot: Snapshot, memory_id: str, cache_file: Path | None) -> list[Commit]:
     store = snapshot.store
     try:
         memory = snapshot.require(memory_id)
     except NotFoundError:
-        # It was reverted or deleted, so only the records still name it.
-        commits = store.history(snapshot.commit)
-        naming = [
-            commit
-            for commit, decisions in zip(commits, decisions_of(snapshot, commits), strict=True)
-            if any(named == memory_id for record in decisions for _, named in record.changes)
-        ]
-        if not naming:
+        commits = _commits_of_removed(snapshot, memory_id, cache_file)
+        if not commits:
             raise
-        changed = changed_files(snapshot, naming[0].parents[0], naming[0].sha)
-        for path in (path for path in changed if repo_paths.stem(path) == memory_id):
-            naming += store.history(snapshot.commit, path)  # No record tells of a change by hand.
-        return [commit for commit in commits if commit in naming]
+        return commits
     commits = store.history(snapshot.commit, memory.path)
     while earlier := _former_path(snapshot, commits[-1], memory.id):
         commits += store.history(commits[-1].parents[0], earlier)
