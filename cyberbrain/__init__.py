@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cyberbrain.admin.doctor import Finding, Health
+    from cyberbrain.admin.link import Link
     from cyberbrain.admin.move import Moved
     from cyberbrain.brain import Brain
     from cyberbrain.domain.candidate import Action
@@ -103,6 +104,7 @@ __all__ = [
     "ImportReport",
     "InputError",
     "Item",
+    "Link",
     "Log",
     "LogEntry",
     "LoggedChange",
@@ -154,6 +156,7 @@ __all__ = [
 
 _EXPORTS_BY_MODULE = {
     "admin.doctor": ["Finding", "Health"],
+    "admin.link": ["Link"],
     "admin.move": ["Moved"],
     "brain": ["Brain"],
     "domain.candidate": ["Action"],

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from cyberbrain.admin.link import LONGEST_TIMEOUT, Link, measure_link
 from cyberbrain.catalog import database, generated, updater
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.rows import holds_secret, row_of_file
@@ -15,9 +16,9 @@ from cyberbrain.domain.codec import likely_slips
 from cyberbrain.domain.decision import Decision
 from cyberbrain.domain.identity import digest
 from cyberbrain.domain.policy import stated_policy
-from cyberbrain.errors import CyberBrainError, Entrance, InputError, RefusedError, StoreError
+from cyberbrain.errors import CyberBrainError, InputError, RefusedError, StoreError
 from cyberbrain.recall.former_projects import FormerProject, former_projects
-from cyberbrain.recall.sources import Mount
+from cyberbrain.recall.sources import OWN, Mount
 from cyberbrain.repository import Repository
 from cyberbrain.review.commit_builder import CommitBuilder
 from cyberbrain.review.decision_lookup import DecisionLookup
@@ -25,11 +26,17 @@ from cyberbrain.review.human_gate import Via, check_gate
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.writer import write
 from cyberbrain.secrets import find_secrets, mask_secrets
+from cyberbrain.settings import Settings
+from cyberbrain.stores.git import GitStore
 from cyberbrain.text.charset import decode_expecting_utf8
 from cyberbrain.text.display import one_line, plural
 
 _FAILED_CHECKS = {StoreError.exit_code: "access", RefusedError.exit_code: "privacy"}
 _FIX_AND_RETRY = "Put that right, then run doctor again."
+_ALLOW_FILTERS = (
+    "On the server, set `uploadpack.allowFilter` and `uploadpack.allowAnySHA1InWant` to true in "
+    "the repository's Git settings."
+)
 _REMOVE_SECRET = (
     "Revoke the secret first. Then take it out of the file in a clone, and push; it stays in "
     "the history until you rewrite that."
@@ -48,19 +55,71 @@ class Finding:
 
 @dataclass(frozen=True)
 class Health:
-    """`problems` need attention; `notices` do no harm. `commit` is None with no access."""
+    """`problems` need attention; `notices` do no harm. `commit` is None with no access.
+
+    `links` has a measurement for each remote brain that could be reached.
+    """
 
     commit: str | None
     problems: list[Finding]
     notices: list[Finding]
     fixed: bool = False
+    links: list[Link] = field(default_factory=list)
 
 
 def examine(repository: Repository, mounts: Sequence[Mount], fix_via: Via | None) -> Health:
+    """Check the brain's files, its mounts, and the link to each that is remote."""
+    health = _examine_files(repository, fix_via)
+    if health.commit:
+        _examine_link(OWN, repository, health)
+    for mount in mounts:
+        try:
+            mount.repository.store.check_private()
+            with mount.repository.snapshot():
+                pass  # It catches up, and hooks stop leaving it out.
+        except CyberBrainError as error:
+            step = f"Put that right, or run `cyberbrain unmount {mount.name}`."
+            cause = error.explain(repository.reporter.entrance)
+            message = f"The mount {mount.name} cannot be used. {cause}"
+            health.problems.append(Finding("mount", message, step))
+        else:
+            _examine_link(mount.name, mount.repository, health)
+    return health
+
+
+def _examine_link(name: str, repository: Repository, health: Health) -> None:
+    """Add the link to a remote brain to `health`, with what is wrong with it."""
+    store = repository.store
+    if not store.remote:
+        return
+    if isinstance(store, GitStore) and not store.is_selective:
+        message = f"{store.location} sends the whole brain where a few files would do."
+        health.notices.insert(0, Finding("transfer", message, _ALLOW_FILTERS))
+    try:
+        link = measure_link(name, repository)
+    except CyberBrainError as error:
+        cause = error.explain(repository.reporter.entrance)
+        health.problems.append(Finding("access", cause, _FIX_AND_RETRY))
+        return
+    health.links.append(link)
+    timeout = Settings.load(repository.home).hook_timeout
+    slow = f"{store.location} takes {link.seconds:.1f} s to answer"
+    advised = min(link.timeout_to_catch_up, LONGEST_TIMEOUT)
+    step = f"Run `cyberbrain config hook-timeout {advised}`."
+    if timeout < link.timeout_to_serve:
+        if link.timeout_to_serve > LONGEST_TIMEOUT:
+            step = "No agent waits that long. Check the network, or move it to a nearer host."
+        health.problems.append(Finding("link", f"{slow}, which is too long for hooks.", step))
+    elif timeout < link.timeout_to_catch_up <= LONGEST_TIMEOUT:
+        message = f"{slow}, so one prompt may go without it after another machine's commit."
+        health.notices.insert(0, Finding("link", message, step))
+
+
+def _examine_files(repository: Repository, fix_via: Via | None) -> Health:
     """Check every file, trusting neither the catalog nor the local index."""
     entrance = repository.reporter.entrance
     fixed = fix_via is not None and _fix_catalog(repository, fix_via)
-    problems = list(_bad_mounts(mounts, entrance))
+    problems: list[Finding] = []
     try:
         repository.store.check_private()
         with repository.snapshot() as snapshot, closing(database.connect(None)) as db:
@@ -135,17 +194,6 @@ def _moved_project(former: FormerProject) -> Finding:
         "which leaves them in both."
     )
     return Finding("project", one_line(str(former)), one_line(step))
-
-
-def _bad_mounts(mounts: Sequence[Mount], entrance: Entrance) -> Iterator[Finding]:
-    for mount in mounts:
-        try:
-            mount.repository.store.check_private()
-            mount.repository.head()
-        except CyberBrainError as error:
-            step = f"Put that right, or run `cyberbrain unmount {mount.name}`."
-            message = f"The mount {mount.name} cannot be used. {error.explain(entrance)}"
-            yield Finding("mount", message, step)
 
 
 def _bad_policy(snapshot: Snapshot) -> Iterator[Finding]:

@@ -46,6 +46,8 @@ def doctor(fix: bool, yes: bool, as_json: bool) -> None:
     else:
         if health.fixed:
             say(f"Mended the catalog in commit {(health.commit or '')[:12]}.", fg="green")
+        for link in health.links:
+            say(f"The brain {link.brain} answers in {link.seconds:.2f} s.", dim=True)
         _print_findings(health.problems, "Problem", "red")
         _print_findings(health.notices[:_MAX_NOTICES], "Notice", "yellow")
         more = len(health.notices) - _MAX_NOTICES
