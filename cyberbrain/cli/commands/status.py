@@ -77,7 +77,7 @@ def _agent_lines(hosts: list[HostStatus], home: Home) -> list[tuple[str, str]]:
     for host in wired:
         state = f"{host.agent}: {host.wiring}"
         if host.last_served:
-            state += f"; last served {', '.join(host.last_served)}"
+            state += f"; last served {join_names(list(host.last_served))}"
         lines.append(("Agent", state))
     outdated = " ".join(host.agent for host in wired if host.outdated)
     if outdated:
