@@ -48,7 +48,8 @@ def test_every_command_and_option_that_a_page_mentions_exists():
             options = (
                 {o for p in command.params for o in p.opts + p.secondary_opts} if command else set()
             )
-            used = set(re.findall(r"(?<= )--[a-z-]+", rest.partition(" -- ")[0])) - {"--help"}
+            unquoted = re.sub(r'"[^"]*"', "", rest.partition(" -- ")[0])
+            used = set(re.findall(r"(?<= )--[a-z-]+", unquoted)) - {"--help"}
             if not command or used - options:
                 unknown.append((page.name, name, used - options))
     assert unknown == []

@@ -56,8 +56,8 @@ def test_the_loop_runs_from_a_wheel(tmp_path):
 
 def test_the_demo_runs_and_leaves_nothing_behind(home):
     printed = run(sys.executable, ROOT / "scripts" / "demo.py")
-    assert "shares the tag qa-admin" in printed
-    assert "cyberbrain-memories" in printed
+    assert "- The registry answers only on the VPN. (vpn)" in printed
+    assert printed.count("held this call once") == 1
     assert list(home.iterdir()) == []
 
 
