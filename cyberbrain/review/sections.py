@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from typing import Literal
 
 from cyberbrain.domain.origin import OTHER_HEADING, SUBHEADING
 from cyberbrain.review.pending import Pending
@@ -19,7 +20,13 @@ _MAX_SECTIONS = 15
 class ReviewSection:
     title: str
     candidates: list[Pending]
-    is_dispute: bool = False
+    kind: Literal["standing", "dispute", "file", "notes", "enrichment"] = "file"
+    # The headings that a file's section has.
+    headings: str = ""
+
+    @property
+    def is_dispute(self) -> bool:
+        return self.kind == "dispute"
 
     @property
     def is_mixed(self) -> bool:
@@ -45,7 +52,8 @@ def in_sections(candidates: list[Pending]) -> tuple[list[ReviewSection], list[Pe
         else:
             by_file[pending.file, pending.scope].append(pending)
     sections = [
-        ReviewSection(f"Standing rules ({scope})", rules) for scope, rules in standing.items()
+        ReviewSection(f"Standing rules ({scope})", rules, "standing")
+        for scope, rules in standing.items()
     ]
     sections += disputes
     # A file that gave one memory, as a note or a skill does, goes with its like.
@@ -54,17 +62,21 @@ def in_sections(candidates: list[Pending]) -> tuple[list[ReviewSection], list[Pe
         if len(of_file) == 1:
             notes[scope] += of_file
             continue
-        for group in _joined(_by_heading(of_file)):
-            headings = ", ".join(dict.fromkeys(filter(None, map(_top_heading, group))))
-            sections.append(ReviewSection(f"{file} ({scope}) {shorten(headings, 100)}", group))
+        chapters = _chapters(of_file)
+        for group in _joined(_by_chapter(of_file, chapters)):
+            names = dict.fromkeys(chapters[pending.candidate] for pending in group)
+            headings = shorten(", ".join(filter(None, names)), 100)
+            sections.append(ReviewSection(f"{file} ({scope}) {headings}", group, "file", headings))
     for scope, group in notes.items():
         if len(group) == 1 and not sections:
             singles += group
+        elif len(group) == 1:
+            sections.append(ReviewSection(f"{group[0].file} ({scope})", group))
         else:
-            files = group[0].file if len(group) == 1 else "Files with one memory each"
-            sections.append(ReviewSection(f"{files} ({scope})", group))
+            sections.append(ReviewSection(f"Files with one memory each ({scope})", group, "notes"))
     if enrichments:
-        sections.append(ReviewSection("Triggers, cues and steps from your model", enrichments))
+        title = "Triggers, cues and steps from your model"
+        sections.append(ReviewSection(title, enrichments, "enrichment"))
     return sections, singles
 
 
@@ -91,22 +103,33 @@ def _take_disputes(listed: dict[str, Pending]) -> list[ReviewSection]:
         return []
     scopes = " | ".join(dict.fromkeys(pending.scope for pending in disputed.values()))
     title = f"Files that may disagree ({scopes})"
-    return [ReviewSection(title, list(disputed.values()), is_dispute=True)]
+    return [ReviewSection(title, list(disputed.values()), "dispute")]
 
 
-def _by_heading(candidates: list[Pending]) -> list[list[Pending]]:
+def _chapters(candidates: list[Pending]) -> dict[str, str]:
+    """Map each of one file's candidates to its heading, at the highest level where they differ.
+
+    That passes over the file's title, which all of them are under.
+    """
+    paths = {pending.candidate: _headings(pending) for pending in candidates}
+    levels = zip(*filter(None, paths.values()), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return {cid: path[: shared + 1][-1] if path else "" for cid, path in paths.items()}
+
+
+def _by_chapter(candidates: list[Pending], chapters: dict[str, str]) -> list[list[Pending]]:
     groups = defaultdict[str, list[Pending]](list)
     for pending in candidates:
-        groups[_top_heading(pending)].append(pending)
+        groups[chapters[pending.candidate]].append(pending)
     return list(groups.values())
 
 
-def _top_heading(pending: Pending) -> str:
+def _headings(pending: Pending) -> list[str]:
     memory = pending.changes[0].after
     anchor = (pending.origin or "").partition("#")[2]
-    if memory and anchor == memory.id:  # A line of JSON has its id there.
-        return ""
-    return anchor.partition(OTHER_HEADING)[0].partition(SUBHEADING)[0]
+    if not anchor or (memory and anchor == memory.id):  # A line of JSON has its id there.
+        return []
+    return anchor.partition(OTHER_HEADING)[0].split(SUBHEADING)
 
 
 def _joined(groups: list[list[Pending]]) -> list[list[Pending]]:

@@ -17,8 +17,10 @@ from starlette.staticfiles import StaticFiles
 from cyberbrain.errors import CyberBrainError, InputError, NotFoundError, StoreError
 from cyberbrain.web import (
     activity,
+    decisions,
     history,
     inbox,
+    inbox_lists,
     language,
     memories,
     memory,
@@ -36,7 +38,7 @@ _View = Callable[[RequestContext], Response]
 _READING: dict[str, _View] = {
     "/": inbox.show,
     "/inbox": inbox.show,
-    "/inbox/all": inbox.show_all,
+    "/inbox/all": inbox_lists.show,
     "/inbox/{candidate}": inbox.show_candidate,
     "/memories": memories.browse,
     "/memories/{id}": memory.show,
@@ -51,9 +53,9 @@ _READING: dict[str, _View] = {
     "/language/{code}": language.switch,
 }
 _DECIDING: dict[str, _View] = {
-    "/inbox/approve": inbox.approve,
-    "/inbox/revise": inbox.revise,
-    "/inbox/reject": inbox.reject,
+    "/inbox/approve": decisions.approve,
+    "/inbox/revise": decisions.revise,
+    "/inbox/reject": decisions.reject,
     "/add": memory.add,
     "/memories/change": memories.change,
     "/memories/{id}/edit": memory.edit,

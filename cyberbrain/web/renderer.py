@@ -9,12 +9,15 @@ from markupsafe import Markup, escape
 
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, split_id
+from cyberbrain.domain.origin import heading_of
 from cyberbrain.errors import CyberBrainError, with_full_stop
 from cyberbrain.hosts.table import agent_title
 from cyberbrain.recall.memory_search import Search
 from cyberbrain.text.display import plural, shorten, visible
 from cyberbrain.web import forms, i18n, vocabulary
 from cyberbrain.web.markdown import markdown
+
+_IMPORT_STAMP = re.compile(r"[+-]origin_hash: \S+")
 
 
 def message(text: object) -> Markup:
@@ -34,6 +37,12 @@ def highlight(text: str, search: Search) -> Markup:
         pieces += [text[position:start], Markup("<mark>{}</mark>").format(text[start:end])]
         position = end
     return Markup().join([*pieces, text[position:]])
+
+
+def changed_lines(diff: str) -> str:
+    """Leave the unchanged lines out of a memory's diff, and the importer's own bookkeeping."""
+    changed = [line for line in diff.split("\n") if line.startswith(("+", "-"))]
+    return "\n".join(line for line in changed if not _IMPORT_STAMP.fullmatch(line))
 
 
 def mount_of(memory_id: str) -> str:
@@ -83,6 +92,8 @@ _templates.filters.update(
     mount=mount_of,
     markdown=markdown,
     highlight=highlight,
+    changed_lines=changed_lines,
+    heading_of=heading_of,
     agent_title=agent_title,
     why=vocabulary.why,
     message=message,
@@ -99,6 +110,8 @@ _templates.globals.update(
     STATUSES=STATUSES,
     today=stamps.today,
     as_typed=forms.as_typed,
+    typed_text=forms.typed_text,
+    field_faults=forms.field_faults,
     LANGUAGES=i18n.LANGUAGES,
     language=i18n.language.get,
     script_messages=i18n.script_messages,

@@ -32,6 +32,7 @@ class WebServer:
     def __init__(self, brain: Brain, via: Via, port: int = 0) -> None:
         session = Session(brain, via)
         session.check_gate()
+        self._backlog = session.backlog
         self._socket = _listen(port)
         port = self._socket.getsockname()[1]
         self._origin = f"http://{LOOPBACK}:{port}"
@@ -64,6 +65,7 @@ class WebServer:
 
     def run(self) -> None:
         """Serve until `stop` or Ctrl-C. A decision under way is finished first."""
+        self._backlog.read_ahead()
         self._uvicorn.run([self._socket])
 
     def stop(self) -> None:

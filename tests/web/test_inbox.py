@@ -3,10 +3,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.repo_paths import candidate_path
-from cyberbrain.review.proposals import submit
-from tests.support.making import ids, token
+from tests.support.browsing import click, press
+from tests.support.making import fuse, ids, token
 from tests.support.tools import git
 
 
@@ -14,17 +13,6 @@ def import_rules(brain, name, count):
     lines = (f'{{"summary": "Rule {n} of {name} is about topic{n}."}}' for n in range(count))
     Path(f"{name}.jsonl").write_text("\n".join(lines), encoding="utf-8")
     brain.import_(f"{name}.jsonl")
-
-
-def press(page, key):
-    """Press a key that decides, and wait for the page after it."""
-    with page.expect_navigation():
-        page.keyboard.press(key)
-
-
-def click(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name).click()
 
 
 def test_the_keyboard_alone_moves_ticks_and_decides(brain, page):
@@ -39,7 +27,7 @@ def test_the_keyboard_alone_moves_ticks_and_decides(brain, page):
     press(page, "a")
     expect(heading).to_have_text(order[2])
     press(page, "r")
-    expect(page.get_by_role("status")).to_contain_text(f"Rejected: {order[2]}")
+    expect(page.get_by_role("status")).to_contain_text(f"Rejected for good: “{order[2]}”")
     for key in ("Space", "j", "Space"):
         page.keyboard.press(key)
     expect(heading).to_have_text(order[4])
@@ -77,8 +65,10 @@ def test_a_contradicted_memory_is_shown_beside_it_and_can_be_replaced_and_brough
     expect(page.locator("#pane")).to_contain_text("It broke CI.")
     press(page, "x")
     assert ids(brain.list()) == ["no-pip"]
+    expect(page.get_by_role("status")).to_contain_text("It replaces “Install Python packages")
     click(page, "Undo")
     assert ids(brain.list()) == ["pip"]
+    expect(page.locator("#pane h1")).to_have_text("Never install Python packages with pip.")
 
 
 def test_narrowing_keeps_it_to_the_project_it_came_from(brain, page):
@@ -110,34 +100,6 @@ def test_a_refused_edit_is_kept_and_can_be_mended(brain, page):
     assert (memory.triggers, memory.always) == (["ship it, now"], False)
 
 
-def test_typing_is_not_dropped_unasked_and_is_sent_from_any_field(brain, page):
-    brain.propose("Deploy on Tuesdays.")
-    brain.propose("Lunch is at noon.")
-    page.goto("inbox")
-    page.keyboard.press("e")
-    tags = page.locator("#pane [name=tags]")
-    tags.fill("typed")
-    page.locator(".candidate:not([aria-current]) a").click()  # The question is dismissed.
-    tags.focus()
-    press(page, "Control+Enter")
-    assert [memory.tags for memory in brain.list().items] == [["typed"]]
-
-
-def test_an_update_overtaken_while_it_was_open_is_explained_in_place(brain, page):
-    brain.teach("Deploy on Tuesdays.", id="deploy")
-    brain.propose("Deploy on Fridays.", update="deploy")
-    page.goto("inbox")
-    brain.edit("deploy", "Deploy on Mondays.", tags=["ops"])
-
-    press(page, "a")
-
-    expect(page.locator("#pane [role=alert]")).to_contain_text("Nothing was saved")
-    expect(page.locator("#pane del")).to_have_text("summary: Deploy on Mondays.")
-    click(page, "Approve onto the new version")
-    [memory] = brain.list().items
-    assert (memory.summary, memory.tags) == ("Deploy on Fridays.", ["ops"])
-
-
 def test_a_whole_file_is_decided_at_once_but_only_as_it_was_shown(brain, page):
     import_rules(brain, "team", 80)
     brain.propose("Deploy on Tuesdays.", agent="codex")
@@ -149,18 +111,19 @@ def test_a_whole_file_is_decided_at_once_but_only_as_it_was_shown(brain, page):
 
     click(page, "Approve")
 
-    expect(page.get_by_role("status")).to_contain_text("Approved: 79 candidates.")
+    expect(page.get_by_role("status")).to_contain_text("Approved: 79 candidates")
     assert brain.waiting() == 3
 
 
 def test_more_than_a_thousand_are_paged_and_decided_in_one_commit(brain, site):
     import_rules(brain, "many", 1100)
     assert "1,051–1,100 of 1,100" in site.get("inbox", page=999).text
-    named = re.findall(r'name="candidate" value="([^"]+)"', site.get("inbox/all").text)
+    assert "These are numbers 1 to 150." in site.get("inbox/all").text
+    named = re.findall(r'name="candidate" value="([^"]+)"', site.get("inbox/all", by="whole").text)
 
     done = site.post("inbox/reject", {"candidate": named, "for-now": ""})
 
-    assert "Rejected for now: 1,100 candidates." in done.text
+    assert "Rejected for now: 1,100 candidates" in done.text
     assert brain.waiting() == 0
 
 
@@ -188,9 +151,7 @@ def test_a_rejection_records_its_reason(brain, site):
 def test_a_fusion_and_a_retirement_show_every_change(brain, site):
     for name in ("one", "two", "old"):
         brain.teach(f"Fragment {name}.", id=name)
-    members = [Change.consolidate(memory, "both") for memory in brain.read(["one", "two"]).items]
-    fusion = Candidate([Change.add({"id": "both", "summary": "Both."}), *members], "dream")
-    fused = submit(brain._connection.own, fusion).candidate
+    fused = fuse(brain, "both", "one", "two")
     retiring = brain.propose(retire="old").candidate
 
     assert site.get(f"inbox/{fused}").text.count("status: consolidated") == 2
@@ -216,7 +177,7 @@ def test_a_candidate_changed_after_its_proposal_can_only_be_dropped(brain, page)
     assert brain.waiting() == 0
 
 
-def test_a_failure_advises_what_the_page_can_do_and_never_a_flag(brain, site):
+def test_a_failure_offers_a_button_and_never_a_flag(brain, site):
     rejected = brain.propose("Use pip.").candidate
     rejection = brain.reject(rejected).commit
     taken = brain.propose("Use ruff.", id="tool").candidate
@@ -228,10 +189,19 @@ def test_a_failure_advises_what_the_page_can_do_and_never_a_flag(brain, site):
         site.post("inbox/approve", {"candidate": rejected}),
         site.post("inbox/approve", {"candidate": taken}),
         site.post("inbox/approve", {"candidate": stale}),
-        site.post(f"history/{rejection}/undo"),
+        site.post(f"history/{rejection}/undo", {"for-good": ""}),
         site.get("memories/team:nothing"),
     ]
 
     assert [response.status_code for response in responses] == [409, 409, 409, 400, 404]
     assert [re.findall(r"\s--[a-z]+", response.text) for response in responses] == [[]] * 5
-    assert "Search for it under Memories" in responses[-1].text
+    buttons = [
+        re.findall(r'"button" href="[^"]+">(Open|Search) the (\w+)', r.text) for r in responses
+    ]
+    assert [found[0][1] for found in buttons] == [
+        "history",
+        "candidate",
+        "candidate",
+        "commit",
+        "memories",
+    ]

@@ -8,11 +8,6 @@ from playwright.sync_api import expect
 from cyberbrain.web import i18n, renderer
 from scripts import update_catalogues as catalogues
 
-# These are not marked for translation yet.
-UNMARKED = {
-    *("candidate", "commit", "error", "fields", "history", "inbox", "inbox_all", "refused"),
-}
-
 
 @pytest.fixture(scope="module")
 def extracted():
@@ -43,8 +38,6 @@ def _values_and_tags(text):
     "path", sorted(catalogues.WEB.glob("templates/*.html")), ids=lambda path: path.stem
 )
 def test_a_template_has_no_words_outside_the_catalogue(path):
-    if path.stem in UNMARKED:
-        pytest.skip("not marked yet")
     tree = Environment(extensions=["jinja2.ext.i18n"]).parse(path.read_text("utf-8"))
     # A single letter stands for each expression, which may be the name of an element.
     html = "x".join(node.data for node in tree.find_all(nodes.TemplateData))

@@ -102,9 +102,9 @@ def test_retiring_can_be_undone_from_the_history(brain, page):
 
     page.get_by_role("link", name="Undo…").first.click()
     expect(page.locator("ins")).to_contain_text("status: retired")
-    page.get_by_role("button", name="Undo this commit").click()
+    page.get_by_role("button", name="Undo", exact=True).click()
 
-    expect(page.get_by_role("status")).to_contain_text("Undid commit")
+    expect(page.get_by_role("status")).to_contain_text("Put back as before: “Deploy on Tuesdays.”")
     assert ids(brain.list()) == ["deploy"]
 
 
@@ -122,6 +122,7 @@ def test_adding_a_memory_with_suggestions_and_a_refusal(brain, page):
     brain.teach("Deploy on Tuesdays.", tags=["Ops", "发布"], projects=["acme/shop"])
     page.goto("memories")
     page.get_by_role("link", name="Add a memory").click()
+    page.wait_for_load_state()
     offered = page.locator("#suggestions option")
     for field, typed, offer in [
         ("tags", "ops，发", "ops，发布"),
@@ -140,7 +141,6 @@ def test_adding_a_memory_with_suggestions_and_a_refusal(brain, page):
     page.get_by_role("button", name="Add it").click()
     expect(page.get_by_role("alert")).to_contain_text("YYYY-MM-DD")
 
-    page.locator("details.more").evaluate("details => details.open = true")
     page.locator("[name=expires]").fill("")
     page.get_by_role("button", name="Add it").click()
 

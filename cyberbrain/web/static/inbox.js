@@ -1,18 +1,15 @@
-// Moves through the candidates by replacing only the pane, so that ticks are kept.
+// Moves through the candidates by replacing only the pane.
 
-import { countTicks, isShortcut } from "./page.js";
+import { mayDropTyping } from "./forms.js";
+import { tick } from "./inbox_ticks.js";
+import { isShortcut } from "./page.js";
 
 const pane = document.getElementById("pane");
 const rows = [...document.querySelectorAll(".candidate")];
 let current = rows.find((row) => row.ariaCurrent);
 
-function hasEdits() {
-  const fields = pane.querySelectorAll(".drawer:not([hidden]) :is(textarea, input)");
-  return [...fields].some((field) => field.type !== "checkbox" && field.value !== field.defaultValue);
-}
-
 async function open(row) {
-  if (hasEdits() && !confirm("Drop what you have typed?")) return;
+  if (!mayDropTyping()) return;
   current.ariaCurrent = null;
   current = row;
   row.ariaCurrent = "true";
@@ -27,7 +24,7 @@ async function open(row) {
   if (html === null) return location.assign(link.href);
   pane.innerHTML = html;
   pane.inert = false;
-  history.replaceState(null, "", link.href);
+  history.replaceState(history.state, "", link.href);
   if (pane.getBoundingClientRect().top < 0) pane.scrollIntoView();
 }
 
@@ -46,7 +43,7 @@ for (const row of rows) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (!current || !isShortcut(event)) return;
+  if (!isShortcut(event)) return;
   const step = { j: 1, k: -1 }[event.key.toLowerCase()];
   if (step) {
     document.activeElement.blur();
@@ -54,12 +51,9 @@ document.addEventListener("keydown", (event) => {
   } else if (event.key === " " && !event.target.matches("button, input, summary")) {
     event.preventDefault();
     const box = current.querySelector("input");
-    box.checked = !box.checked;
-    countTicks(box.form);
+    tick([box], !box.checked);
   }
 });
 
-if (current) {
-  const list = current.parentElement;
-  list.scrollTop = current.offsetTop - list.offsetTop - list.clientHeight / 2;
-}
+const list = current.parentElement;
+list.scrollTop = current.offsetTop - list.offsetTop - list.clientHeight / 2;
