@@ -36,7 +36,7 @@ def advise(text: str, step: NextStep | None, entrance: Entrance) -> str:
 
 def with_full_stop(text: str) -> str:
     """End a message as a sentence. Some problems are clauses, so that they can follow a name."""
-    if text.endswith((".", "?", "`", '"')):
+    if text.endswith((".", "?", "`", '"', "。", "？")):
         return text
     return f"{text}."
 

@@ -13,7 +13,7 @@ from cyberbrain.domain.origin import heading_of
 from cyberbrain.errors import CyberBrainError, with_full_stop
 from cyberbrain.hosts.table import agent_title
 from cyberbrain.recall.memory_search import Search
-from cyberbrain.text.display import plural, shorten, visible
+from cyberbrain.text.display import shorten, visible
 from cyberbrain.web import forms, i18n, vocabulary
 from cyberbrain.web.markdown import markdown
 
@@ -101,7 +101,6 @@ _templates.filters.update(
     scope=vocabulary.scope,
     term=vocabulary.term,
     shorten=shorten,
-    plural=plural,
 )
 _templates.tests["plain"] = lambda text: visible(text) == text.replace("\r\n", "\n")
 _templates.globals.update(

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from cyberbrain.web import i18n, renderer
 from scripts import update_catalogues as catalogues
+from tests.support.making import load
 
 
 @pytest.fixture(scope="module")
@@ -89,3 +90,24 @@ def test_the_page_follows_the_browser_until_the_switch_is_used(browser, site, br
         page.goto("nowhere")
         page.get_by_role("link", name="中文").click()
         expect(page.get_by_role("navigation").get_by_role("link", name="收件箱")).to_be_visible()
+
+
+def test_a_chinese_brain_shows_no_english(browser, site, brain):
+    load(
+        brain,
+        {"summary": "周二发布。", "tags": ["发布"], "triggers": ["上线"], "provides": ["版本"]},
+        {"summary": "不要在周二发布。", "tags": ["发布"]},
+        {"summary": "发布前冻结代码。", "expires": "2020-01-01", "projects": ["商店"]},
+    )
+    brain.propose("发布后看监控。", agent="助手")
+    brain.record_serving(brain.catalog("上线").items, moment="prompt", agent="助手")
+    paths = ("inbox", "memories?q=发布", "add", "try?task=上线发布", "activity", "upkeep", "net")
+    with browser.new_context(base_url=site.url, locale="zh-CN") as context:
+        page = context.new_page()
+        for path in (*paths, "nowhere"):
+            page.goto(path)
+            page.locator("code, kbd, pre, .diff").evaluate_all(
+                "all => all.forEach(e => e.remove())"
+            )
+            shown = page.locator("main").inner_text()
+            assert (path, re.findall(r"[A-Za-z]{2,}|。\.", shown)) == (path, [])

@@ -37,8 +37,5 @@ if (form) {
   all.addEventListener("input", () => boxes.forEach((box) => (box.checked = all.checked)));
   form.addEventListener("click", tickRange);
   form.addEventListener("change", refresh);
-  form.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target.type === "checkbox") event.preventDefault();
-  });
   refresh();
 }

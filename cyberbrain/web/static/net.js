@@ -24,5 +24,5 @@ function point({ target }) {
 if (net) {
   document.addEventListener("pointerover", point);
   document.addEventListener("focusin", point);
-  panAndZoom(net, net.querySelector(".lit") ?? net.querySelector(".hub") ?? net.querySelector("a"));
+  panAndZoom(net, net.querySelector(".lit"));
 }

@@ -5,7 +5,7 @@ const NARROW_WIDTH = 600;
 const MAX_SCALE = 3;
 const DRAG_PIXELS = 5;
 
-/** On a narrow screen it starts close enough to read, around the element `first`. */
+/** On a narrow screen it starts close enough to read, around the element `first` if there is one. */
 export function panAndZoom(svg, first) {
   const view = svg.viewBox.baseVal;
   const whole = { x: view.x, y: view.y, width: view.width, height: view.height };
@@ -75,9 +75,9 @@ export function panAndZoom(svg, first) {
     });
   }
 
-  if (first && svg.clientWidth < NARROW_WIDTH && scale() < READABLE_SCALE) {
+  if (svg.clientWidth < NARROW_WIDTH && scale() < READABLE_SCALE) {
     zoom(READABLE_SCALE / scale(), middleOf(svg));
-    pan(middleOf(first), middleOf(svg));
+    if (first) pan(middleOf(first), middleOf(svg));
   }
 }
 
