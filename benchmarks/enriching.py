@@ -26,12 +26,16 @@ _LANGUAGES = ("English", "Chinese")
 def run(data: Path, replies: Path) -> dict[str, float]:
     figures = {}
     for folder in (data / "retrieval/prefeval", data / "retrieval/workplace", data / "real-work"):
-        bare = without(read_lines(folder / "memories.jsonl"), *ENRICHED_KEYS)
+        original = read_lines(folder / "memories.jsonl")
+        bare = without(original, *ENRICHED_KEYS)
         enriched = enriched_by_replay(bare, replies, folder.name)
         answered = mean("triggers" in memory for memory in enriched)
         figures[f"share given triggers, {folder.name}"] = answered
+        variants = {"bare": bare, "enriched": enriched}
+        if original != bare:
+            variants["with its own"] = original
         if answered:
-            for variant, memories in {"bare": bare, "enriched": enriched}.items():
+            for variant, memories in variants.items():
                 measured = _measure(folder, memories)
                 figures |= {f"{name}, {folder.name}, {variant}": value for name, value in measured}
     return figures
