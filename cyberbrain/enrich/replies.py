@@ -16,7 +16,8 @@ from cyberbrain.text.terms import is_cjk, tokens, without_stop_words
 # New values for a memory, by the name of their field.
 Additions = dict[str, list[str]]
 
-_LINE = re.compile(r"[\W_]*(n\d{3})[\W_]+([a-z]+?)s?[*`\s]*[:：][*\s]*(.*)", re.IGNORECASE)
+# A code, a field and its values, perhaps in a list or in bold. A glob's own stars must stay.
+_LINE = re.compile(r"(?i)[\W_]*(n\d{3})[\W_]+([a-z]+?)s?[*`\s]*[:：](?:\*\*\s)?(.*)")
 _END = re.compile(r"[\W_]*END[\W_]*")
 _QUOTED = re.compile(r"""(["'`])([^"'`]*)\1|“([^“”]*)”""")
 _PLACEHOLDER = re.compile(
@@ -28,7 +29,7 @@ _CHARACTERS_IN_A_WORD = 2
 
 
 def _is_broad_trigger(trigger: str) -> bool:
-    """Whether it is one word or less. A trigger passes any bar, so that would fire too often."""
+    """Whether it has one telling word at most. As a trigger passes any bar, that is too few."""
     telling = without_stop_words(tokens(trigger))
     return sum(1 / _CHARACTERS_IN_A_WORD if is_cjk(token) else 1 for token in telling) <= 1
 

@@ -105,6 +105,12 @@ def test_broad_and_empty_cues_are_dropped(brain, model):
     assert brain.enrich(dry_run=True).calls == 0
 
 
+def test_the_stars_of_a_glob_are_not_taken_for_markdown(brain, model):
+    lines = ("path: *.proto; **/hooks/**", "**path:** *.tf")
+    [memory] = added(brain, model, *lines)
+    assert memory.paths == ["*.proto", "**/hooks/**", "*.tf"]
+
+
 def test_a_reply_may_be_chatty_and_in_markdown(brain, model):
     def chatty(prompt):
         [code] = notes_in(prompt)
