@@ -80,13 +80,16 @@ def cue_labels(row: _Row) -> set[tuple[str, str]]:
     return labels
 
 
-def find_matches(db: sqlite3.Connection, call: ToolCall) -> list[CueMatch]:
-    """Return the strongest match of each active row, whatever its scope."""
+def find_matches(db: sqlite3.Connection, call: ToolCall, root: str) -> list[CueMatch]:
+    """Return the strongest match of each active row, whatever its scope.
+
+    `root` is the top folder of the project in which the call is made.
+    """
     commands = [command for line in call.commands for command in simple_commands(line)]
     lines = _without_colours("\n".join(map(_start_and_end, call.errors)))
     output = _folded(lines)
     found = [
-        *_by_path(db, call.paths),
+        *_by_path(db, call.paths, root),
         *_by_command(db, commands),
         *_by_error(db, output),
         *_by_mentioned_rule(db, lines),
@@ -105,13 +108,13 @@ def keys_within(db: sqlite3.Connection, kind: str, text: str) -> list[str]:
     return [key for (key,) in keys if key in text]
 
 
-def _by_path(db: sqlite3.Connection, paths: Sequence[str]) -> Iterator[CueMatch]:
+def _by_path(db: sqlite3.Connection, paths: Sequence[str], root: str) -> Iterator[CueMatch]:
     if not paths:
         return
     for n, row in _rows(db, "path", keys_within(db, "path", "\n".join(paths).lower())):
         from cyberbrain.text.globs import matching_glob
 
-        globs = filter(None, (matching_glob(row["paths"], path) for path in paths))
+        globs = filter(None, (matching_glob(row["paths"], path, root) for path in paths))
         yield from (CueMatch(n, "path", glob) for glob in globs)
 
 

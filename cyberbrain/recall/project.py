@@ -29,6 +29,11 @@ def find_root(folder: str | os.PathLike[str] | None = None) -> Path | None:
     return next((root for root in (start, *start.parents) if (root / ".git").exists()), None)
 
 
+def top_folder(folder: Path) -> Path:
+    """The top of the checkout that holds the folder, or outside any, the folder itself."""
+    return find_root(folder) or folder
+
+
 def other_names(root: Path) -> dict[str, str]:
     """Return the names that a checkout's project may have had, each with the reason to think so."""
     names = {root.name: "that is this folder's name"}

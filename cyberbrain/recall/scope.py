@@ -12,7 +12,7 @@ from pathlib import Path
 from cyberbrain.catalog.index import Entry
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import Memory
-from cyberbrain.recall.project import canonical_project, find_project, find_root
+from cyberbrain.recall.project import canonical_project, find_project, top_folder
 from cyberbrain.text.terms import fold
 
 
@@ -44,6 +44,11 @@ class Scope:
     def __str__(self) -> str:
         return f"project {self.project or 'none'}, agent {self.agent or 'none'}"
 
+    @cached_property
+    def root(self) -> Path:
+        """The project's top folder."""
+        return top_folder(Path(self._cwd or ".").absolute())
+
     def admits(self, entry: Entry) -> bool:
         if entry.scope not in self._verdicts:
             self._verdicts[entry.scope] = self.covers(*json.loads(entry.scope))
@@ -68,7 +73,7 @@ class Scope:
     def _places(self) -> list[str]:
         """The working folder and the named files, relative to the project's root."""
         working = Path(self._cwd or ".").absolute()
-        root = find_root(working) or working
+        root = self.root
         named = [path.replace("\\", "/") for path in self._paths()]
         # People name a file from where they are, or from the root.
         whole = [os.path.normpath(base / path) for path in named for base in (working, root)]

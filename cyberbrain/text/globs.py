@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 _MAX_ALTERNATIVES = 64
 _MAX_PATHS = 50
@@ -24,11 +25,11 @@ def paths_in(text: str, names: Collection[str] = ()) -> list[str]:
     return likely[:_MAX_PATHS]
 
 
-def matching_glob(globs: Sequence[str], path: str) -> str | None:
+def matching_glob(globs: Sequence[str], path: str, root: str = "") -> str | None:
     """Return the first glob that matches the path, unless one that starts with `!` excludes it."""
-    if any(glob_matches(glob[1:], path) for glob in globs if glob.startswith("!")):
+    if any(glob_matches(glob[1:], path, root) for glob in globs if glob.startswith("!")):
         return None
-    return next((glob for glob in globs if glob_matches(glob, path)), None)
+    return next((glob for glob in globs if glob_matches(glob, path, root)), None)
 
 
 def literal_part(glob: str) -> str:
@@ -37,10 +38,30 @@ def literal_part(glob: str) -> str:
     return max(pieces, key=len).strip(".")
 
 
-def glob_matches(glob: str, path: str) -> bool:
-    """Match `*`, `**` and `{a,b}` against the end of a path, which may be absolute."""
+def glob_matches(glob: str, path: str, root: str = "") -> bool:
+    """Match `*`, `**` and `{a,b}` against the end of a path, which may be absolute.
+
+    The folders that lead to the project's `root` count only for a glob that is absolute too.
+    Otherwise `src/**` would match every file of a checkout in `~/src`.
+    """
     parts = _segments(path)
-    return any(_matches_end(_segments(plain), parts) for plain in _expand(glob))
+    starts = set(range(len(parts)))
+    if _is_absolute(path):
+        starts -= set(range(_shared_length(parts[:-1], _segments(root))))
+    if _is_absolute(glob):
+        starts.add(0)
+    return any(_matches_end(_segments(plain), parts, starts) for plain in _expand(glob))
+
+
+def _shared_length(ours: list[str], theirs: list[str]) -> int:
+    """Count the leading segments that two paths have in common."""
+    pairs = zip(ours, theirs, strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _is_absolute(path: str) -> bool:
+    """Whether the path is absolute on any system."""
+    return path.startswith(("/", "\\")) or path[1:2] == ":"
 
 
 def _segments(path: str) -> list[str]:
@@ -67,8 +88,8 @@ def _expand(glob: str) -> list[str]:
     return done
 
 
-def _matches_end(pattern: list[str], parts: list[str]) -> bool:
-    positions = set(range(len(parts)))
+def _matches_end(pattern: list[str], parts: list[str], starts: set[int]) -> bool:
+    positions = starts
     for piece in pattern:
         if piece == "**" and positions:
             positions = set(range(min(positions), len(parts) + 1))

@@ -131,6 +131,22 @@ def test_an_interrupt_holds_though_it_was_served_but_never_without_a_record(taug
     assert "deny" not in claude(shell("git push --force", session=""))
 
 
+def test_a_files_path_counts_from_the_top_of_its_project(taught, tmp_path):
+    git(tmp_path, "init", "--quiet", "tests/shop")
+    root = tmp_path / "tests" / "shop"
+    taught.teach("Python is typed.", id="typed", paths=["*.py", "!tests/**"])
+    claude(prompt("yes"))
+
+    def edit(path, cwd):
+        return claude(call({"file_path": str(path)}, tool="Edit", cwd=str(cwd)))
+
+    assert edit(root / "README.md", root) == ""
+    assert "(typed)" in edit(root / "a.py", root)
+    assert edit("../README.md", root / "tests") == ""
+    assert TESTS in edit("a.py", root / "tests")
+    assert not taught.catalog("", paths=root / "README.md", cwd=root).items
+
+
 def test_a_memory_comes_once_and_two_at_most_to_a_call(brain):
     load(brain, *({"summary": f"Rule r{n}.", "commands": ["make ship"]} for n in range(3)))
     claude(prompt("yes"))

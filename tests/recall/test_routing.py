@@ -158,6 +158,24 @@ def test_globs(glob, path, matches):
 
 
 @pytest.mark.parametrize(
+    ("glob", "path", "root", "matches"),
+    [
+        ("src/**", "/me/src/shop/README.md", "/me/src/shop", False),
+        ("src/**", "/me/src/shop/src/a.py", "/me/src/shop", True),
+        ("src/**", "/me/src/library/a.py", "/me/src/shop", False),
+        ("app/**", "/app/README.md", "/app", False),
+        ("app/**", "app/a.py", "/app", True),
+        ("/me/src/shop/*.md", "/me/src/shop/README.md", "/me/src/shop", True),
+        (".ssh/config", "/me/.ssh/config", "/me/src/shop", True),
+        ("**/src/**", r"c:\Src\shop\README.md", "C:/src/shop", False),
+        ("src/**", r"C:\src\shop\src\a.py", r"C:\src\shop", True),
+    ],
+)
+def test_the_folders_above_a_project_are_no_part_of_its_paths(glob, path, root, matches):
+    assert glob_matches(glob, path, root) is matches
+
+
+@pytest.mark.parametrize(
     ("limits", "caller", "served"),
     [
         ({"agents": ["Codex"]}, {"agent": "CODEX"}, True),

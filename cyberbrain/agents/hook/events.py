@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cyberbrain import log
-from cyberbrain.agents.hook.fields import session_id, text_in, tool_arguments
+from cyberbrain.agents.hook.fields import session_id, text_in, tool_arguments, working_folder
 from cyberbrain.hosts.table import HOSTS, Host, Moment
 
 # Hosts run each other's hooks, so any host's name for an event may come from any other.
@@ -79,9 +79,7 @@ def read_event(host: Host, fields: dict[str, Any], name: str | None = None) -> E
     name = text_in(fields, "hook_event_name", "hookEventName") or name or ""
     if not name and "prompt" in fields:
         name = [event for event, when in host.hooks.events.items() if when == "prompt"][-1]
-    roots = fields.get("workspace_roots")
-    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-    folder = Path(_without_uri_slash(root) or text_in(fields, "cwd") or ".").absolute()
+    folder = working_folder(fields)
     host = _true_host(host, fields)
     moment = _moment_of(host, name, fields)
     if moment == "command" and _starts_sub_agent(host, fields):
@@ -159,8 +157,3 @@ def _true_host(host: Host, fields: dict[str, Any]) -> Host:
         return HOSTS["cursor"]
     from_claude = "permission_mode" in fields or "CLAUDE_PROJECT_DIR" in os.environ
     return HOSTS["copilot"] if "timestamp" in fields and not from_claude else host
-
-
-def _without_uri_slash(root: str) -> str:
-    """Cursor spells a Windows folder `/c:/work`."""
-    return root[1:] if root[:1] == "/" and root[2:3] == ":" else root

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 from typing import Any
 
 
@@ -22,6 +23,14 @@ def text_in(fields: dict[str, Any], *keys: str) -> str:
 
 def session_id(fields: dict[str, Any]) -> str:
     return text_in(fields, "conversation_id", "session_id", "sessionId")
+
+
+def working_folder(fields: dict[str, Any]) -> Path:
+    roots = fields.get("workspace_roots")
+    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    if root[:1] == "/" and root[2:3] == ":":
+        root = root[1:]  # Cursor spells a Windows folder `/c:/work`.
+    return Path(root or text_in(fields, "cwd") or ".").absolute()
 
 
 def tool_arguments(fields: dict[str, Any]) -> dict[str, Any]:

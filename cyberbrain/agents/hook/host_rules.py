@@ -13,7 +13,7 @@ from cyberbrain.domain.origin import file_of
 from cyberbrain.hosts.places import locate, where_it_is
 from cyberbrain.hosts.table import Host
 from cyberbrain.recall.answer import Item
-from cyberbrain.recall.project import find_root
+from cyberbrain.recall.project import top_folder
 from cyberbrain.text.terms import terms
 
 # Two lines that share this much of their terms are taken for versions of one rule.
@@ -116,7 +116,7 @@ class LoadedRules:
 
     def _project_folders(self) -> list[Path]:
         """Return the folders from the working one up to its repository's root, if it is in one."""
-        root = find_root(self._folder) or self._folder
+        root = top_folder(self._folder)
         chain = (self._folder, *self._folder.parents)
         return [folder for folder in chain if folder.is_relative_to(root)]
 

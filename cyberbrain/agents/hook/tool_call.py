@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from cyberbrain.agents.hook.fields import text_in, tool_arguments
+from cyberbrain.agents.hook.fields import text_in, tool_arguments, working_folder
 from cyberbrain.catalog.tool_cues import ToolCall
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
@@ -36,6 +37,7 @@ def read_tool_call(fields: dict[str, Any]) -> ToolCall:
         paths += re.findall(_PATCHED_FILE, patch)
     if "pattern" not in arguments:  # A search names where it looks, and reads no one file.
         paths += (path for key in _PATH_KEYS for path in _texts(arguments.get(key)))
+    paths = [os.path.normpath(working_folder(fields) / path) for path in paths]
     addresses = [text for key in _ADDRESS_KEYS for text in _texts(arguments.get(key))]
     if "fetch" in tool and not addresses:  # Gemini's takes a prompt that has the addresses.
         addresses += _texts(arguments.get("prompt"))

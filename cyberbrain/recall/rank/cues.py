@@ -50,7 +50,7 @@ def _as_text(*phrases: list[str]) -> str:
 def by_call(source: Source, scope: Scope, call: ToolCall) -> Iterator[Hit]:
     """Yield the memories that a command, path, address or error calls up, the closest first."""
     index = source.snapshot.index
-    matches = {match.n: match for match in find_matches(index.db, call)}
+    matches = {match.n: match for match in find_matches(index.db, call, str(scope.root))}
     present = [n for n in matches if source.snapshot.has_row(n)]
     entries = sorted(index.entries(present), key=lambda entry: -matches[entry.n].strength)
     for entry in islice(filter(scope.admits, entries), _MAX_CALLED):
