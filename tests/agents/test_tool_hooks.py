@@ -81,6 +81,16 @@ def claude(fields, **variables):
             shell("x", name="AfterTool", tool_response={"llmContent": f"{REFUSED}\nExit Code: 3"}),
             VPN,
         ),
+        (
+            "gemini",
+            call(
+                {"file_path": "ci.log"},
+                "AfterTool",
+                "read_file",
+                tool_response={"llmContent": f"{REFUSED}\nExit code 3"},
+            ),
+            None,
+        ),
         ("gemini", shell("cat log", name="AfterTool", tool_response={"llmContent": REFUSED}), None),
         (
             "copilot --event postToolUse",

@@ -13,8 +13,9 @@ from cyberbrain.catalog.tool_cues import ToolCall
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
 _ADDRESS_KEYS = ("url", "urls", "uri")
 _RESULT_KEYS = ("tool_response", "toolResult", "tool_output")
+_FAILURE_KEYS = ("isError", "error", "exit_code", "exitCode")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$"
-_EXIT_CODE = r"(?i)\bexit(?:ed with)? code:? (-?\d+)"
+_EXIT_CODE = r"(?i)\bexit(?:ed with)? code:? (-?\d{1,10})"
 _TAIL = 100_000
 
 
@@ -41,7 +42,9 @@ def read_tool_call(fields: dict[str, Any]) -> ToolCall:
     addresses = [text for key in _ADDRESS_KEYS for text in _texts(arguments.get(key))]
     if "fetch" in tool and not addresses:  # Gemini's takes a prompt that has the addresses.
         addresses += _texts(arguments.get("prompt"))
-    return ToolCall(list(_texts(command)), paths, list(_texts(_failure(fields))), addresses)
+    gives_content = not command and bool(paths or addresses or "pattern" in arguments)
+    errors = list(_texts(_failure(fields, gives_content=gives_content)))
+    return ToolCall(list(_texts(command)), paths, errors, addresses)
 
 
 def command_line(fields: dict[str, Any]) -> str:
@@ -55,26 +58,32 @@ def command_line(fields: dict[str, Any]) -> str:
     return words[2] if is_for_shell else " ".join(words)
 
 
-def _failure(fields: dict[str, Any]) -> str:
-    """Return the output of a call that failed or may have, and nothing for any other."""
+def _failure(fields: dict[str, Any], *, gives_content: bool) -> str:
+    """Return the output of a call that failed or may have, and nothing for any other.
+
+    With `gives_content`, the output is a file's or a page's, so an exit code in it is only text.
+    """
     result = next((fields[key] for key in _RESULT_KEYS if fields.get(key)), None)
     output = "\n".join([*_texts(fields.get("error")), *_texts(result)])
     if not output or fields.get("is_interrupt"):
         return ""
-    is_shell = bool(command_line(fields))
-    return output if fields.get("error") or _may_have_failed(result, output, is_shell) else ""
-
-
-def _may_have_failed(result: object, output: str, is_shell: bool) -> bool:
-    if isinstance(result, dict):
-        is_flagged = result.get("isError") or result.get("resultType") == "failure"
-        if is_flagged or result.get("error") or result.get("exit_code") or result.get("exitCode"):
-            return True
+    if fields.get("error") or _is_marked_as_failed(result):
+        return output
+    if gives_content:
+        return ""
     codes = re.findall(_EXIT_CODE, output[-_TAIL:])
     if codes:
-        return int(codes[-1]) != 0
-    # Codex gives a command's output alone, so any may be a failure's.
-    return is_shell and isinstance(result, str)
+        has_failed = int(codes[-1]) != 0
+    else:
+        # Codex gives a command's output alone, so any may be a failure's.
+        has_failed = isinstance(result, str) and bool(command_line(fields))
+    return output if has_failed else ""
+
+
+def _is_marked_as_failed(result: object) -> bool:
+    if not isinstance(result, dict):
+        return False
+    return result.get("resultType") == "failure" or any(map(result.get, _FAILURE_KEYS))
 
 
 def _texts(value: object) -> Iterator[str]:
