@@ -157,6 +157,13 @@ def test_a_files_path_counts_from_the_top_of_its_project(taught, tmp_path):
     assert not taught.catalog("", paths=root / "README.md", cwd=root).items
 
 
+def test_in_gemini_a_reminder_is_added_to_a_tools_own_error(taught):
+    response = {"llmContent": REFUSED, "error": {"message": REFUSED}}
+    reply = json.loads(run(call({}, "AfterTool", "mcp_db_query", tool_response=response), "gemini"))
+    assert reply["reason"].startswith(REFUSED)
+    assert VPN in reply["reason"]
+
+
 def test_a_memory_comes_once_and_two_at_most_to_a_call(brain):
     load(brain, *({"summary": f"Rule r{n}.", "commands": ["make ship"]} for n in range(3)))
     claude(prompt("yes"))

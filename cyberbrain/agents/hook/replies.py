@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cyberbrain.agents.hook.events import Event
+from cyberbrain.agents.hook.fields import text_in
 from cyberbrain.recall.answer import ALWAYS_ON, Item
 from cyberbrain.text.display import one_line, shorten
 
@@ -58,6 +59,10 @@ def _context_reply(event: Event, text: str) -> str:
         _, key = hooks.sub_agent_tool
         arguments = {**event.tool_arguments, "prompt": f"{event.prompt}\n\n{text}"}
         return _nested(event, {key: arguments})
+    error = _gemini_error(event)
+    if error:
+        # It drops the context of such a call. A denial's reason takes the place of the error.
+        return json.dumps({"decision": "deny", "reason": f"{error}\n\n{text}"})
     if hooks.reply == "cursor":
         return json.dumps({"continue": True, "additional_context": text})
     transformed = event.fields.get("transformedPrompt")
@@ -66,6 +71,15 @@ def _context_reply(event: Event, text: str) -> str:
     if _is_copilot_cli(event):
         return json.dumps({"additionalContext": text})
     return _nested(event, {"additionalContext": text})
+
+
+def _gemini_error(event: Event) -> str:
+    """Return the message of a tool that failed in Gemini CLI. A command's exit code gives none."""
+    response = event.fields.get("tool_response")
+    if event.name != "AfterTool" or not isinstance(response, dict):
+        return ""
+    error = response.get("error")
+    return text_in(error, "message") if isinstance(error, dict) else ""
 
 
 def ask_reply(event: Event, reason: str) -> str:
