@@ -306,7 +306,7 @@ class Brain:
         scope = Scope(agent, project, cwd=cwd, paths=call.named_paths)
         opened: AbstractContextManager[Sources]
         if at:
-            opened = pinned_sources(own, self._connection.mounts, at)
+            opened = pinned_sources(own, self._connection.mounts, at, scope)
         else:
             opened = self._sources(None, scope=scope)
         with opened as sources:

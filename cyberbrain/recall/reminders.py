@@ -66,13 +66,15 @@ def _reminder(hit: Hit) -> Reminder:
 
 @contextmanager
 def pinned_sources(
-    own: Repository, mounts: Sequence[Mount], commits: Mapping[str, str]
+    own: Repository, mounts: Sequence[Mount], commits: Mapping[str, str], scope: Scope
 ) -> Iterator[Sources]:
     """Open the brains at these commits without the network. A mount with no pin is left out."""
+    # The agent may have gone to another project since the commits were pinned.
+    mounts = [one for one in mounts if one.name in commits and scope.covers((), one.projects)]
     with ExitStack() as stack:
         snapshot = stack.enter_context(own.local_snapshot(commits[OWN]))
         available = [Source(OWN, snapshot, Usage(own.local_folder))]
-        for name, repository, _, always, _ in (mount for mount in mounts if mount.name in commits):
+        for name, repository, _, always, _ in mounts:
             try:
                 snapshot = stack.enter_context(repository.local_snapshot(commits[name]))
             except NotFoundError:

@@ -141,6 +141,12 @@ def test_an_interrupt_holds_though_it_was_served_but_never_without_a_record(taug
     assert "deny" not in claude(shell("git push --force", session=""))
 
 
+def test_a_hold_shows_every_memory_that_would_hold_the_call(brain):
+    cues = {"commands": ["make ship"], "interrupt": True}
+    load(brain, *({"summary": f"Rule r{n}.", **cues} for n in range(3)))
+    assert [claude(shell("make ship")).count("\\n- Rule") for _ in range(2)] == [3, 0]
+
+
 def test_a_files_path_counts_from_the_top_of_its_project(taught, tmp_path):
     git(tmp_path, "init", "--quiet", "tests/shop")
     root = tmp_path / "tests" / "shop"
@@ -200,6 +206,30 @@ def test_tool_hooks_leave_the_store_alone_within_a_turn(http_host):
     assert VPN in claude(failure(session="one"))
     assert "unavailable" in claude(prompt("yes", session="two"))
     assert claude(failure(session="two")) == ""
+
+
+def test_tool_hooks_leave_the_store_alone_where_no_turn_can_be_recorded(http_host):
+    with Brain.init(http_host.url, assume_private=True) as brain:
+        brain.teach(VPN, errors=["connection refused"])
+    assert VPN in claude(failure())
+    record = brain.home.cache / "conversations.sqlite"
+    record.unlink()
+    record.mkdir()  # Unlike permissions, this also stops root.
+
+    assert VPN in claude(prompt("registry VPN"))
+    assert claude(failure()) == ""
+
+
+def test_a_mount_reminds_only_in_its_projects(brain, tmp_path):
+    with Brain.init(tmp_path / "team.git", home=tmp_path / "colleague") as team:
+        team.teach(VPN, id="vpn", errors=["connection refused"])
+    git(tmp_path, "init", "--quiet", "portal")
+    portal = str(tmp_path / "portal")
+    brain.mount("team", team.location, projects="portal")
+    claude(prompt("yes", cwd=portal))
+
+    assert claude(failure(cwd=str(tmp_path))) == ""
+    assert "(team:vpn)" in claude(failure(cwd=portal))
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,11 @@ def pin_turn(home: Home, session: str, commits: dict[str, str]) -> None:
         _database(home).change("REPLACE INTO turns VALUES (?, ?, ?)", [row])
 
 
+def can_pin(home: Home) -> bool:
+    """Whether `pin_turn` can save anything, which it cannot in a read-only cache."""
+    return bool(_database(home).change("DELETE FROM turns WHERE FALSE", [()]))
+
+
 def pinned_commits(home: Home, session: str) -> dict[str, str] | None:
     """Return what `pin_turn` recorded, or None if no prompt is on record."""
     found = _database(home).select("SELECT commits FROM turns WHERE session = ?", _as_key(session))

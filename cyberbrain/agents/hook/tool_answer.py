@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cyberbrain.agents.hook.conversations import pin_turn, pinned_commits
+from cyberbrain.agents.hook.conversations import can_pin, pin_turn, pinned_commits
 from cyberbrain.agents.hook.fields import session_id
 from cyberbrain.agents.hook.hook_run import HookRun, NotReadyError, served_key
 from cyberbrain.agents.hook.message import compose
@@ -50,6 +50,8 @@ def _reminders(run: HookRun, call: ToolCall) -> list[Reminder]:
     commits = pinned_commits(run.brain.home, session)
     if commits == {}:
         return []  # The prompt found the store unreachable.
+    if commits is None and run.brain.is_remote and not can_pin(run.brain.home):
+        return []  # Every call would count as the first, and wait for the network.
     try:
         found = run.ask(
             lambda: run.brain.remind(
@@ -69,10 +71,10 @@ def _hold(run: HookRun, reminders: list[Reminder]) -> Reply:
     """Hold the call for the memories that have not held one here, even if they were served."""
     # A hold that cannot be recorded would stop the call every time, so it is left out.
     are_new = run.conversation.claim(
-        [f"held {served_key(r.item)}" for r in reminders], unsure=False
+        [f"held {served_key(one.item)}" for one in reminders], unsure=False
     )
-    new = [reminder.item for reminder, is_new in zip(reminders, are_new, strict=True) if is_new]
-    items = new[:_MOST_TO_A_CALL]
+    # All of them are shown, since the call goes through the next time.
+    items = [reminder.item for reminder, is_new in zip(reminders, are_new, strict=True) if is_new]
     if not items:
         return Reply()
     run.conversation.claim([served_key(item) for item in items])
