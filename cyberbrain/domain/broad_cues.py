@@ -1,4 +1,4 @@
-"""Finds the cues that would fire on a large share of all tool calls."""
+"""Finds the cues that would fire on a large share of all tool calls, or not as they read."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _SHORTEST_ERROR = 3
 def broad_cues(memory: Memory) -> dict[str, list[str]]:
     """Return the memory's over-broad cues, by the name of their field."""
     found = {
-        "commands": list(filter(is_broad_command, memory.commands)),
+        "commands": list(filter(is_broad_command, filter(simple_commands, memory.commands))),
         "errors": list(filter(is_broad_error, memory.errors)),
         "paths": list(filter(is_broad_path, memory.paths)),
     }
@@ -36,9 +36,22 @@ def cue_warnings(memory: Memory) -> list[str]:
         f"In `{name}`, {', '.join(f'“{cue}”' for cue in cues)} would fire nearly all the time."
         for name, cues in broad_cues(memory).items()
     ]
+    warnings += filter(None, map(_misread_command, memory.commands))
     if memory.interrupt and not (memory.commands or memory.paths):
         warnings.append("`interrupt` holds nothing without `commands` or `paths`.")
     return warnings
+
+
+def _misread_command(cue: str) -> str:
+    """Return a warning if matching would leave out some of the cue's words."""
+    commands = simple_commands(cue)
+    if not commands:
+        return f"In `commands`, “{cue}” would never fire. Start it with a program."
+    written = re.findall(r"[^\s;&|]+", cue)
+    if sum(map(len, commands)) >= len(written):
+        return ""
+    read = " && ".join(" ".join(command) for command in commands)
+    return f"In `commands`, “{cue}” would fire for any `{read}`, as the rest does not count."
 
 
 def is_broad_command(cue: str) -> bool:

@@ -14,9 +14,11 @@ _WORD = r"""(?:[^\s;&|()`<>'"\\]+|\\.?|'[^']*'?|"(?:[^"\\]+|\\.?)*+"?)++"""
 _TOKEN = rf"\#[^\n]*|(?:\d*[<>]+&?|&>+)[ \t]*(?:{_WORD})?|(?P<end>[;&|()`\n])|(?P<word>{_WORD})"
 # Words that may stand before the program: keywords, and programs that only run another.
 _PREFIXES = {"if", "then", "elif", "else", "while", "until", "do", "!", "{"}
-_PREFIXES |= {"sudo", "env", "time", "nohup", "exec"}
+_PREFIXES |= {"sudo", "env", "time", "nohup", "exec", "nice", "timeout"}
 # The options of those that take a value, as in `sudo -u postgres`.
 _PREFIX_OPTIONS = {"-u", "-g", "-C", "--user", "--group"}
+# As in `timeout 60` or `nice -n 10`.
+_PREFIX_NUMBER = r"[\d.]+[smhd]?"
 
 Command = list[str]
 
@@ -53,14 +55,19 @@ def _without_prefixes(words: list[str]) -> list[str]:
     start = 0
     while start < len(words):
         word = words[start]
-        name, equals, _ = word.partition("=")
         if word in _PREFIX_OPTIONS:
             start += 2
-        elif word in _PREFIXES or word.startswith("-") or (equals and name.isidentifier()):
+        elif _is_prefix(word) or (start and re.fullmatch(_PREFIX_NUMBER, word)):
             start += 1
         else:
             break
     return words[start:]
+
+
+def _is_prefix(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    is_assignment = bool(equals) and name.isidentifier()
+    return word in _PREFIXES or word.startswith("-") or is_assignment
 
 
 def _normalised(words: list[str]) -> Command:

@@ -3,6 +3,8 @@
 import pytest
 
 from cyberbrain import InputError
+from cyberbrain.domain.broad_cues import cue_warnings
+from cyberbrain.domain.memory import Memory
 from tests.support.making import ids, load
 from tests.support.tools import git
 
@@ -122,6 +124,21 @@ def test_review_warns_of_cues_that_would_always_fire(brain, cli):
     ]
     assert pending.warnings[0] in proposal.note
     assert pending.warnings[0] in cli("review").stdout
+
+
+@pytest.mark.parametrize(
+    ("cue", "warning"),
+    [
+        ("--no-verify", "would never fire"),
+        ('psql -c "DROP TABLE"', "for any `psql -c`"),
+        ("sudo pip install", "for any `pip install`"),
+        ("git push <branch>", "for any `git push`"),
+        ("./gradlew test --tests=a && git push", None),
+    ],
+)
+def test_review_warns_of_a_command_that_is_not_matched_as_it_reads(cue, warning):
+    warnings = cue_warnings(Memory(id="m", summary="Be careful.", commands=[cue]))
+    assert [warning in one for one in warnings] == [True] * bool(warning)
 
 
 def test_no_policy_approves_an_interrupt(brain):

@@ -16,6 +16,7 @@ CUE = "git push --force"
         "cd x\r\ngit push \\\r\n  --force",
         "GIT_TRACE=1 NAME='a b' sudo -u deploy /usr/bin/git push --force",
         r"& 'C:\Program Files\Git\git.exe' push --force",
+        "timeout -k 5 1.5m nice -n 10 git push --force",
         "if true; then git push --force; fi",
         "echo $(git push --force) >log",
         "cat <<'EOF' > notes.txt\nit's text\nEOF\ngit push --force",
