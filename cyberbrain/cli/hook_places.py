@@ -11,9 +11,7 @@ from cyberbrain.errors import InputError
 from cyberbrain.recall.project import canonical_project, find_project
 
 place_options = combine(
-    click.argument(
-        "folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
-    ),
+    click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path)),
     click.option("--project", metavar="NAME", help="A project, in any checkout of it."),
     json_option,
 )
@@ -23,8 +21,11 @@ def chosen_place(folder: Path | None, project: str | None) -> str:
     """Return the place as it is saved. By default it is this project, or else this folder."""
     if folder and project:
         raise InputError("Give a folder or --project, not both.")
-    if project:
-        return canonical_project(project)
+    if project is not None:
+        name = canonical_project(project)
+        if not name:
+            raise InputError("Name the project, such as --project acme/shop.")
+        return name
     if folder:
         return str(folder.resolve())
     return find_project() or str(Path.cwd().resolve())

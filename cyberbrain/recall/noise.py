@@ -18,7 +18,7 @@ def logged_reason(why: str) -> str:
 
 def came_with_another(why: str) -> bool:
     """Whether a memory was served only beside another one, so that a mark would not stop it."""
-    return why.startswith(("comes before ", "overrides "))
+    return why.startswith(("comes before ", "goes before ", "overrides "))
 
 
 def without_noise(hits: list[Hit]) -> list[Hit]:

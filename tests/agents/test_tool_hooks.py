@@ -329,5 +329,18 @@ def test_the_hooks_can_be_off_for_a_run_a_folder_or_a_project(taught, cli, tmp_p
         assert VPN in claude(prompt("registry VPN", session=session, cwd=str(inside)))
 
 
+def test_on_takes_any_name_of_a_project_and_a_folder_that_is_gone(brain, cli, tmp_path):
+    gone = tmp_path / "gone"
+    gone.mkdir()
+    cli("off", gone)
+    gone.rmdir()
+    cli("off", "--project", "git@example.com:acme/shop.git")
+    assert "--project" in cli("off", "acme/shop", code=2).stderr
+    cli("off", "--project", " ", code=2)
+
+    assert cli.json("on", "--project", "acme/shop")["hooks_off_in"] == [str(gone.resolve())]
+    assert cli.json("on", gone)["hooks_off_in"] == []
+
+
 def test_no_switch_turns_the_guard_off(taught):
     assert "deny" in run(shell("cyberbrain approve --all"), "codex", CYBERBRAIN_HOOKS="off")

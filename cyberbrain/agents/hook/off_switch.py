@@ -29,3 +29,9 @@ def places_covering(places: Sequence[str], folder: Path) -> list[str]:
         return project is not None and names_project(place, project)
 
     return list(filter(covers, places))
+
+
+def places_naming(places: Sequence[str], project: str) -> list[str]:
+    """Return those of the places that are this project, by a longer or a shorter name."""
+    names = (place for place in places if not Path(place).is_absolute())
+    return [name for name in names if names_project(name, project) or names_project(project, name)]

@@ -36,7 +36,10 @@ def activity(agent: str | None, project: str | None, limit: int, as_json: bool) 
     for serving in reversed(found.events):
         _print_serving(serving, summaries)
     if not found.events:
-        say("The hooks have served nothing yet. `cyberbrain status` shows how agents are wired.")
+        when = "there" if agent or project else "yet"
+        say(
+            f"The hooks have served nothing {when}. `cyberbrain status` shows how agents are wired."
+        )
     if found.most_served:
         counts = ", ".join(f"{name} ({count})" for name, count in found.most_served.items())
         say(f"\nMost served: {counts}.")

@@ -8,6 +8,7 @@ import click
 
 from cyberbrain.cli.hook_places import chosen_place, place_options
 from cyberbrain.cli.output import print_json, say
+from cyberbrain.errors import InputError
 from cyberbrain.home import Home
 from cyberbrain.settings import Settings
 
@@ -22,6 +23,8 @@ def off(folder: Path | None, project: str | None, as_json: bool) -> None:
     \b
     Example: cyberbrain off ~/scratch
     """
+    if folder and not folder.exists():
+        raise InputError(f"There is no folder {folder}. For a project, use --project NAME.")
     place = chosen_place(folder, project)
     with Settings.changing(Home.find()) as settings:
         settings.hooks_off_in = sorted({*settings.hooks_off_in, place})

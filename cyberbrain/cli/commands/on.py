@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cyberbrain.agents.hook.off_switch import places_covering
+from cyberbrain.agents.hook.off_switch import places_covering, places_naming
 from cyberbrain.cli.hook_places import chosen_place, place_options
 from cyberbrain.cli.output import print_json, say
 from cyberbrain.home import Home
@@ -23,8 +23,8 @@ def on(folder: Path | None, project: str | None, as_json: bool) -> None:
     """
     with Settings.changing(Home.find()) as settings:
         places = settings.hooks_off_in
-        if project:
-            lifted = [place for place in places if place == chosen_place(folder, project)]
+        if project is not None:
+            lifted = places_naming(places, chosen_place(folder, project))
         else:
             lifted = places_covering(places, folder or Path.cwd())
         settings.hooks_off_in = [place for place in places if place not in lifted]
