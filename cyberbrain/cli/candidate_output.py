@@ -28,7 +28,10 @@ PAST_TENSE = {
 }
 
 
-def print_decided(decided: Decided, verb: str, as_json: bool = False) -> None:
+def print_decided(
+    decided: Decided, verb: str, as_json: bool = False, *, noun: str = "candidate"
+) -> None:
+    """Print what a decision changed. `noun` is what the person knows its candidates as."""
     if as_json:
         print_json(decided)
         return
@@ -41,7 +44,7 @@ def print_decided(decided: Decided, verb: str, as_json: bool = False) -> None:
     if more > 0:
         say(f"... and {more:,} more.")
     if len(decided.candidates) > 1:
-        verb += f" {len(decided.candidates):,} candidates"
+        verb += f" {plural(len(decided.candidates), noun)}"
     say(f"{verb} in commit {decided.commit[:12]}.", fg="green")
     if decided.reopened:
         say(f"Returned {plural(len(decided.reopened), 'candidate')} to the inbox.")

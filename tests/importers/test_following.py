@@ -146,7 +146,7 @@ def test_a_renamed_project_is_noticed_and_rescoped_in_one_commit(brain, cli, pro
     assert "2 memories of the project acme/portal" in cli("status").stdout
     commits = len(brain.log().entries)
 
-    cli("rescope", "acme/portal", "--yes")
+    assert " memories in commit" in cli("rescope", "acme/portal", "--yes").stdout
 
     assert served(brain) and len(brain.log().entries) == commits + 1
     assert (brain.doctor().problems, brain.import_(project).known) == ([], 2)

@@ -28,4 +28,5 @@ def rescope(old: str, new: str, keep: bool, yes: bool, as_json: bool) -> None:
     brain = open_brain()
     target = "this project" if new == "." else new
     via = confirm(f"Serve the memories of {old} in {target}?", yes)
-    print_decided(brain.rescope(old, new, keep=keep, via=via), "Rescoped", as_json)
+    decided = brain.rescope(old, new, keep=keep, via=via)
+    print_decided(decided, "Rescoped", as_json, noun="memory")
