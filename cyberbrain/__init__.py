@@ -47,7 +47,8 @@ if TYPE_CHECKING:
     from cyberbrain.home import Home
     from cyberbrain.importers.report import ImportReport, Skipped
     from cyberbrain.plan.planner import Plan, PlanStep
-    from cyberbrain.recall.activity import Activity, ServedMemory, Serving, ServingMoment
+    from cyberbrain.recall.activity import Activity, ServedMemory, Serving
+    from cyberbrain.recall.activity_log import ServingMoment
     from cyberbrain.recall.answer import Answer, ChangedSource, Item, Miss, MissReason
     from cyberbrain.recall.former_projects import FormerProject
     from cyberbrain.recall.lookup import Reading
@@ -181,7 +182,8 @@ _EXPORTS_BY_MODULE = {
     "importers.report": ["ImportReport", "Skipped"],
     "plan.planner": ["Plan", "PlanStep"],
     "recall.answer": ["Answer", "ChangedSource", "Item", "Miss", "MissReason"],
-    "recall.activity": ["Activity", "ServedMemory", "Serving", "ServingMoment"],
+    "recall.activity": ["Activity", "ServedMemory", "Serving"],
+    "recall.activity_log": ["ServingMoment"],
     "recall.reminders": ["Reminder", "Reminders"],
     "recall.lookup": ["Reading"],
     "recall.request": ["Routing"],

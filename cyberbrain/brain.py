@@ -19,11 +19,11 @@ from cyberbrain.catalog.tool_cues import ToolCall
 from cyberbrain.connection import Connection
 from cyberbrain.domain.memory import split_id
 from cyberbrain.home import Home
+from cyberbrain.recall.activity_log import ActivityLog
 from cyberbrain.recall.answer import Answer, Item
-from cyberbrain.recall.former_projects import remember_project
+from cyberbrain.recall.checkouts import remember_project
 from cyberbrain.recall.project import find_project
 from cyberbrain.recall.request import CATALOG, CONTEXT, RECALL, Request, Routing, Verb
-from cyberbrain.recall.router import route
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.source_check import FileVerdict, SourceCheck
 from cyberbrain.recall.sources import OWN, Pins, open_sources
@@ -326,8 +326,6 @@ class Brain:
         cwd: _Path | None = None,
     ) -> None:
         """Count items as used and log them for `activity`, as a hook does when it hands them on."""
-        from cyberbrain.recall.activity import ActivityLog
-
         ActivityLog(self._connection.own.local_folder).add(agent, find_project(cwd), moment, items)
         for name in {item.brain for item in items}:
             ids = [split_id(item.id)[1] for item in items if item.brain == name]
@@ -338,16 +336,16 @@ class Brain:
         self, *, agent: str | None = None, project: str | None = None, limit: int = 20
     ) -> cyberbrain.Activity:
         """Return what the hooks served lately and why, with the most and the never served."""
-        from cyberbrain.recall.activity import ActivityLog, summarise
+        from cyberbrain.recall.activity import servings_in, summarise
 
-        servings = ActivityLog(self._connection.own.local_folder).servings(agent, project)
+        servings = servings_in(ActivityLog(self._connection.own.local_folder), agent, project)
         unused = self.list(agent=agent, project=project, unused=True).items
         return summarise(servings, (memory.id for memory in unused), limit)
 
     @_verb
     def mark_noise(self, memory: str | cyberbrain.ServedMemory) -> cyberbrain.ServedMemory:
         """Keep hooks here from repeating a serving, or the latest one of an id, and return it."""
-        from cyberbrain.recall.activity import ActivityLog, serving_to_mark
+        from cyberbrain.recall.activity import serving_to_mark
 
         served = serving_to_mark(ActivityLog(self._connection.own.local_folder), memory)
         mount, bare = split_id(served.id)
@@ -923,6 +921,8 @@ class Brain:
 
     @_verb
     def _route(self, verb: Verb, task: str, routing: Routing) -> Answer:
+        from cyberbrain.recall.router import route
+
         request = Request(verb, task, routing, self._connection.settings.eagerness)
         entrance = self._connection.reporter.entrance
         with self._sources(routing.get("at"), scope=request.scope) as sources:

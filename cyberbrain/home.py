@@ -1,11 +1,9 @@
 """This machine's folders, and how its small files are written."""
 
-from __future__ import annotations
-
 import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from cyberbrain import log
 
@@ -18,7 +16,7 @@ class Home(NamedTuple):
     cache: Path
 
     @classmethod
-    def find(cls, folder: str | os.PathLike[str] | None = None) -> Home:
+    def find(cls, folder: str | os.PathLike[str] | None = None) -> Self:
         """Use `folder` or `CYBERBRAIN_HOME` for everything, else the platform's folders."""
         folder = folder or os.environ.get("CYBERBRAIN_HOME")
         if folder:

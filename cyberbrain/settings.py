@@ -1,15 +1,13 @@
 """This machine's settings. Never a token."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from cyberbrain.errors import InputError, StoreError
 from cyberbrain.home import Home, private_folder, write_private
@@ -47,16 +45,16 @@ class Settings:
     mounts: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, home: Home) -> Settings:
+    def load(cls, home: Home) -> Self:
         """Read the settings. Raises `InputError` for a value of the wrong type."""
         stored = _read_settings(home.settings_file)
         settings = cls()
         for key in stored:
-            if key != key.lower() and key.lower() in asdict(settings):
+            if key != key.lower() and key.lower() in vars(settings):
                 raise InputError(
                     f"`{key}` in {home.settings_file} must be in lower case. Correct it."
                 )
-        for key, default in asdict(cls()).items():
+        for key, default in vars(cls()).items():
             value = stored.get(key)
             if value is None:
                 continue
@@ -85,7 +83,7 @@ class Settings:
 
     @classmethod
     @contextmanager
-    def changing(cls, home: Home) -> Iterator[Settings]:
+    def changing(cls, home: Home) -> Iterator[Self]:
         """Yield the current settings under a lock, and save them afterwards."""
         from filelock import FileLock
 
@@ -102,9 +100,9 @@ class Settings:
 
     def save(self, home: Home) -> None:
         """Write what differs from the defaults, keeping keys that a newer release added."""
-        defaults = asdict(Settings())
+        defaults = vars(Settings())
         stored = _read_settings(home.settings_file)
-        for key, value in asdict(self).items():
+        for key, value in vars(self).items():
             stored.pop(key, None)
             if value != defaults[key]:
                 stored[key] = value

@@ -21,9 +21,9 @@ import numpy as np
 from benchmarks.data import brain_with, read_lines, without
 from benchmarks.real_work import recall_and_noise
 from cyberbrain.recall.rank.ranker import find_candidates, unasked_candidates
-from cyberbrain.recall.rank.relevance import HOOK_BARS, WEIGHTS_FILE, signal_values
+from cyberbrain.recall.rank.relevance import WEIGHTS_FILE, signal_values
 from cyberbrain.recall.rank.signals import SIGNALS
-from cyberbrain.recall.request import CATALOG, MAX_UNASKED, Request
+from cyberbrain.recall.request import CATALOG, HOOK_BARS, MAX_UNASKED, Request
 from cyberbrain.text.related import TABLE
 
 SEED = 1

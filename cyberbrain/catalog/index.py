@@ -1,7 +1,5 @@
 """Questions that the local index answers about one commit."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """What a row is found by: its search terms and its labels."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from itertools import pairwise

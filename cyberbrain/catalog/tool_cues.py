@@ -3,8 +3,6 @@
 A hook runs this before every tool call, so it works on a bare connection and imports little.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import sqlite3

@@ -3,8 +3,6 @@
 They are matched against the output of `clauses`, where "; " starts a clause and " ;" ends one.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A memory, and the limits on one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date

@@ -4,8 +4,6 @@ A file name is a pattern for `places.locate`, relative to the agent's `folder`, 
 says otherwise.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -91,7 +89,7 @@ class AllowRule(NamedTuple):
     style: Literal["claude", "gemini", "kimi"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Agent:
     """An agent that memories can be limited to, imported from or scanned from."""
 
@@ -103,7 +101,7 @@ class Agent:
     transcripts: tuple[Transcripts, ...] | None = None  # None if `scan` has no reader for it.
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Host(Agent):
     """An agent that `setup` can also wire to the brain."""
 

@@ -1,35 +1,22 @@
-"""A bounded log of what the hooks served on this machine. It holds no prompt, command or output."""
+"""Reports what the hooks served on this machine, from their log."""
 
 from __future__ import annotations
 
-import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
 
-from cyberbrain.domain import stamps
 from cyberbrain.errors import InputError, NextStep, NotFoundError
 from cyberbrain.hosts.table import canonical_agent
-from cyberbrain.local_database import LocalDatabase
-from cyberbrain.recall.answer import ALWAYS_ON, Item
-from cyberbrain.recall.noise import came_with_another, logged_reason
+from cyberbrain.recall.activity_log import ActivityLog, ServingMoment
+from cyberbrain.recall.answer import ALWAYS_ON
+from cyberbrain.recall.noise import came_with_another
 from cyberbrain.recall.project import canonical_project
 from cyberbrain.recall.scope import names_project
 from cyberbrain.recall.usage import Usage
 from cyberbrain.text.display import one_line
 
-ServingMoment = Literal["start", "prompt", "command", "file", "address", "error", "interrupt"]
-
-KEPT_SERVINGS = 2000
 _MOST_SERVED = 10
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS servings (at TEXT, agent TEXT, project TEXT, moment TEXT, items TEXT);
-CREATE TRIGGER IF NOT EXISTS bounded AFTER INSERT ON servings BEGIN
-    DELETE FROM servings WHERE rowid <= new.rowid - {KEPT_SERVINGS};
-END;
-"""
 
 
 @dataclass(frozen=True)
@@ -63,37 +50,20 @@ class Activity:
     never_served: list[str]
 
 
-class ActivityLog:
-    """The log of one brain and its mounts, kept in its `Repository.local_folder`."""
-
-    def __init__(self, folder: Path) -> None:
-        self._db = LocalDatabase(folder / "activity.sqlite", _SCHEMA)
-
-    def add(
-        self, agent: str, project: str | None, moment: ServingMoment, items: Sequence[Item]
-    ) -> None:
-        served = [(item.id, logged_reason(item.why), item.relevance) for item in items]
-        row = (stamps.now(), canonical_agent(agent), project, moment, json.dumps(served))
-        self._db.change("INSERT INTO servings VALUES (?, ?, ?, ?, ?)", [row])
-
-    def servings(self, agent: str | None = None, project: str | None = None) -> list[Serving]:
-        """Return the servings to this agent and in this project, or all; the newest first."""
-        rows = self._db.select("SELECT * FROM servings ORDER BY rowid DESC")
-        found = [
-            Serving(at, to, where, moment, [ServedMemory(*item) for item in json.loads(items)])
-            for at, to, where, moment, items in rows
-        ]
-        if agent:
-            found = [one for one in found if one.agent == canonical_agent(agent)]
-        if project:
-            name = canonical_project(project)
-            found = [one for one in found if one.project and names_project(name, one.project)]
-        return found
-
-    def latest(self, memory_id: str) -> ServedMemory | None:
-        """Return how the memory was last served, if the log still has that."""
-        items = (item for serving in self.servings() for item in serving.items)
-        return next((item for item in items if item.id == memory_id), None)
+def servings_in(
+    log: ActivityLog, agent: str | None = None, project: str | None = None
+) -> list[Serving]:
+    """Return the servings to this agent and in this project, or all; the newest first."""
+    found = [
+        Serving(at, to, where, moment, [ServedMemory(*item) for item in items])
+        for at, to, where, moment, items in log.rows()
+    ]
+    if agent:
+        found = [one for one in found if one.agent == canonical_agent(agent)]
+    if project:
+        name = canonical_project(project)
+        found = [one for one in found if one.project and names_project(name, one.project)]
+    return found
 
 
 def summarise(servings: list[Serving], unused: Iterable[str], limit: int) -> Activity:
@@ -126,7 +96,8 @@ def marked_servings(usages: Mapping[str, Usage]) -> list[ServedMemory]:
 
 
 def _latest_serving(log: ActivityLog, memory_id: str) -> ServedMemory:
-    served = log.latest(memory_id)
+    items = (item for serving in servings_in(log) for item in serving.items)
+    served = next((item for item in items if item.id == memory_id), None)
     if served is None:
         raise NotFoundError(
             f"No hook has served {one_line(memory_id)[:80]!r} lately.", NextStep("list_activity")

@@ -1,7 +1,5 @@
 """What routing returns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Literal
 

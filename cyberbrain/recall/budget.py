@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from cyberbrain.domain.origin import heading_of
 from cyberbrain.recall.answer import Item
-from cyberbrain.recall.hit import Hit
+from cyberbrain.recall.hit import Hit, item_of
 from cyberbrain.recall.rank.ranker import Ranking
 from cyberbrain.recall.sources import OWN
 from cyberbrain.text.terms import estimate_tokens
@@ -131,21 +130,3 @@ def footer(commits: Mapping[str, str], omitted: int, *, partial: bool) -> str:
         return f"(commit {pins})\n"
     count = f"at least {omitted}" if partial else omitted
     return f"(commit {pins}; {count} left out by limit or budget)\n"
-
-
-def item_of(hit: Hit) -> Item:
-    memory = hit.memory
-    return Item(
-        id=hit.id,
-        summary=memory.summary,
-        kind=memory.kind,
-        tags=memory.tags,
-        score=round(hit.score, 3),
-        why=hit.why,
-        version=memory.version,
-        brain=hit.source.name,
-        origin=memory.origin,
-        body_tokens=memory.body_tokens,
-        heading=heading_of(memory),
-        relevance=round(hit.relevance, 3),
-    )

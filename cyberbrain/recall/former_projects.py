@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import os
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.project_counts import project_counts
-from cyberbrain.home import read_state, write_state
+from cyberbrain.recall.checkouts import known_checkouts
 from cyberbrain.recall.project import find_project, find_root, other_names
 from cyberbrain.recall.scope import Scope, names_project
 from cyberbrain.text.display import plural
-
-_CHECKOUTS = "checkouts.json"
 
 
 @dataclass(frozen=True)
@@ -35,18 +31,6 @@ class FormerProject:
         return f"{memories} of the project {self.name} cannot be served here, though {self.why}."
 
 
-def remember_project(local_folder: Path, cwd: str | os.PathLike[str] | None = None) -> None:
-    """Note the checkout's present name, so that a later change of its remote can be noticed."""
-    with suppress(OSError):
-        root = find_root(cwd)
-        project = find_project(root) if root else None
-        if project:
-            checkouts = read_state(local_folder / _CHECKOUTS)
-            names = checkouts.get(str(root), [])
-            if project not in names:
-                write_state(local_folder / _CHECKOUTS, checkouts | {str(root): [*names, project]})
-
-
 def former_projects(index: Index, local_folder: Path) -> list[FormerProject]:
     """Return the names, for the working folder's project."""
     project = find_project()
@@ -61,7 +45,7 @@ def former_projects(index: Index, local_folder: Path) -> list[FormerProject]:
             has_its_own = True
         else:
             counts |= {name: counts.get(name, 0) + count for name in projects}
-    checkouts = read_state(local_folder / _CHECKOUTS)
+    checkouts = known_checkouts(local_folder)
     evidence = other_names(root)
     evidence |= dict.fromkeys(checkouts.pop(str(root), []), "this checkout had that name before")
     found = []

@@ -1,13 +1,13 @@
 """A memory on its way into an answer."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from cyberbrain.catalog.index import Entry, parse_line
 from cyberbrain.catalog.rows import Row, memory_of
 from cyberbrain.catalog.tool_cues import CueMatch
 from cyberbrain.domain.memory import Memory
+from cyberbrain.domain.origin import heading_of
+from cyberbrain.recall.answer import Item
 from cyberbrain.recall.sources import Source
 
 
@@ -57,3 +57,21 @@ class Hit:
 
 def best_first(hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-hit.score, hit.id))
+
+
+def item_of(hit: Hit) -> Item:
+    memory = hit.memory
+    return Item(
+        id=hit.id,
+        summary=memory.summary,
+        kind=memory.kind,
+        tags=memory.tags,
+        score=round(hit.score, 3),
+        why=hit.why,
+        version=memory.version,
+        brain=hit.source.name,
+        origin=memory.origin,
+        body_tokens=memory.body_tokens,
+        heading=heading_of(memory),
+        relevance=round(hit.relevance, 3),
+    )

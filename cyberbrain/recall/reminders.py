@@ -11,8 +11,7 @@ from cyberbrain.catalog.tool_cues import ToolCall
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import NotFoundError
 from cyberbrain.recall.answer import Item
-from cyberbrain.recall.budget import item_of
-from cyberbrain.recall.hit import Hit, best_first
+from cyberbrain.recall.hit import Hit, best_first, item_of
 from cyberbrain.recall.noise import without_noise
 from cyberbrain.recall.rank.cues import by_call
 from cyberbrain.recall.scope import Scope

@@ -1,14 +1,11 @@
 """What a caller asks of routing, checked and with its defaults filled in."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypedDict
 
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError
-from cyberbrain.recall.rank.relevance import ASKED_BAR, HOOK_BARS
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Pins
 from cyberbrain.text.globs import paths_in
@@ -17,6 +14,9 @@ from cyberbrain.text.typed_words import own_words
 LIMIT = 8
 MAX_TASK_CHARACTERS = 20_000
 MAX_UNASKED = 3
+# The least relevance that is served to an agent that asked, and by each `eagerness` unasked.
+ASKED_BAR = 0.06
+HOOK_BARS = {"quiet": 0.35, "normal": 0.16, "eager": 0.08}
 
 
 class Routing(TypedDict, total=False):

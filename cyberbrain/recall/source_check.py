@@ -3,8 +3,6 @@
 Verdicts are kept for each version of a file, so the usual cost is a `stat` and one small read.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The brains that one answer draws on: the person's own, and any that are mounted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, NamedTuple

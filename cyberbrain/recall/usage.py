@@ -1,7 +1,5 @@
 """How each memory was used on this machine: ids, numbers and cues, never a prompt's text."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Iterable, Sequence

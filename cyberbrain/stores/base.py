@@ -1,7 +1,5 @@
 """The protocol that every store follows. `tests/stores/contract.py` holds them to it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping

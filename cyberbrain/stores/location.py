@@ -1,12 +1,10 @@
 """Tells which store a location names."""
 
-from __future__ import annotations
-
 import os
 import re
 import zlib
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from cyberbrain.errors import InputError
 from cyberbrain.home import Home
@@ -29,9 +27,7 @@ class Location(NamedTuple):
     is_paired: bool = False
 
     @classmethod
-    def parse(
-        cls, text: str, *, api_url: str | None = None, assume_private: bool = False
-    ) -> Location:
+    def parse(cls, text: str, *, api_url: str | None = None, assume_private: bool = False) -> Self:
         text = text.strip()
         if not text or text.startswith("-") or not text.isprintable():
             raise InputError("That is not a location. Give github:OWNER/REPO, a Git URL or a path.")
@@ -45,7 +41,8 @@ class Location(NamedTuple):
         if not colon or len(scheme) < 2 or "/" in scheme or "\\" in scheme:
             if text.startswith("github.com/"):
                 return cls.parse(f"https://{text}", api_url=api_url)
-            if re.fullmatch(r"[\w-]+/[\w-]+", text) and not Path(text).parent.exists():
+            is_owner_and_name = text.count("/") == 1 and re.fullmatch(r"[\w-]+/[\w-]+", text)
+            if is_owner_and_name and not Path(text).parent.exists():
                 raise InputError(f"Write github:{text} for a repository, or ./{text} for a folder.")
             return cls("embedded", os.path.normpath(Path(text).expanduser().absolute()))
         if re.match(r"https?://[^/]*:[^/]*@|https?://[^/@]{20,}@", text):
@@ -59,7 +56,7 @@ class Location(NamedTuple):
             return cls("github", f"github:{repository}", api_url)
         return cls("git", text, assume_private=assume_private)
 
-    def is_same(self, other: Location) -> bool:
+    def is_same(self, other: Self) -> bool:
         if self.kind == other.kind == "embedded":
             return os.path.realpath(self.address) == os.path.realpath(other.address)
         is_same_server = _web_host(self.api_url) == _web_host(other.api_url)

@@ -4,8 +4,6 @@
 search that reads a few pages, and nothing is loaded.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from mmap import ACCESS_READ, mmap
 from typing import NamedTuple

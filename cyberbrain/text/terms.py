@@ -19,7 +19,9 @@ _FIRST_CJK = "\u3041"
 # Thai and Lao, Myanmar, and Khmer: alphabets that are written without spaces.
 _UNSPACED_ALPHABETS = (("\u0e01", "\u0eff"), ("\u1000", "\u109f"), ("\u1780", "\u17ff"))
 _ACCENTS = "[\u0300-\u036f]"
-_LATIN_WORD = r"[a-z0-9ß-öø-ɏ]+(?:'[a-z]+|\+\+|(?<=(?<![a-z0-9])[cf])#)?"
+_WORD_END = r"(?:'[a-z]+|\+\+|(?<=(?<![a-z0-9])[cf])#)?"
+_ASCII_WORD = f"[a-z0-9]+{_WORD_END}"
+_LATIN_WORD = f"[a-z0-9ß-öø-ɏ]+{_WORD_END}"
 # In the scripts of South and South-East Asia, vowels are marks, which `\w` leaves out.
 _WORD_WITH_MARKS = r"[\u0900-\u0963\u0966-\u0eff\u1000-\u1049\u1780-\u17d3]+"
 # A class of CJK ranges would take milliseconds to compile.
@@ -81,7 +83,7 @@ def is_unspaced_alphabet(word: str) -> bool:
 def words(text: str) -> list[str]:
     """Return the folded words in order. An unbroken run of CJK characters is one word."""
     if text.isascii():
-        return re.findall(_LATIN_WORD, text.lower())
+        return re.findall(_ASCII_WORD, text.lower())
     return re.findall(f"{_LATIN_WORD}|{_WORD_WITH_MARKS}|{_OTHER_WORD}", fold(text))
 
 

@@ -18,13 +18,23 @@ _PLACEHOLDER = r"\[[A-Z][a-z ]{2,20} #\d+[^\]\n]{0,20}\]"
 # Such as `e.g.` and `i.e.`
 _ABBREVIATION = r"(?<![A-Za-z0-9./])(?:(?:[A-Za-z]\.){2,}|e\.g|i\.e)(?![A-Za-z0-9])"
 _LONE_DIGIT = r"(?<![A-Za-z0-9./_-])[0-9](?![A-Za-z0-9/_-]|\.[A-Za-z0-9])"
+# Compiling a pattern costs more than running it, so each waits for a character that it needs.
+_IGNORED = (
+    (":", _ADDRESS_START),
+    ("#", _PLACEHOLDER),
+    (".", _ABBREVIATION),
+    ("0123456789", _LONE_DIGIT),
+)
 
 
 def own_words(prompt: str) -> str:
     """Drop hosts' blocks and placeholders, each URL's scheme and host, `e.g.` and lone digits."""
     if "<" in prompt or "&lt;" in prompt:
         prompt = re.sub(_BLOCK, _typed_part, prompt)
-    return re.sub(f"{_ADDRESS_START}|{_PLACEHOLDER}|{_ABBREVIATION}|{_LONE_DIGIT}", " ", prompt)
+    for marks, pattern in _IGNORED:
+        if any(mark in prompt for mark in marks):
+            prompt = re.sub(pattern, " ", prompt)
+    return prompt
 
 
 def _typed_part(block: re.Match[str]) -> str:

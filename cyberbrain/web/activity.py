@@ -5,7 +5,8 @@ from __future__ import annotations
 from starlette.responses import Response
 
 from cyberbrain.errors import NotFoundError
-from cyberbrain.recall.activity import KEPT_SERVINGS, ServedMemory
+from cyberbrain.recall.activity import ServedMemory
+from cyberbrain.recall.activity_log import KEPT_SERVINGS
 from cyberbrain.recall.noise import came_with_another
 from cyberbrain.web.i18n import _
 from cyberbrain.web.pagination import Page

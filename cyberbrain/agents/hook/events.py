@@ -1,7 +1,5 @@
 """Each host's hook input, read into one shape."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any, NamedTuple

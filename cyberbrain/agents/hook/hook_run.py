@@ -13,7 +13,7 @@ from cyberbrain.deadline import ROUTE_SECONDS, Cooldown, OutOfTimeError, run_wit
 from cyberbrain.errors import CyberBrainError, NoBrainError
 from cyberbrain.home import Home
 from cyberbrain.processes import start_detached
-from cyberbrain.recall.activity import ServingMoment
+from cyberbrain.recall.activity_log import ServingMoment
 from cyberbrain.recall.answer import Item
 from cyberbrain.recall.sources import OWN
 from cyberbrain.reporter import Reporter

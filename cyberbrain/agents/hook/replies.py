@@ -1,7 +1,5 @@
 """The hook's output, in the shape that each host expects."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple

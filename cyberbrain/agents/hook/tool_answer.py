@@ -9,7 +9,7 @@ from cyberbrain.agents.hook.message import compose
 from cyberbrain.agents.hook.replies import Reply
 from cyberbrain.agents.hook.tool_call import read_tool_call
 from cyberbrain.catalog.tool_cues import ToolCall
-from cyberbrain.recall.activity import ServingMoment
+from cyberbrain.recall.activity_log import ServingMoment
 from cyberbrain.recall.answer import Item
 from cyberbrain.recall.reminders import Reminder
 

@@ -15,7 +15,7 @@ from cyberbrain.home import Home
 from cyberbrain.hosts.table import canonical_agent
 from cyberbrain.llm.agents import AGENTS, installed_agents, use_agent
 from cyberbrain.llm.command import split_command
-from cyberbrain.recall.rank.relevance import HOOK_BARS
+from cyberbrain.recall.request import HOOK_BARS
 from cyberbrain.settings import Settings
 
 _CONFIGURABLE = (

@@ -4,8 +4,6 @@ In a long paste any few words occur somewhere, so they count only if they occur 
 request itself is usually the first or the last sentence, so each of those is a passage too.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from itertools import accumulate

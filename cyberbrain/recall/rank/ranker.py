@@ -1,7 +1,5 @@
 """Puts the steps of routing together: cues and text, relevance, the bar, order and neighbours."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,9 +11,9 @@ from cyberbrain.recall.noise import without_noise
 from cyberbrain.recall.rank import bm25, cues, tag_links
 from cyberbrain.recall.rank.overlap import Contest
 from cyberbrain.recall.rank.query import Query
-from cyberbrain.recall.rank.relevance import ASKED_BAR, relevance
+from cyberbrain.recall.rank.relevance import relevance
 from cyberbrain.recall.rank.tie_breakers import break_ties
-from cyberbrain.recall.request import Request
+from cyberbrain.recall.request import ASKED_BAR, Request
 from cyberbrain.recall.sources import OWN, Source
 
 # Only so many of the best text matches are rivals, and are judged for a hook.

@@ -13,10 +13,6 @@ from cyberbrain.recall.rank.signals import SIGNALS
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
-# The least relevance that is served to an agent that asked, and by each `eagerness` unasked.
-ASKED_BAR = 0.06
-HOOK_BARS = {"quiet": 0.35, "normal": 0.16, "eager": 0.08}
-
 
 def relevance(contest: Contest, hit: Hit) -> float:
     """Return the chance that the memory bears on the task. `hit.score` must be its BM25 score."""
