@@ -86,6 +86,8 @@ def test_a_brain_of_format_1_opens_whole(tmp_path, warned):
         )
         assert [step.id for step in brain.plan("order", have="account").steps] == ["make-order"]
         assert brain.policy().auto_approve == ["dream"]
+        health = brain.doctor()
+        assert (health.problems, health.notices[0].check) == ([], "catalog")
         assert [
             brain.propose(text).status for text in ("Indent with tabs.", "Deploy on Fridays.")
         ] == ["rejected"] * 2

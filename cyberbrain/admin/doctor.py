@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from cyberbrain.admin.link import LONGEST_TIMEOUT, Link, measure_link
 from cyberbrain.catalog import database, generated, updater
 from cyberbrain.catalog.index import Index
-from cyberbrain.catalog.rows import holds_secret, row_of_file
+from cyberbrain.catalog.rows import holds_secret, is_other_generation, row_of_file
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import repo_paths
 from cyberbrain.domain.codec import likely_slips
@@ -33,6 +33,10 @@ from cyberbrain.text.display import one_line, plural
 
 _FAILED_CHECKS = {StoreError.exit_code: "access", RefusedError.exit_code: "privacy"}
 _FIX_AND_RETRY = "Put that right, then run doctor again."
+_FIX_CATALOG = "Run `cyberbrain doctor --fix`."
+_OTHER_RELEASE = (
+    "Another release wrote the catalog. It is right, but a new machine takes longer to index it."
+)
 _ALLOW_FILTERS = (
     "On the server, set `uploadpack.allowFilter` and `uploadpack.allowAnySHA1InWant` to true in "
     "the repository's Git settings."
@@ -133,9 +137,13 @@ def _examine_files(repository: Repository, fix_via: Via | None) -> Health:
             problems += _bad_candidates(snapshot)
             problems += _bad_policy(snapshot)
             problems += _bad_records(records)
-            problems += _outdated_catalog(index)
-            problems += _stranded(index)
             notices = [*slips, *_unrecorded(records, index)]
+            outdated = generated.outdated_files(index)
+            if _is_by_another_release(snapshot, outdated):
+                notices.insert(0, Finding("catalog", _OTHER_RELEASE, _FIX_CATALOG))
+            elif outdated:
+                problems.append(_outdated_catalog(len(outdated)))
+            problems += _stranded(index)
             for former in former_projects(index, repository.local_folder):
                 findings = problems if former.likely else notices
                 findings.insert(0, _moved_project(former))
@@ -268,14 +276,22 @@ def _bad_candidates(snapshot: Snapshot) -> Iterator[Finding]:
             yield Finding("inbox", f"Candidate {cid} was changed after it was proposed.", step)
 
 
-def _outdated_catalog(index: Index) -> Iterator[Finding]:
-    outdated = generated.outdated_files(index)
-    if outdated:
-        message = (
-            f"The catalog does not match the memories, in {plural(len(outdated), 'file')}. That "
-            "is usual after an edit by hand, but an agent that only reads files is misled by it."
-        )
-        yield Finding("catalog", message, "Run `cyberbrain doctor --fix`.")
+def _outdated_catalog(files: int) -> Finding:
+    message = (
+        f"The catalog does not match the memories, in {plural(files, 'file')}. That "
+        "is usual after an edit by hand, but an agent that only reads files is misled by it."
+    )
+    return Finding("catalog", message, _FIX_CATALOG)
+
+
+def _is_by_another_release(snapshot: Snapshot, outdated: dict[str, bytes | None]) -> bool:
+    """Whether the outdated shards list the right files, only in another release's rows."""
+    shards = list(filter(repo_paths.is_shard, outdated))
+    snapshot.read(snapshot.index.blobs(shards).values())
+    return bool(shards) and all(
+        is_other_generation(snapshot.read_file(path) or b"", outdated[path] or b"")
+        for path in shards
+    )
 
 
 def _unrecorded(records: list[Decision], index: Index) -> Iterator[Finding]:

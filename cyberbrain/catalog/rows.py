@@ -88,6 +88,17 @@ def load_rows(shard: bytes) -> Iterator[Row]:
             yield row
 
 
+def is_other_generation(stored: bytes, current: bytes) -> bool:
+    """Whether another release wrote a shard, for the very files that the current one lists."""
+    try:
+        rows = [json.loads(line) for line in stored.splitlines()]
+        listed = {(row["path"], row["blob"]) for row in rows if row["generator"] != GENERATOR}
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False
+    wanted = {(row["path"], row["blob"]) for row in load_rows(current)}
+    return len(listed) == len(rows) and listed == wanted
+
+
 def _is_sound(row: Row) -> bool:
     needed = {"path", "blob"}
     if "problem" not in row:
