@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from cyberbrain.text import mentions
-from cyberbrain.text.shell import Command, cue_matches, simple_commands
+from cyberbrain.text.shell import Command, cue_matches, folders_entered, simple_commands
 
 # Of a longer output, this much of the start and of the end is searched.
 _OUTPUT_CHARACTERS = 100_000
@@ -34,10 +34,11 @@ class ToolCall(NamedTuple):
     addresses: Sequence[str] = ()
 
     def named_paths(self) -> list[str]:
-        """Return its files, and the words of its commands that look like paths."""
+        """Return its files, and the folders that its commands enter or the paths that they name."""
         from cyberbrain.text.globs import paths_in
 
-        return [*self.paths, *paths_in("\n".join(map(_start_and_end, self.commands)))]
+        folders = [folder for line in self.commands for folder in folders_entered(line)]
+        return [*self.paths, *folders, *paths_in("\n".join(map(_start_and_end, self.commands)))]
 
 
 class CueMatch(NamedTuple):

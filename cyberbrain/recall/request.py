@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypedDict
 
+from cyberbrain.catalog.tool_cues import ToolCall
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import InputError
 from cyberbrain.recall.scope import Scope
@@ -100,7 +101,7 @@ class Request:
 
     def named_paths(self) -> list[str]:
         """Return the given paths, and those that the task or a command names."""
-        return [*self.paths, *paths_in("\n".join([self.task, *self.commands]))]
+        return [*ToolCall(self.commands, self.paths).named_paths(), *paths_in(self.task)]
 
 
 def checked_limit(number: int) -> int:

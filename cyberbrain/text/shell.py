@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 _MAX_CHARACTERS = 20_000
 _HERE_DOCUMENT = r"""(?<!<)<<-?[ \t]*\\?['"]?(\w+)['"]?([^\n]*)\n(?:.*?^[ \t]*\1\b|.*)"""
@@ -19,6 +20,8 @@ _PREFIXES |= {"sudo", "env", "time", "nohup", "exec", "nice", "timeout"}
 _PREFIX_OPTIONS = {"-u", "-g", "-C", "--user", "--group"}
 # As in `timeout 60` or `nice -n 10`.
 _PREFIX_NUMBER = r"[\d.]+[smhd]?"
+# What comes before the folder that a command works in.
+_ENTERS_FOLDER = {"cd", "pushd", "-C", "--cwd", "--dir", "--directory", "--prefix"}
 
 Command = list[str]
 
@@ -36,6 +39,12 @@ def simple_commands(line: str) -> list[Command]:
             groups[-1].append(token["word"])
     commands = map(_without_prefixes, groups)
     return [_normalised(words) for words in commands if words]
+
+
+def folders_entered(line: str) -> list[str]:
+    """Return the folders that a line works in, as by `cd web` or `git -C web`."""
+    pairs = (pair for command in simple_commands(line) for pair in pairwise(command))
+    return [folder for before, folder in pairs if before in _ENTERS_FOLDER]
 
 
 def cue_matches(cue: str, commands: list[Command]) -> bool:

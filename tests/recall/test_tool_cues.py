@@ -108,6 +108,9 @@ def test_folders_limit_a_memory_to_the_working_folder_or_a_named_path(brain, tmp
     assert served(".", "zebras cross in packages/web-admin/src/a.ts") == ["web-admin"]
     assert served("packages", paths=["web/a.ts"]) == ["web"]
     assert served(".", paths=[root / "packages/web/a.ts"]) == ["web"]
+    for line in ("cd web && make", "make -C web", "make web/a.ts"):
+        assert served("packages", commands=[line]) == ["web"]
+    assert served("packages", commands=["make web"]) == []
     with pytest.raises(InputError, match="relative"):
         brain.teach("Elsewhere.", folders=["../other"])
 
