@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 NEED_DATA = ("real_work", "enriching", "retrieval", "pairs", "secret_rules", "scanning", "dreaming")
-PARTS = (*NEED_DATA, "speed", "latency")
+PARTS = (*NEED_DATA, "speed", "latency", "page")
 
 
 def main() -> None:

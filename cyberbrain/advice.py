@@ -74,7 +74,7 @@ ADVICE = {
         cli='Add one with `cyberbrain teach "..."`.',
         library="Add one with `teach()`.",
         mcp="Call `propose` when you learn something lasting.",
-        web='Add one with `cyberbrain teach "..."`.',
+        web="Add one under Memories.",
     ),
     "import_reworded": Advice(
         cli="Import the file again, then take or reject the update in `cyberbrain review`.",
@@ -177,7 +177,7 @@ ADVICE = {
         cli="To raise it anew, propose it with --again.",
         library="To raise it anew, propose it with `again=True`.",
         mcp="Leave it, unless the user asks for it: they can teach it themselves.",
-        web="To have it after all, run `cyberbrain teach` in a terminal.",
+        web="To have it after all, add it under Memories.",
     ),
     "edit_fields": Advice(
         cli="To change {fields}, use `cyberbrain edit {id}`.",

@@ -91,3 +91,14 @@ def test_a_failing_or_public_server_gives_no_answer_and_takes_no_write(cli, http
     assert "Anyone can read" in cli("propose", REJECTED, code=6).stderr
     assert git(http_host.path, "show-ref") == before
     assert list(temp_folder.iterdir()) == []
+
+
+def test_a_swept_candidate_is_returned_from_the_servers_history(http_host, home):
+    with Brain.init(http_host.url, assume_private=True) as brain:
+        commit = brain.reject(brain.propose(REJECTED).candidate).commit
+        brain.propose(SUMMARY)
+    with Brain.init(http_host.url, assume_private=True, home=home / "desktop") as brain:
+        assert brain.log().entries[0].changes[0].summary == REJECTED
+        assert len(brain.revert(commit, reopen=True).reopened) == 1
+        assert brain.waiting() == 2
+    assert traces(home, REJECTED) == []

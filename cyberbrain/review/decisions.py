@@ -10,18 +10,18 @@ from typing import Any, Literal
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.candidate import Action, Candidate, Change
 from cyberbrain.domain.decision import Decision
-from cyberbrain.domain.memory import Memory
-from cyberbrain.errors import ConflictError, InputError, NextStep, RefusedError
+from cyberbrain.errors import ConflictError, NextStep, RefusedError
 from cyberbrain.repository import Repository
 from cyberbrain.review.applier import Applier, IdTakenError, RivalChangeError, StaleBaseError
+from cyberbrain.review.candidate_edits import moved_onto, retirements_of, wider_than, with_fields
 from cyberbrain.review.candidate_pairs import stated_memory
 from cyberbrain.review.commit_builder import CommitBuilder
 from cyberbrain.review.commit_records import ApprovalRecorder, record_of
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox, name_candidates
-from cyberbrain.review.obstacles import obstacle_to, rebased, served_fusion
+from cyberbrain.review.obstacles import obstacle_to, served_fusion
 from cyberbrain.review.proposals import check_text
-from cyberbrain.review.replacement import NarrowingError, describe_narrowing, is_narrower
+from cyberbrain.review.replacement import NarrowingError, describe_narrowing
 from cyberbrain.review.writer import write
 
 
@@ -71,7 +71,7 @@ def approve(
             _refuse_unserved(builder.snapshot, original.changes, original.id)
             candidate = original
             if original.id in switched and original.changes[0].action != "retire":
-                changes = _edited(original.changes, {"always": switched[original.id]})
+                changes = with_fields(original.changes, {"always": switched[original.id]})
                 candidate = _superseding(
                     builder, inbox, replace(original, changes=changes), original, via
                 )
@@ -143,16 +143,16 @@ def revise(
             _still_pending(inbox, [cid], repeating=None)
         original = inbox.load(cid)
         snapshot = builder.snapshot
-        moved = _moved(snapshot, original.changes, base, keep, restore=restore)
-        retirements = _retirements(builder, original, replacing)
-        edited = replace(original, changes=_edited(moved, fields) + retirements)
+        moved = moved_onto(snapshot, original.changes, base, keep, restore=restore)
+        retirements = retirements_of(snapshot, original, replacing)
+        edited = replace(original, changes=with_fields(moved, fields) + retirements)
         check_text(edited)
         if cid not in inbox.pending and _has_landed(inbox, edited):
             return Decided(builder.snapshot.commit, [], [])
         _still_pending(inbox, [cid], repeating=None)
         _refuse_unserved(snapshot, original.changes + retirements, cid, restore=restore)
         new = stated_memory(snapshot, edited)
-        wider = _wider_than(snapshot, new, retirements)
+        wider = wider_than(snapshot, new, retirements)
         if wider and not allow_narrowing:
             raise NarrowingError(new, wider[0])
         edited = _superseding(builder, inbox, edited, original, via)
@@ -165,27 +165,6 @@ def revise(
         return decided
 
     return write(repository, attempt)
-
-
-def _moved(
-    snapshot: Snapshot,
-    changes: list[Change],
-    base: str | None,
-    keep: Collection[str],
-    *,
-    restore: bool,
-) -> list[Change]:
-    """Return the changes, with the first one moved onto the version `base`."""
-    first, *rest = changes
-    if restore and first.action != "update":
-        raise InputError("This candidate updates no memory, so it has none to restore.")
-    if restore and not base:
-        base = snapshot.require(first.id).version
-    if base and first.action != "add":
-        first, _ = rebased(snapshot, first, base, keep)
-    if restore:
-        first = replace(first, fields=first.fields | {"status": "active"})
-    return [first, *rest]
 
 
 def _refuse_unserved(
@@ -212,11 +191,6 @@ def _refuse_unserved(
             )
 
 
-def _wider_than(snapshot: Snapshot, new: Memory, retirements: list[Change]) -> list[Memory]:
-    replaced = (snapshot.require(change.id) for change in retirements)
-    return [old for old in replaced if old.status == "active" and is_narrower(new, old)]
-
-
 def _rivals_error(error: RivalChangeError, first: str, second: str) -> ConflictError:
     return ConflictError(
         f"{error.problem} Nothing was written, and candidates {first} and {second} stay pending.",
@@ -236,19 +210,6 @@ def _superseding(
     record = record_of(original, "superseded", via)
     builder.put_record(replace(record, superseded_by=edited.id, fingerprints=reworded))
     return edited
-
-
-def _retirements(
-    builder: CommitBuilder, candidate: Candidate, replacing: Sequence[str]
-) -> list[Change]:
-    changed = {change.id for change in candidate.changes if change.action != "add"}
-    retirements = []
-    for named in replacing:
-        memory_id, _, version = named.partition("@")
-        old = builder.snapshot.require(memory_id)
-        if old.id not in changed:
-            retirements.append(Change.retire(old.id, version or old.version))
-    return retirements
 
 
 def _has_landed(inbox: Inbox, candidate: Candidate) -> bool:
@@ -287,36 +248,6 @@ def _still_pending(
     pending = [cid for cid in cids if cid in inbox.pending]
     inbox.read_ahead(pending)
     return pending
-
-
-def _edited(changes: list[Change], fields: Mapping[str, Any]) -> list[Change]:
-    first, *rest = changes
-    if first.action == "add":
-        return _edited_addition(first, rest, fields)
-    if first.action == "update":
-        return [Change.update(first.id, {**first.fields, **fields}, first.base), *rest]
-    if fields:
-        raise InputError("This candidate retires a memory, so it has no text to edit.")
-    return changes
-
-
-def _edited_addition(first: Change, rest: list[Change], fields: Mapping[str, Any]) -> list[Change]:
-    """Edit a new memory. If it is a fusion, its originals go on pointing at it."""
-    edited = first
-    if fields:
-        values = {**first.fields}
-        if not first.generated:
-            values["id"] = first.id
-        edited = Change.add({**values, **fields})
-    if rest and edited.generated:
-        edited = replace(edited, id=first.id, generated=False)
-    changes = [edited]
-    for change in rest:
-        if change.fields:
-            changes.append(replace(change, fields={"merged_into": edited.id}))
-        else:
-            changes.append(change)
-    return changes
 
 
 def _apply(applier: Applier, candidate: Candidate, pending_id: str) -> list[tuple[Action, str]]:

@@ -17,7 +17,7 @@ from cyberbrain.stores.base import Commit
 _MAX_NAMED = 5
 # Each search of the inbox's history costs a remote store a few requests.
 _MAX_SEARCHES = 8
-_ON_CANDIDATES = ("reject", "reject_for_now", "reopen")
+ON_CANDIDATES = ("reject", "reject_for_now", "reopen")
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,12 @@ def name_changes(
 ) -> list[list[LoggedChange]]:
     """Return the first few changes of each commit. With `memory_id`, only those to that memory."""
     chosen = [_first_few(records, memory_id) for _, records in commits]
-    cids = [name for actions in chosen for action, name in actions if action in _ON_CANDIDATES]
+    cids = [name for actions in chosen for action, name in actions if action in ON_CANDIDATES]
     candidates = Inbox(snapshot).load_decided(cids, _MAX_SEARCHES) if cids else {}
     proposed = {cid: stated_memory(snapshot, one).summary for cid, one in candidates.items()}
     named = []
     for (commit, _), actions in zip(commits, chosen, strict=True):
-        ids = [name for action, name in actions if action not in _ON_CANDIDATES]
+        ids = [name for action, name in actions if action not in ON_CANDIDATES]
         summaries = proposed | _summaries(snapshot, commit, ids)
         named.append(
             [

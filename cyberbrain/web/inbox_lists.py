@@ -17,7 +17,7 @@ from cyberbrain.web.backlog import in_group
 from cyberbrain.web.request import RequestContext
 
 # Each row is compared with the memories and the inbox, which takes a few milliseconds.
-_MAX_ROWS = 150
+_MAX_ROWS = 100
 
 
 def show(request: RequestContext, error: CyberBrainError | None = None) -> Response:

@@ -13,6 +13,7 @@ from cyberbrain.domain.origin import heading_of
 from cyberbrain.errors import CyberBrainError, with_full_stop
 from cyberbrain.hosts.table import agent_title
 from cyberbrain.recall.memory_search import Search
+from cyberbrain.review.decision_lookup import revert_id
 from cyberbrain.text.display import shorten, visible
 from cyberbrain.web import forms, i18n, vocabulary
 from cyberbrain.web.markdown import markdown
@@ -108,6 +109,7 @@ _templates.globals.update(
     SOURCES=SOURCES,
     STATUSES=STATUSES,
     today=stamps.today,
+    revert_id=revert_id,
     as_typed=forms.as_typed,
     typed_text=forms.typed_text,
     field_faults=forms.field_faults,

@@ -82,6 +82,25 @@ def test_one_key_replaces_the_old_memory(brain, cli):
     assert ids(brain.list()) == ["new"]
 
 
+def test_review_asks_about_a_clash_and_before_a_wider_memory_is_replaced(brain, cli):
+    brain.teach("The port is 80.", id="port")
+    brain.teach("Install Python packages with pip.", id="pip")
+    brain.propose("The port is 82.", update="port", tags="net")
+    brain.propose("Never install Python packages with pip.", id="new", projects="acme/shop")
+    brain.edit("port", "The port is 81.")
+    with cli.terminal("review") as child:
+        answer(child, "[o] merge", "o")
+        answer(child, "Take the candidate's", "n")
+        answer(child, "[x] replace pip", "x")
+        answer(child, "Retire it all the same?", "n")
+        answer(child, "[x] replace pip", "a")
+    memories = {memory.id: (memory.summary, memory.tags) for memory in brain.list().items}
+    assert (set(memories), memories["port"]) == (
+        {"new", "pip", "port"},
+        ("The port is 81.", ["net"]),
+    )
+
+
 def test_a_whole_files_candidates_go_in_at_once(brain, cli, tmp_path):
     (tmp_path / "AGENTS.md").write_text("# Rules\n\n- Use uv.\n- Write tests first.\n- Be brief.\n")
     brain.import_(tmp_path / "AGENTS.md")

@@ -86,7 +86,7 @@ def test_the_log_names_each_memory_by_its_sentence(brain, cli):
         "Removed: 退款要经理批准。",
         "Rejected for now: 周五不发布。",
         "Rejected for good: 用制表符缩进。",
-        "Added: 7\n",
+        "Added: 7 memories",
         "... and 2 more.",
     ):
         assert line in printed

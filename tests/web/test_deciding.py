@@ -224,7 +224,7 @@ def test_an_import_is_reviewed_by_section(brain, page):
     page.get_by_role("link", name="Review 20 imported rules by section").click()
 
     expect(page.locator("h1")).to_have_text("Standing rules")
-    page.locator(".candidate", has_text="Be kind.").get_by_label("Keep it always on").uncheck()
+    page.locator(".candidate", has_text="Be kind.").get_by_label("Keep on").uncheck()
     click(page, "Approve")
     expect(page.get_by_text("Section 1 of 2")).to_be_visible()
     exception = page.locator(".candidate .title").first.text_content()
@@ -258,6 +258,7 @@ def test_the_history_speaks_in_sentences_and_undo_says_what_it_will_do(brain, pa
 
     expect(page.get_by_role("status")).to_contain_text("Removed: “Rule 7.”")
     assert len(served(brain)) == 11
+    expect(page.locator(".log .title").first).to_contain_text("Rule 7.")
     page.get_by_role("link", name="12 memories").click()
     expect(page.locator(".undo")).to_contain_text("11 memories are removed")
 

@@ -118,7 +118,7 @@ def test_a_whole_file_is_decided_at_once_but_only_as_it_was_shown(brain, page):
 def test_more_than_a_thousand_are_paged_and_decided_in_one_commit(brain, site):
     import_rules(brain, "many", 1100)
     assert "1,051–1,100 of 1,100" in site.get("inbox", page=999).text
-    assert "These are numbers 1 to 150." in site.get("inbox/all").text
+    assert "These are numbers 1 to 100." in site.get("inbox/all").text
     named = re.findall(r'name="candidate" value="([^"]+)"', site.get("inbox/all", by="whole").text)
 
     done = site.post("inbox/reject", {"candidate": named, "for-now": ""})

@@ -10,8 +10,8 @@ from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import print_json, say
 from cyberbrain.domain.decision import VIAS, Decision
 from cyberbrain.review.history import LogEntry
-from cyberbrain.review.log_changes import LoggedChange
-from cyberbrain.text.display import one_line
+from cyberbrain.review.log_changes import ON_CANDIDATES, LoggedChange
+from cyberbrain.text.display import one_line, plural
 
 _MAX_SHOWN = 10
 
@@ -51,8 +51,13 @@ def _describe_changes(entry: LogEntry) -> list[str]:
         return lines
     if more:
         lines.append(f"... and {more:,} more.")
-    counted = [f"{PAST_TENSE.get(action, action)}: {n:,}" for action, n in entry.counts.items()]
+    counted = [_describe_count(action, count) for action, count in entry.counts.items()]
     return [". ".join(counted) or entry.subject, *lines]
+
+
+def _describe_count(action: str, count: int) -> str:
+    noun = "candidate" if action in ON_CANDIDATES else "memory"
+    return f"{PAST_TENSE.get(action, action)}: {plural(count, noun)}"
 
 
 def _describe_change(change: LoggedChange) -> str:
