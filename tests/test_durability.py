@@ -31,7 +31,7 @@ RANDOM_KILLS = 200 if FULL else 3
 WORKER = [sys.executable, str(Path(__file__).parent / "support" / "workers.py")]
 
 
-@pytest.fixture(params=["embedded", "github", "git"])
+@pytest.fixture(params=["embedded", "github", "git", *["ssh"] * FULL])
 def repository(request, tmp_path, monkeypatch, temp_folder):
     """The bare repository behind this machine's brain, on each store."""
     if request.param == "github":
@@ -41,9 +41,10 @@ def repository(request, tmp_path, monkeypatch, temp_folder):
             path = github.create("me/brain").path
             Brain.init("github:me/brain").close()
             yield path
-    elif request.param == "git":
-        host = request.getfixturevalue("http_host")
-        Brain.init(host.url).close()
+    elif request.param in ("git", "ssh"):
+        host = request.getfixturevalue("http_host" if request.param == "git" else "ssh_host")
+        Brain.init(host.url, assume_private=True).close()
+        git(host.path, "symbolic-ref", "HEAD", "refs/heads/main")
         yield host.path
     else:
         with Brain.init() as brain:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import select
 import shutil
 import socket
 import ssl
@@ -9,6 +11,7 @@ import subprocess
 import sys
 import threading
 import traceback
+from base64 import b64decode
 
 import pytest
 
@@ -25,8 +28,8 @@ VARIABLES = ["CYBERBRAIN_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"]
 
 
 def ways_to_ask(store):
-    """One call for each of the two HTTP clients."""
-    return lambda: store.head("main"), lambda: store.read(["a" * 40])
+    """One call that goes through PyGithub, and one that does not."""
+    return lambda: store.head("main"), lambda: store.tree("a" * 40)
 
 
 @pytest.mark.parametrize("winner", range(3))
@@ -182,7 +185,7 @@ def tls_server(tmp_path):
     return server
 
 
-def test_both_clients_trust_the_systems_store(tls_server, open_store, monkeypatch, tmp_path):
+def test_the_systems_store_is_trusted(tls_server, open_store, monkeypatch, tmp_path):
     name = subprocess.check_output(["openssl", "x509", "-hash", "-noout", "-in", "cert.pem"])
     shutil.copy("cert.pem", f"{name.decode().strip()}.0")
     for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
@@ -195,6 +198,55 @@ def test_both_clients_trust_the_systems_store(tls_server, open_store, monkeypatc
         head = server.create("me/brain").push({"a.md": "a"})
         store = open_store()
         assert (store.head(), list(store.tree(head))) == (head, ["a.md"])
+
+
+def http_handshake(client):
+    heard = client.recv(4096)
+    client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+    return b64decode(re.search(rb"Proxy-Authorization: Basic (\S+)", heard)[1])
+
+
+def socks_handshake(client):
+    client.recv(4096)
+    client.sendall(b"\x05\x02")  # It wants a name and a password.
+    heard = client.recv(4096)
+    client.sendall(b"\x01\x00")
+    client.recv(4096)
+    client.sendall(b"\x05\x00\x00\x01" + bytes(6))
+    return heard
+
+
+@pytest.mark.parametrize(
+    ("scheme", "handshake"), [("http", http_handshake), ("socks5h", socks_handshake)]
+)
+def test_one_tunnel_with_the_proxys_password_carries_a_command(
+    tls_server, open_store, monkeypatch, scheme, handshake
+):
+    heard = []
+
+    def tunnel(proxy, port):
+        with proxy.accept()[0] as client, socket.create_connection(("127.0.0.1", port)) as server:
+            heard.append(handshake(client))
+            other_end = {client: server, server: client}
+            while data := (end := select.select(list(other_end), [], [])[0][0]).recv(1 << 16):
+                other_end[end].sendall(data)
+
+    with tls_server as server, socket.create_server(("127.0.0.1", 0)) as proxy:
+        server.use(monkeypatch)
+        head = server.create("me/brain").push({"a.md": "a"})
+        threading.Thread(
+            target=tunnel, args=(proxy, Server.at(server.url).port), daemon=True
+        ).start()
+        monkeypatch.setattr(Server, "is_loopback", False)
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", "cert.pem")
+        monkeypatch.setenv(
+            "https_proxy", f"{scheme}://ann:a%40b@127.0.0.1:{proxy.getsockname()[1]}"
+        )
+        for exempt in ("other.example", "127.0.0.1"):  # The proxy takes no second connection.
+            monkeypatch.setenv("no_proxy", exempt)
+            store = open_store()
+            assert (store.head(), list(store.tree(head))) == (head, ["a.md"])
+    assert [(b"ann" in account, account.endswith(b"a@b")) for account in heard] == [(True, True)]
 
 
 def test_a_certificate_must_be_trusted(tls_server, open_store, monkeypatch):
