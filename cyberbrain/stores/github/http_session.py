@@ -1,6 +1,6 @@
 """One kept-alive connection to the API, so that a command pays for its handshakes once.
 
-It uses the standard library, because importing `requests` would double the warm path's time.
+It uses the standard library, because importing `requests` would slow every prompt.
 """
 
 from __future__ import annotations
