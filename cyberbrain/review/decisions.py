@@ -19,10 +19,11 @@ from cyberbrain.review.commit_builder import CommitBuilder
 from cyberbrain.review.commit_records import ApprovalRecorder, record_of
 from cyberbrain.review.human_gate import Via, check_gate, check_reason
 from cyberbrain.review.inbox import Inbox, name_candidates
-from cyberbrain.review.obstacles import obstacle_to, served_fusion
+from cyberbrain.review.obstacles import obstacle_to, overtaken_fusions, served_fusion
 from cyberbrain.review.proposals import check_text
 from cyberbrain.review.replacement import NarrowingError, describe_narrowing
 from cyberbrain.review.writer import write
+from cyberbrain.text.display import plural
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,16 @@ def approve(
     """Approve the candidates, or with None all that are pending.
 
     `always` switches that field of the candidates that it names. If one no longer applies, none
-    lands, and `ConflictError` is raised.
+    lands, and `ConflictError` is raised. Only a fusion gives way to the others: it is rejected for
+    now, since a dream can make it again.
     """
 
     def attempt(builder: CommitBuilder) -> Decided:
         inbox = _gated_inbox(builder, via)
         cids = _still_pending(inbox, prefixes, "approved")
         candidates = sorted(map(inbox.load, cids), key=lambda c: (c.proposed_at, c.id))
+        set_aside = _set_aside_fusions(builder, candidates, via)
+        candidates = [candidate for candidate in candidates if candidate.id not in set_aside]
         tracked = repository.reporter.track(candidates, "Approving", len(candidates))
         applier = Applier(builder)
         applier.read_ahead(candidates)
@@ -81,9 +85,25 @@ def approve(
                 raise _rivals_error(error, changed_by[error.memory_id], original.id) from error
             changed_by.update((memory_id, original.id) for _, memory_id in done)
             approval.approve(candidate, done, via)
-        return commit_approvals(builder, approval, cids)
+        decided = commit_approvals(builder, approval, [cid for cid in cids if cid not in set_aside])
+        if set_aside:
+            repository.reporter.warn(
+                f"Left out {plural(len(set_aside), 'fusion')} of memories that have changed since. "
+                "The next dream starts afresh with them."
+            )
+        return decided
 
     return write(repository, attempt)
+
+
+def _set_aside_fusions(builder: CommitBuilder, batch: list[Candidate], via: Via) -> set[str]:
+    """Reject for now the fusions that would hold up the rest of a batch, and return their ids."""
+    fusions = overtaken_fusions(builder.snapshot.index, batch)
+    if len(fusions) == len(batch):
+        return set()
+    for fusion in fusions:
+        builder.put_record(record_of(fusion, "rejected", via, "Its memories have changed."))
+    return {fusion.id for fusion in fusions}
 
 
 def reject(

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Literal
 
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.snapshot import Snapshot
-from cyberbrain.domain.candidate import Change
+from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.memory import Memory
 from cyberbrain.review.merge import Clash, merge_update
 from cyberbrain.review.versions import memory_at
@@ -32,6 +32,22 @@ def obstacle_to(index: Index, change: Change) -> Obstacle:
     if change.action == "update" and found.status != "active":
         return "retired"
     return "changed"
+
+
+def overtaken_fusions(index: Index, batch: Sequence[Candidate]) -> list[Candidate]:
+    """Return the fusions whose originals have changed, or are changed by the rest of the batch."""
+    fusions = {candidate.id: candidate for candidate in batch if _originals(candidate)}
+    others = (candidate for candidate in batch if candidate.id not in fusions)
+    changed = {change.id for other in others for change in other.changes if change.action != "add"}
+    return [
+        fusion
+        for fusion in fusions.values()
+        if any(change.id in changed or obstacle_to(index, change) for change in _originals(fusion))
+    ]
+
+
+def _originals(candidate: Candidate) -> list[Change]:
+    return [change for change in candidate.changes if change.action == "consolidate"]
 
 
 def served_fusion(index: Index, memory: Memory) -> Memory | None:

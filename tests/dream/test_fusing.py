@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -335,3 +336,30 @@ def test_a_fusion_keeps_the_heading_that_limits_its_rules(brain, tmp_path):
     fusion, _ = fuse(brain)
     assert fusion.summary.startswith('Under "Legacy service": ')
     assert members(brain) == []
+
+
+@pytest.mark.parametrize("update_lands_first", [False, True])
+def test_a_waiting_fusion_gives_way_to_an_imports_update(
+    brain, warned, tmp_path, update_lands_first
+):
+    rules = tmp_path / "rules.jsonl"
+
+    def import_rules(days, **options):
+        text = "\n".join(map(json.dumps, STAGING)).replace("7 days", f"{days} days")
+        rules.write_text(text, encoding="utf-8")
+        brain.import_(rules, **options)
+
+    import_rules(7, approve=True)
+    (fusion,) = brain.dream().candidates
+    import_rules(9)
+    if update_lands_first:
+        waiting = {one.candidate for one in brain.review().candidates}
+        brain.approve(list(waiting - {fusion.candidate}))
+        brain.propose("Zebras cross here.")
+
+    decided = brain.approve(all=True)
+
+    assert len(decided.candidates) == 1
+    assert "Left out 1 fusion" in warned.said[-1]
+    assert brain.review().candidates == brain.doctor().problems == []
+    assert "9 days" in fuse(brain)[0].summary
