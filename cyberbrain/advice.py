@@ -103,6 +103,14 @@ ADVICE = {
         '`edit("{id}", triggers=[...])`.',
         web="Edit it, and add a trigger in the task's own words.",
     ),
+    "add_cue": Advice(
+        cli="`cyberbrain edit {id}` with --command, --error or --path sets them.",
+        library='`edit("{id}", commands=[...])` sets them, as do `errors` and `paths`.',
+    ),
+    "clear_noise": Advice(
+        cli="`cyberbrain noise {id} --undo` removes its marks.",
+        library='`clear_noise("{id}")` removes its marks.',
+    ),
     "list_activity": Advice(
         cli="`cyberbrain activity` shows what was served.",
         library="`activity()` gives what was served.",

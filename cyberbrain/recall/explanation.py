@@ -110,15 +110,25 @@ class _Explainer:
             if self._request.is_unasked:
                 return "over the budget", f"A hook serves the best {MAX_UNASKED} that fit.", None
             return "over the budget", "Others filled the answer.", NextStep("raise_budget")
+        if self._is_muted(hit):
+            detail = "It has been marked as noise on this machine."
+            return "below the bar", detail, NextStep("clear_noise", id=hit.id)
+        if not self._request.task.strip() and not self._request.triggers:
+            return "below the bar", "None of its cues matches.", NextStep("add_cue", id=hit.id)
         return "below the bar", self._shortfall(hit), NextStep("add_trigger", id=hit.id)
+
+    def _is_muted(self, hit: Hit) -> bool:
+        """Whether a hook would serve the memory, but for a mark of noise."""
+        if not self._request.is_unasked or not hit.source.usage.noise_marks([hit.entry.id]):
+            return False
+        is_called = any(one.id == hit.id and one.is_called for one in self._found.by_cue)
+        return is_called or hit.relevance >= self._request.reach.bar
 
     def _shortfall(self, hit: Hit) -> str:
         if not hit.matched:
             return "It shares no word with the task."
         match = bm25.describe_match(hit, self._found.contest.query)
         bar = self._request.reach.bar
-        if self._request.is_unasked and hit.source.usage.noise_marks([hit.entry.id]):
-            return f"It {match}, and has been marked as noise on this machine."
         if hit.relevance >= bar:
             return f"It {match}, but others match far better."
         return f"It {match}, for a relevance of {hit.relevance:.2f} where {bar:.2f} is needed."

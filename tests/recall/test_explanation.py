@@ -64,3 +64,18 @@ def test_the_command_prints_the_reasons_and_gives_them_as_json(candidate, cli):
     (miss,) = cli.json("catalog", TASK, "--explain", "--id", "far")["missed"]
     assert (miss["id"], miss["reason"]) == ("far", "below the bar")
     assert "--trigger" in miss["advice"]
+
+
+def test_a_tool_call_is_explained_by_cues_and_marks_of_noise(brain):
+    brain.teach("Zebras cross here.", id="z", commands=["git commit"])
+    brain.record_serving(
+        brain.catalog("", commands="git commit").items, moment="command", agent="a"
+    )
+    brain.mark_noise("z")
+
+    def advice(command):
+        (miss,) = brain.catalog("", commands=command, unasked=True, id="z").missed
+        return miss.advice
+
+    assert "clear_noise" in advice("git commit -a")
+    assert "None of its cues matches" in advice("git push")
