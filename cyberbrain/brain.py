@@ -115,7 +115,8 @@ class Brain:
 
         No store is contacted yet. If there is no brain, the first verb raises `NoBrainError`.
         `deadline`, a `time.monotonic()` value, is for a short-lived caller such as a hook: a remote
-        store that has not answered by then is unreachable, and is left alone for a minute.
+        store that has not answered by then is unreachable. It is left alone for up to a minute,
+        while a process in the background catches up with it.
         """
         given = os.fspath(location) if location else None
         return cls(Connection(Home.find(home), reporter or Reporter(), given, brain, deadline))

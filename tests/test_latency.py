@@ -142,6 +142,7 @@ def test_a_mount_that_fails_at_once_is_asked_again_at_once(brain, github, repo, 
         (1.2, 3, None, "hook-timeout 4"),
         (1.2, 4, None, None),
         (2.4, 3, "hook-timeout 7", None),
+        (4.0, 3, "hook-timeout 6", None),
         (9.0, 3, "nearer host", None),
     ],
 )

@@ -108,10 +108,12 @@ def _examine_link(name: str, repository: Repository, health: Health) -> None:
     health.links.append(link)
     timeout = Settings.load(repository.home).hook_timeout
     slow = f"{store.location} takes {link.seconds:.1f} s to answer"
-    advised = min(link.timeout_to_catch_up, LONGEST_TIMEOUT)
+    advised = link.timeout_to_catch_up
+    if advised > LONGEST_TIMEOUT:
+        advised = link.timeout_to_serve
     step = f"Run `cyberbrain config hook-timeout {advised}`."
     if timeout < link.timeout_to_serve:
-        if link.timeout_to_serve > LONGEST_TIMEOUT:
+        if advised > LONGEST_TIMEOUT:
             step = "No agent waits that long. Check the network, or move it to a nearer host."
         health.problems.append(Finding("link", f"{slow}, which is too long for hooks.", step))
     elif timeout < link.timeout_to_catch_up <= LONGEST_TIMEOUT:
