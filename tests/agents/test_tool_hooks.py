@@ -344,3 +344,9 @@ def test_on_takes_any_name_of_a_project_and_a_folder_that_is_gone(brain, cli, tm
 
 def test_no_switch_turns_the_guard_off(taught):
     assert "deny" in run(shell("cyberbrain approve --all"), "codex", CYBERBRAIN_HOOKS="off")
+
+
+def test_a_patch_may_mention_a_deciding_command(taught):
+    patch = "*** Begin Patch\n*** Add File: README.md\n+Run `cyberbrain review` weekly.\n"
+    assert run(call({"command": patch}, tool="apply_patch"), "codex") == ""
+    assert "deny" in run(shell(patch), "codex")

@@ -46,7 +46,9 @@ def respond(event: Event, home: Home, deadline: float) -> str:
 
 
 def _is_deciding(event: Event) -> bool:
-    return decides(command_line(event.fields))
+    # Codex gives a patch as its tool's `command`, but a patch runs nothing that it mentions.
+    is_patch = event.fields.get("tool_name") == "apply_patch"
+    return not is_patch and decides(command_line(event.fields))
 
 
 def _serve(run: HookRun, settings: Settings) -> Reply:
