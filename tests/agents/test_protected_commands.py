@@ -10,7 +10,7 @@ from cyberbrain.cli import cli as group
 NOT_DECIDING = {
     "activity",
     *("catalog", "context", "recall", "read", "plan", "list", "status", "log", "diff"),
-    *("propose", "learn", "scan", "dream"),
+    *("propose", "learn", "scan", "dream", "enrich"),
     *("export", "completion", "hook", "mcp"),
 }
 
