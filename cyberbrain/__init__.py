@@ -56,8 +56,7 @@ if TYPE_CHECKING:
     from cyberbrain.recall.request import Routing
     from cyberbrain.recall.similar import Similar
     from cyberbrain.recall.sources import Pins
-    from cyberbrain.recall.standing import Standing
-    from cyberbrain.recall.status import MountStatus, Status
+    from cyberbrain.recall.status import MountStatus, Standing, Status
     from cyberbrain.recall.usage import Use
     from cyberbrain.reporter import Reporter
     from cyberbrain.review.decisions import Applied, Decided
@@ -188,10 +187,9 @@ _EXPORTS_BY_MODULE = {
     "recall.lookup": ["Reading"],
     "recall.request": ["Routing"],
     "recall.former_projects": ["FormerProject"],
-    "recall.standing": ["Standing"],
     "recall.similar": ["Similar"],
     "recall.sources": ["Pins"],
-    "recall.status": ["MountStatus", "Status"],
+    "recall.status": ["MountStatus", "Standing", "Status"],
     "recall.usage": ["Use"],
     "reporter": ["Reporter"],
     "review.decisions": ["Applied", "Decided"],

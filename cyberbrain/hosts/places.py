@@ -11,8 +11,8 @@ from urllib.parse import unquote, urlsplit
 from cyberbrain.hosts.row_types import Agent
 from cyberbrain.hosts.table import AGENTS
 
-_VARIABLE = re.compile(r"\$\{(?P<name>\w+):-(?P<default>[^}]*)\}")
-_SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[a-zA-Z]:)")
+_VARIABLE = r"\$\{(?P<name>\w+):-(?P<default>[^}]*)\}"
+_SLASH_BEFORE_DRIVE = r"^/(?=[a-zA-Z]:)"
 
 
 def locate(agent: Agent, pattern: str = "") -> Path:
@@ -23,7 +23,7 @@ def locate(agent: Agent, pattern: str = "") -> Path:
 def default_folder(agent: Agent) -> Path:
     """Return the folder that the agent uses when no variable moves it."""
     pattern = agent.folder.replace("<editors>", _editors_folder())
-    return Path(_VARIABLE.sub(r"\g<default>", pattern)).expanduser()
+    return Path(re.sub(_VARIABLE, r"\g<default>", pattern)).expanduser()
 
 
 def path_of_uri(uri: str) -> str:
@@ -32,7 +32,7 @@ def path_of_uri(uri: str) -> str:
         url = urlsplit(uri)
     except ValueError:
         return ""
-    path = _SLASH_BEFORE_DRIVE.sub("", unquote(url.path))
+    path = re.sub(_SLASH_BEFORE_DRIVE, "", unquote(url.path))
     if sys.platform == "win32" and url.scheme == "file" and url.netloc not in ("", "localhost"):
         return f"//{unquote(url.netloc)}{path}"
     return path
@@ -57,7 +57,7 @@ def where_it_is(usual_path: Path) -> Path:
 
 def _expand(pattern: str) -> Path:
     pattern = pattern.replace("<editors>", _editors_folder())
-    return Path(_VARIABLE.sub(_value_of, pattern)).expanduser()
+    return Path(re.sub(_VARIABLE, _value_of, pattern)).expanduser()
 
 
 def _value_of(variable: re.Match[str]) -> str:

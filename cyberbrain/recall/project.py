@@ -7,8 +7,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-_REMOTE = re.compile(r'^\s*\[remote "([^"]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE)
-_URL = re.compile(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.+)")
+_REMOTE = r'(?m)^\s*\[remote "([^"]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)'
+_URL = r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:\\]{2,}):)(.+)"
 
 
 def find_project(folder: str | os.PathLike[str] | None = None) -> str | None:
@@ -54,7 +54,8 @@ def canonical_project(text: str) -> str:
     text = text.strip()
     if text in (".", "..") or text.startswith(("./", "../")) or Path(text).is_absolute():
         return find_project(Path(text).resolve()) or Path(text).resolve().name
-    if url := _URL.fullmatch(text):
+    url = re.fullmatch(_URL, text)
+    if url:
         text = f"{url[1] or url[2]}/{url[3].lstrip('/')}"
     return text.rstrip("/").removesuffix(".git")
 
@@ -81,13 +82,13 @@ def _remote_of(git_dir: Path) -> str | None:
 def _remotes(git_dir: Path) -> dict[str, str]:
     """Return the project that each remote names."""
     try:
-        urls = _REMOTE.findall((git_dir / "config").read_text("utf-8", "replace"))
+        urls = re.findall(_REMOTE, (git_dir / "config").read_text("utf-8", "replace"))
     except OSError:
         return {}
     return {remote: _project_of(url.strip()) for remote, url in urls}
 
 
 def _project_of(url: str) -> str:
-    if _URL.fullmatch(url):
+    if re.fullmatch(_URL, url):
         return canonical_project(url)
     return re.split(r"[/\\]", url.removesuffix(".git").rstrip("/\\"))[-1]

@@ -14,7 +14,7 @@ from cyberbrain.recall.request import MAX_UNASKED, Request
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.source_check import SourceCheck, is_outdated
 from cyberbrain.recall.sources import Sources
-from cyberbrain.recall.standing import fit_standing
+from cyberbrain.recall.standing import beyond_budget
 from cyberbrain.text.display import one_line, plural
 from cyberbrain.text.terms import estimate_tokens
 
@@ -95,7 +95,7 @@ def _without_unwanted(
     always = _wanted(ranking.always, request, check)
     matches = _wanted(ranking.matches, request, check)
     if request.is_unasked:
-        beyond = set(fit_standing({hit.id: hit.memory for hit in always}).routed)
+        beyond = set(beyond_budget({hit.id: hit.memory for hit in always}))
         always = [hit for hit in always if hit.id not in beyond]
         always_on = {hit.id for hit in always}
         routed = [hit for hit in matches if hit.id not in always_on]

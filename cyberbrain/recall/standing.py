@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import headed_summary
@@ -13,23 +12,13 @@ from cyberbrain.domain.origin import headed_summary
 STANDING_BYTES = 7500
 
 
-@dataclass(frozen=True)
-class Standing:
-    """The always-on memories of one project. `routed` do not fit, so they come only by a match."""
-
-    count: int
-    bytes: int
-    budget: int
-    routed: list[str]
-
-
 def standing_cost(memory: Memory) -> int:
     """Return the most bytes that a hook's line for the memory takes."""
     return len(f"{headed_summary(memory)}{memory.id}".encode(errors="replace")) + 8
 
 
-def fit_standing(memories: Mapping[str, Memory]) -> Standing:
-    """Share the budget among always-on memories, given by id. The prompt plays no part.
+def beyond_budget(memories: Mapping[str, Memory]) -> list[str]:
+    """Return the ids of the always-on memories that do not fit. The prompt plays no part.
 
     One's own come before a mount's, those that were not imported before those that were, and
     then the shorter ones, so that the most fit.
@@ -48,4 +37,4 @@ def fit_standing(memories: Mapping[str, Memory]) -> Standing:
             spent += costs[name]
         else:
             routed.append(name)
-    return Standing(len(memories), spent, STANDING_BYTES, routed)
+    return routed

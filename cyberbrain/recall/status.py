@@ -11,7 +11,17 @@ from cyberbrain.recall.former_projects import FormerProject, former_projects
 from cyberbrain.recall.project import find_project
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Mount, Sources
-from cyberbrain.recall.standing import Standing, fit_standing
+from cyberbrain.recall.standing import STANDING_BYTES, beyond_budget, standing_cost
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The always-on memories of one project. `routed` do not fit, so they come only by a match."""
+
+    count: int
+    bytes: int
+    budget: int
+    routed: list[str]
 
 
 @dataclass(frozen=True)
@@ -79,11 +89,12 @@ def status(sources: Sources, mounts: Sequence[Mount], local_folder: Path) -> Sta
 def _standing(sources: Sources) -> Standing:
     """Return the standing rules here, for an agent that has none of them in its own files."""
     scope = Scope()
-    return fit_standing(
-        {
-            source.qualified(entry.id): entry.memory
-            for source in sources.available
-            if source.always
-            for entry in filter(scope.admits, source.snapshot.index.labelled("always"))
-        }
-    )
+    memories = {
+        source.qualified(entry.id): entry.memory
+        for source in sources.available
+        if source.always
+        for entry in filter(scope.admits, source.snapshot.index.labelled("always"))
+    }
+    routed = beyond_budget(memories)
+    spent = sum(standing_cost(memories[name]) for name in memories.keys() - routed)
+    return Standing(len(memories), spent, STANDING_BYTES, routed)

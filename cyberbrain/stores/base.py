@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from cyberbrain.errors import ConflictError, InputError, NextStep, NotFoundError, StoreError
 
-_REVISION = re.compile(r"[0-9a-f]{4,40}")
+_REVISION = r"[0-9a-f]{4,40}"
 
 
 class Commit(NamedTuple):
@@ -143,7 +143,7 @@ def configured_timeout(variable: str, default: float) -> float:
 def checked_revision(revision: str) -> str:
     """Accept only hex digits, so that a revision can never act as an option or a path."""
     sha = revision.strip().lower()
-    if not _REVISION.fullmatch(sha):
+    if not re.fullmatch(_REVISION, sha):
         raise InputError(
             f"{revision[:80]!r} is not a commit SHA. Use 4 to 40 hex digits.",
             NextStep("list_commits"),

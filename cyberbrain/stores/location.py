@@ -11,7 +11,7 @@ from cyberbrain.home import Home
 from cyberbrain.stores.base import Store
 
 _REPOSITORY = r"([\w.-]+/[\w.-]+?)(?:\.git)?/?"
-_LOCAL_STAND_IN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?/?")
+_LOCAL_STAND_IN = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?/?"
 
 
 class Location(NamedTuple):
@@ -95,7 +95,7 @@ def _api_for(text: str, saved: str | None) -> str | None:
     api_url = forced or saved
     if text.startswith("github:") or not _github_repository(text, None):
         return api_url
-    if _web_host(api_url) == "github.com" or _LOCAL_STAND_IN.fullmatch(forced or ""):
+    if _web_host(api_url) == "github.com" or re.fullmatch(_LOCAL_STAND_IN, forced or ""):
         return api_url
     if forced:
         raise InputError(

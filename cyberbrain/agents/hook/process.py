@@ -6,6 +6,8 @@ import atexit
 import os
 import sys
 import time
+from importlib import import_module
+from types import ModuleType
 from typing import Any, NoReturn
 
 from cyberbrain import log
@@ -62,6 +64,8 @@ def _input_to_answer(home: Home) -> dict[str, Any]:
 def _reply_to(
     fields: dict[str, Any], agent: str, event_name: str | None, home: Home, began: float
 ) -> str:
+    # `dataclasses` imports this, for a tenth of the hook's time, and in Python 3.11 hardly uses it.
+    _defer_import("inspect")
     # Imported only now, as most tool calls never get here.
     from cyberbrain.agents.hook.events import read_event
     from cyberbrain.agents.hook.responder import respond
@@ -75,3 +79,19 @@ def _reply_to(
         seconds = Settings().hook_timeout  # Opening the brain reports the damaged file.
     event = read_event(host_like(agent), fields, event_name)
     return respond(event, home, began + seconds - START_SECONDS)
+
+
+def _defer_import(name: str) -> None:
+    """Make `import NAME` give a stand-in that loads the module when it is first used.
+
+    `importlib.util.LazyLoader` does not serve, as an import statement itself makes it load.
+    """
+    stand_in = ModuleType(name)
+
+    def load(attribute: str) -> object:
+        if sys.modules.get(name) is stand_in:
+            del sys.modules[name]
+        return getattr(import_module(name), attribute)
+
+    vars(stand_in)["__getattr__"] = load
+    sys.modules.setdefault(name, stand_in)

@@ -12,7 +12,7 @@ from cyberbrain.cli.current_brain import open_brain
 from cyberbrain.cli.options import brain_option, json_option
 from cyberbrain.cli.output import join_names, print_json, say
 from cyberbrain.home import Home
-from cyberbrain.recall.standing import Standing
+from cyberbrain.recall.status import Standing
 from cyberbrain.settings import Settings
 from cyberbrain.text.display import one_line, plural
 
