@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
 import cyberbrain
-from cyberbrain import log
+from cyberbrain import log, read_path
 from cyberbrain.catalog.tool_cues import ToolCall
 from cyberbrain.connection import Connection
 from cyberbrain.domain.memory import split_id
@@ -22,23 +22,17 @@ from cyberbrain.home import Home
 from cyberbrain.recall.activity_log import ActivityLog
 from cyberbrain.recall.answer import Answer, Item
 from cyberbrain.recall.checkouts import remember_project
-from cyberbrain.recall.project import find_project
-from cyberbrain.recall.request import CATALOG, CONTEXT, RECALL, Request, Routing, Verb
+from cyberbrain.recall.request import CATALOG, CONTEXT, RECALL, Routing, Verb
 from cyberbrain.recall.scope import Scope
-from cyberbrain.recall.source_check import FileVerdict, SourceCheck
-from cyberbrain.recall.sources import OWN, Pins, open_sources
+from cyberbrain.recall.sources import Pins, open_sources
 from cyberbrain.recall.usage import NoiseMark, Usage
 from cyberbrain.reporter import Reporter
 from cyberbrain.repository import IndexResetError
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
-    from pathlib import Path
 
-    from cyberbrain.catalog.snapshot import Snapshot
-    from cyberbrain.domain.memory import Memory
     from cyberbrain.llm import Model
-    from cyberbrain.recall.hit import Hit
     from cyberbrain.recall.sources import Sources
 
 _P = ParamSpec("_P")
@@ -73,20 +67,6 @@ def _as_paths(paths: _Path | Sequence[_Path]) -> list[str]:
     if isinstance(paths, str | os.PathLike):
         return [os.fspath(paths)]
     return [os.fspath(path) for path in paths]
-
-
-def _examine_file(snapshot: Snapshot, path: Path, memory: Memory) -> FileVerdict:
-    """Import the importer only when a source file has to be read again."""
-    from cyberbrain.importers.rewording import examine_file
-
-    return examine_file(snapshot, path, memory)
-
-
-def _steps_before(sources: Sources, scope: Scope, hit: Hit, matched: Collection[str]) -> list[Hit]:
-    """Import the planner only when a step is served."""
-    from cyberbrain.plan.prerequisites import steps_before
-
-    return steps_before(sources, scope, hit, matched)
 
 
 class Brain:
@@ -300,20 +280,9 @@ class Brain:
 
         With `at`, the `commits` of a recent answer, no remote store is contacted.
         """
-        from cyberbrain.recall.reminders import find_reminders, pinned_sources
-
-        own = self._connection.own
         call = ToolCall(_as_list(commands), _as_paths(paths), _as_list(errors), _as_list(addresses))
         scope = Scope(agent, project, cwd=cwd, paths=call.named_paths)
-        opened: AbstractContextManager[Sources]
-        if at:
-            opened = pinned_sources(own, self._connection.mounts, at, scope)
-        else:
-            opened = self._sources(None, scope=scope)
-        with opened as sources:
-            # Comparing a changed rule file can need bodies, which a remote store would fetch.
-            check = None if own.store.remote else self._source_check(sources, cwd)
-            return find_reminders(sources, scope, call, check)
+        return read_path.answer_tool_call(self._connection, call, scope, cwd, at)
 
     # What was served on this machine
 
@@ -327,10 +296,7 @@ class Brain:
         cwd: _Path | None = None,
     ) -> None:
         """Count items as used and log them for `activity`, as a hook does when it hands them on."""
-        ActivityLog(self._connection.own.local_folder).add(agent, find_project(cwd), moment, items)
-        for name in {item.brain for item in items}:
-            ids = [split_id(item.id)[1] for item in items if item.brain == name]
-            self._usage_in(name).record(ids)
+        read_path.record_serving(self._connection, items, moment, agent, cwd)
 
     @_verb
     def activity(
@@ -350,7 +316,9 @@ class Brain:
 
         served = serving_to_mark(ActivityLog(self._connection.own.local_folder), memory)
         mount, bare = split_id(served.id)
-        self._usage_in(mount).mark_noise(NoiseMark(bare, served.why, served.relevance))
+        read_path.usage_in(self._connection, mount).mark_noise(
+            NoiseMark(bare, served.why, served.relevance)
+        )
         return served
 
     @_verb
@@ -359,13 +327,13 @@ class Brain:
         from cyberbrain.recall.activity import marked_servings
 
         names = ["", *(mount.name for mount in self._connection.mounts)]
-        return marked_servings({name: self._usage_in(name) for name in names})
+        return marked_servings({name: read_path.usage_in(self._connection, name) for name in names})
 
     @_verb
     def clear_noise(self, memory_id: str) -> bool:
         """Undo `mark_noise` for a memory, and return whether it had any marks."""
         mount, bare = split_id(memory_id)
-        return self._usage_in(mount).clear_noise(bare)
+        return read_path.usage_in(self._connection, mount).clear_noise(bare)
 
     # Proposing
 
@@ -922,36 +890,7 @@ class Brain:
 
     @_verb
     def _route(self, verb: Verb, task: str, routing: Routing) -> Answer:
-        from cyberbrain.recall.router import route
-
-        request = Request(verb, task, routing, self._connection.settings.eagerness)
-        entrance = self._connection.reporter.entrance
-        with self._sources(routing.get("at"), scope=request.scope) as sources:
-            local_folder = self._connection.own.local_folder
-            # An answer for a named commit does not depend on this machine's files.
-            check = None
-            if not routing.get("at"):
-                check = self._source_check(sources, routing.get("cwd"))
-            answer = route(sources, request, entrance, _steps_before, check)
-            if answer.items:
-                remember_project(local_folder, routing.get("cwd"))
-            if not request.explain:
-                return answer
-            from cyberbrain.recall.explanation import with_misses
-            from cyberbrain.review.pending import pending_memories
-
-            pending = pending_memories(self._connection.own)
-            return with_misses(answer, sources, request, pending, entrance)
-
-    def _source_check(self, sources: Sources, cwd: _Path | None) -> SourceCheck:
-        snapshot = sources.available[0].snapshot
-        return SourceCheck(snapshot, self._connection.own.local_folder, cwd, _examine_file)
-
-    def _usage_in(self, brain: str) -> Usage:
-        """Return the counts of a mount, or of the person's own brain."""
-        is_own = brain in ("", OWN)
-        repository = self._connection.own if is_own else self._connection.mounted(brain)
-        return Usage(repository.local_folder)
+        return read_path.answer_task(self._connection, verb, task, routing)
 
     def _sources(
         self, at: Pins, *, scope: Scope | None = None, ids: Sequence[str] | None = None

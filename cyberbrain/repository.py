@@ -1,4 +1,4 @@
-"""One brain: its store, and the local index that is kept level with it."""
+"""One brain: its store, and the local index that is kept up to date with it."""
 
 from __future__ import annotations
 
