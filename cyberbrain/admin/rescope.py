@@ -5,7 +5,7 @@ from __future__ import annotations
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.memory import Fields, Memory
 from cyberbrain.errors import InputError, NotFoundError
-from cyberbrain.importers.item import Stamp
+from cyberbrain.importers.item import Stamp, as_imported
 from cyberbrain.importers.source_file import place_hash
 from cyberbrain.repository import Repository
 from cyberbrain.review.applier import Applier
@@ -69,6 +69,7 @@ def _restamped(memory: Memory, fields: Fields, old: str, new: str) -> Stamp:
         place_hash(old, old): place_hash(new, new),
         place_hash("~", old): place_hash("~", new),
     }
-    if stamp.is_unedited(memory):
-        stamp = stamp.rewritten(vars(memory) | fields)
+    imported = as_imported(memory)
+    if imported:
+        stamp = stamp.rewritten(imported, fields)
     return stamp._replace(place=places.get(stamp.place, stamp.place))

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from cyberbrain.domain.codec import fields_from
+from cyberbrain.domain.enrichment import ENRICHED_KEYS
+from cyberbrain.domain.fields import clean_field
 from cyberbrain.domain.identity import digest
 from cyberbrain.domain.memory import AUTHORED_KEYS, DEFAULTS, HEADER_KEYS, Fields, Memory
 
 STATED_KEYS = (*(key for key in AUTHORED_KEYS if key != "id"), "status", "merged_into")
+# Each try is a chance for an edited memory to match the stamp's short hash by accident.
+_MAX_TRIES = 2000
 
 
 @dataclass(slots=True)
@@ -74,7 +79,8 @@ class Stamp(NamedTuple):
     """The three parts of an `origin_hash`. Stored brains depend on their form.
 
     `place` tells files of one name apart. `read` changes when the source does, and `written`
-    stops matching the memory when a person edits it.
+    stops matching the memory when a person edits it. Triggers, cues and steps that are only added
+    to it, as by `enrich`, are no edit.
     """
 
     place: str
@@ -92,16 +98,40 @@ class Stamp(NamedTuple):
     def for_item(cls, item: ImportItem, place: str) -> Stamp:
         return cls(place, item.read, (item.written or item.read)[:6])
 
-    def rewritten(self, fields: Mapping[str, Any]) -> Stamp:
-        """Return the stamp for the same source after an import has set these fields."""
-        return self._replace(written=stated_hash(fields)[: len(self.written)])
-
-    def is_unedited(self, memory: Memory) -> bool:
-        """Whether the memory, with its body, is still as it was imported."""
-        return stated_hash(vars(memory)).startswith(self.written)
+    def rewritten(self, imported: Memory, fields: Mapping[str, Any]) -> Stamp:
+        """Return the stamp for the same source after these fields are set in what was imported."""
+        return self._replace(
+            written=stated_hash(vars(imported) | dict(fields))[: len(self.written)]
+        )
 
     def __str__(self) -> str:
         return "-".join(self)
+
+
+def as_imported(memory: Memory) -> Memory | None:
+    """Return a whole memory without what was added since its import, or None if it was edited.
+
+    Additions go at the end of a list, so the imported lists are the prefixes that fit the stamp.
+    """
+    written = Stamp.of(memory).written
+    if stated_hash(vars(memory)).startswith(written):
+        return memory
+    lists = [getattr(memory, key) for key in ENRICHED_KEYS]
+    prefixes = [[values[:end] for end in range(len(values) + 1)] for values in lists]
+    for choice in islice(product(*prefixes), _MAX_TRIES):
+        fields: Fields = dict(zip(ENRICHED_KEYS, choice, strict=True))
+        if stated_hash(vars(memory) | fields).startswith(written):
+            return replace(memory, **fields)
+    return None
+
+
+def with_additions(fields: Fields, memory: Memory, imported: Memory) -> Fields:
+    """Return an update's fields, followed by what was added to the memory since its import."""
+    extended = dict(fields)
+    for key in fields.keys() & set(ENRICHED_KEYS):
+        added = getattr(memory, key)[len(getattr(imported, key)) :]
+        extended[key] = clean_field(key, [*fields[key], *added])
+    return extended
 
 
 def unknown_keys(record: Iterable[str], also_used: Iterable[str]) -> tuple[str, ...]:

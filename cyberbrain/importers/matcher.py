@@ -10,7 +10,7 @@ from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.memory import Memory
 from cyberbrain.domain.origin import file_of
-from cyberbrain.importers.item import ImportItem, Stamp, as_distilled
+from cyberbrain.importers.item import ImportItem, Stamp, as_distilled, as_imported
 from cyberbrain.importers.loader import Batch
 from cyberbrain.importers.markdown.cleanup import struck_text
 from cyberbrain.importers.source_file import SourceFile
@@ -232,4 +232,4 @@ class _Pairing:
 
 
 def _is_edited(memory: Memory) -> bool:
-    return not Stamp.of(memory).is_unedited(memory)
+    return as_imported(memory) is None

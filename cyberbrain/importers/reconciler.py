@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from copy import copy
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,14 @@ from cyberbrain.domain.identity import content_hash, id_from_name, id_from_summa
 from cyberbrain.domain.memory import DEFAULTS, Fields, Memory
 from cyberbrain.domain.origin import heading_of, under
 from cyberbrain.errors import RefusedError
-from cyberbrain.importers.item import STATED_KEYS, ImportItem, Stamp, stated_hash
+from cyberbrain.importers.item import (
+    STATED_KEYS,
+    ImportItem,
+    Stamp,
+    as_imported,
+    stated_hash,
+    with_additions,
+)
 from cyberbrain.importers.loader import Batch
 from cyberbrain.importers.markdown.headings import either_anchor
 from cyberbrain.importers.matcher import Matches, Revision, match
@@ -101,20 +109,16 @@ class Reconciler:
 
     def _reconcile(self, source: SourceFile, matches: Matches, *, again: bool) -> None:
         """Raise the candidates that change what was imported from one file before."""
-        better = {memory.id: self._improvements(item, memory) for item, memory in matches.unchanged}
-        improvable = [memory for _, memory in matches.unchanged if better[memory.id]]
+        improvable = [
+            memory for item, memory in matches.unchanged if self._improvements(item, memory)
+        ]
         whole = {memory.id: memory for memory in self._snapshot.with_bodies(improvable)}
         for item, memory in matches.unchanged:
             if again and memory.status == "retired" and "status" not in item.fields:
                 change = _update(source, item, memory, {"status": "active"})
                 self.ready.append(self._sourced(source, item.line, [change]))
-            elif memory.id in whole and Stamp.of(memory).is_unedited(whole[memory.id]):
-                fields = better[memory.id]
-                if "folders" in fields:  # It will stand for another statement.
-                    self._outdated.add(memory.id)
-                    self._settled.add(_gist(item.fields | fields))
-                change = restamped_update(whole.pop(memory.id), fields)
-                self.ready.append(self._sourced(source, item.line, [change], _IMPROVED))
+            elif memory.id in whole:
+                self._improve(source, item, whole.pop(memory.id))
             else:
                 self.known += 1
         for revision in matches.changed:
@@ -124,6 +128,19 @@ class Reconciler:
             if memory.id in matches.struck_out:
                 self.rewordings[memory.id] = self.ready[-1].candidate
         self.orphaned += (memory.id for memory in matches.gone)
+
+    def _improve(self, source: SourceFile, item: ImportItem, memory: Memory) -> None:
+        """Give the memory of an unchanged item what is now inferred of it, unless it was edited."""
+        imported = as_imported(memory)
+        fields = self._improvements(item, imported) if imported else {}
+        if not imported or not fields:
+            self.known += 1
+            return
+        if "folders" in fields:  # It will stand for another statement.
+            self._outdated.add(memory.id)
+            self._settled.add(_gist(item.fields | fields))
+        change = _restamped_update(memory, imported, fields)
+        self.ready.append(self._sourced(source, item.line, [change], _IMPROVED))
 
     def _improvements(self, item: ImportItem, memory: Memory) -> Fields:
         """Return what is now inferred of an unchanged item, and its memory lacks."""
@@ -150,17 +167,18 @@ class Reconciler:
         if item.is_limited and _gist(item.fields) in self._unlimited:
             _merge_routing(item, self._unlimited[_gist(item.fields)][1])
         fields = {key: item.fields.get(key, copy(DEFAULTS[key])) for key in STATED_KEYS}
-        if not Stamp.of(memory).is_unedited(memory):
+        imported = as_imported(memory)
+        if not imported:
             self._hold(source, revision, fields)
             return
-        twin = self._stand_in(item, memory)
+        twin = self._stand_in(item, imported)
         if twin:
             reason = f"Its source has changed, and now says what {twin} says."
             changes = [_retirement(memory, reason)]
         else:
             reason = "" if revision.reworded else _IMPROVED
             self._revised[_gist(item.fields), item.anchor] = memory.id
-            changes = [_update(source, item, memory, fields)]
+            changes = [_update(source, item, memory, with_additions(fields, memory, imported))]
         merged = f"It is now part of {twin or memory.id}."
         changes += (_retirement(other, merged) for other in revision.absorbed)
         if len(changes) == 1 and changes[0].fields.keys() == {"origin_hash"}:
@@ -204,13 +222,24 @@ class Reconciler:
             twins = (twin for twin in self._twins(item.fields) if twin.id not in changed)
             limited = [twin for twin in twins if not set(twin.paths) <= set(cues)]
             for twin in self._snapshot.with_bodies(limited):
-                if twin.origin_hash and Stamp.of(twin).is_unedited(twin):
-                    change = restamped_update(twin, item.inferred | {"paths": cues})
+                imported = as_imported(twin) if twin.origin_hash else None
+                if imported and not set(imported.paths) <= set(cues):
+                    change = _restamped_update(twin, imported, item.inferred | {"paths": cues})
                     self.ready.append(self._sourced(source, item.line, [change]))
 
     def _twins(self, fields: Fields) -> list[Memory]:
-        twins = _active_twins(fields, self._snapshot)
+        twins = _active_twins(fields, self._snapshot) or self._steps.get(_gist(fields), [])
         return [twin for twin in twins if twin.id not in self._outdated]
+
+    @cached_property
+    def _steps(self) -> dict[str, list[Memory]]:
+        """The sentences that are steps, by their gist without the labels, as a file states them."""
+        steps = defaultdict[str, list[Memory]](list)
+        for entry in self._snapshot.index.labelled("step"):
+            step = entry.memory
+            if step.is_fragment and step.status == "active":
+                steps[_gist(vars(step) | {"needs": [], "provides": []})].append(step)
+        return steps
 
     def _distinct(
         self, new: list[tuple[SourceFile, ImportItem]]
@@ -286,9 +315,10 @@ class Reconciler:
         return SourcedCandidate(candidate, source.path, line)
 
 
-def restamped_update(memory: Memory, fields: Fields) -> Change:
+def _restamped_update(memory: Memory, imported: Memory, fields: Fields) -> Change:
     """Return an update after which an imported memory still counts as unedited."""
-    stamp = Stamp.of(memory).rewritten(vars(memory) | fields)
+    stamp = Stamp.of(memory).rewritten(imported, fields)
+    fields = with_additions(fields, memory, imported)
     return Change.update(memory.id, fields | {"origin_hash": str(stamp)}, memory.version)
 
 
