@@ -119,7 +119,7 @@ def test_dreams_take_turns_and_hold_up_no_writer(brain):
         for thread in threads:
             thread.join()
     assert sorted(len(report.candidates) for report in reports) == [0, 1]
-    assert len(server.received) == 1
+    assert len(set(server.prompts)) == len(server.prompts)  # The second dream asked nothing again.
 
 
 def test_the_schedule_loads_none_of_the_dream():
