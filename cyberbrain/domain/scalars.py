@@ -1,7 +1,7 @@
-"""Writes a value as one line of YAML.
+"""Writes a value as one line of YAML, and reads the simplest such lines back.
 
-A YAML library takes longer to write a header than an import may spend on the whole memory.
-Property tests check the output against ruamel.yaml and PyYAML.
+A YAML library takes longer over a header than an import or a review may spend on the whole memory.
+Property tests check both against ruamel.yaml and PyYAML.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import re
 
 _INDICATORS = frozenset("-?:,[]{}#&*!|>'\"%@`")
 _FLOW_MARKS = re.compile(r"[,\[\]{}:?]")
+_QUOTED_WITHOUT_ESCAPES = re.compile(r'"([^"\\]*)"')
 # Words, numbers and dates that some YAML version would read as another type.
 _NOT_TEXT = re.compile(
     r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+.]?(\d\S*|\.?inf|nan|\.\d\S*)|\d{4}-\d\d-\d\d.*"
@@ -33,6 +34,24 @@ def dump_value(value: object, *, in_list: bool = False) -> str:
     if not _is_printable(escaped):
         escaped = "".join(map(_escape, escaped))
     return f'"{escaped}"'
+
+
+def load_simple(line: str) -> str | list[str] | None:
+    """The text or list of texts on a line, or None if it takes a YAML parser to tell."""
+    if not (line.startswith("[") and line.endswith("]")):
+        return _simple_text(line, in_list=False)
+    items = [_simple_text(item, in_list=True) for item in line[1:-1].split(", ")]
+    texts = [item for item in items if item]
+    return texts if len(texts) == len(items) else None
+
+
+def _simple_text(written: str, *, in_list: bool) -> str | None:
+    if is_plain(written, in_list=in_list):
+        return None if written in ("~", "null") else written
+    quoted = _QUOTED_WITHOUT_ESCAPES.fullmatch(written)
+    if quoted and _is_printable(written):
+        return quoted[1]
+    return None
 
 
 def is_plain(text: str, *, in_list: bool = False) -> bool:

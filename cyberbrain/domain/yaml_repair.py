@@ -12,7 +12,7 @@ import frontmatter
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from cyberbrain.domain.scalars import dump_value, is_plain
+from cyberbrain.domain.scalars import dump_value, is_plain, load_simple
 from cyberbrain.errors import InputError
 
 _MAX_DEPTH = 20
@@ -45,6 +45,21 @@ _HANDLER = _TextHandler()
 
 def load_fields(entries: dict[str, list[str]]) -> dict[str, Any]:
     """Repair and parse a header, given as the lines of each key's value."""
+    fields = {key: _simple_value(key, lines) for key, lines in entries.items()}
+    others = {key: entries[key] for key, value in fields.items() if value is None}
+    if others:
+        fields |= _load_repaired(others)
+    return fields
+
+
+def _simple_value(key: str, lines: list[str]) -> str | list[str] | None:
+    is_prose_in_brackets = key in _PROSE_KEYS and lines[0].startswith("[")
+    if len(lines) > 1 or is_prose_in_brackets:
+        return None
+    return load_simple(lines[0])
+
+
+def _load_repaired(entries: dict[str, list[str]]) -> dict[str, Any]:
     repair = Repair()
     header = "".join(f'"{key}": {repair.value(key, lines)}\n' for key, lines in entries.items())
     try:

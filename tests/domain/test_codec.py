@@ -13,7 +13,7 @@ from cyberbrain import InputError, Memory
 from cyberbrain.domain.codec import parse_memory, read_body, render_memory, rewrite_memory
 from cyberbrain.domain.document import Document, render
 from cyberbrain.domain.fields import clean_fields
-from cyberbrain.domain.scalars import dump_value
+from cyberbrain.domain.scalars import dump_value, load_simple
 
 CLEAN = """---
 id: staging-roles
@@ -191,6 +191,16 @@ def test_what_we_write_means_the_same_to_yaml_libraries(text):
     for value in (text, [text, text]):
         line = f"key: {dump_value(value)}"
         assert YAML(typ="safe", pure=True).load(line) == yaml.safe_load(line) == {"key": value}
+
+
+@given(texts | awkward | st.text('ab ,"[]#:~\\', max_size=9))
+@example('"a, b"')
+@example("a,b")
+def test_a_line_read_without_yaml_means_the_same_to_it(text):
+    for line in (text, f'"{text}"', f"[{text}]", f'[a, "{text}"]'):
+        value = load_simple(line)
+        if value is not None:
+            assert yaml.load(f"key: {line}\n", yaml.BaseLoader) == {"key": value}
 
 
 @given(texts | awkward)
