@@ -79,3 +79,18 @@ def test_a_tool_call_is_explained_by_cues_and_marks_of_noise(brain):
 
     assert "clear_noise" in advice("git commit -a")
     assert "None of its cues matches" in advice("git push")
+
+
+@pytest.mark.parametrize(
+    ("summary", "task", "why"),
+    [
+        ("每周二发布到生产环境。", "周二能发布到生产环境吗", "matches 发布到生产环境, 周二"),
+        ("每周二发布到生产环境。", "發布到生產環境", "matches 發布到生產環境"),
+        ("订单的退款要带幂等键。", "处理他的退款", "matches 退款"),
+        ("先发到生产，避免循环。", "检查生产环境", "matches 生产"),
+        ("猫不能进机房。", "猫", "matches 猫"),
+    ],
+)
+def test_a_match_in_chinese_is_named_by_whole_runs_of_the_task(brain, summary, task, why):
+    brain.teach(summary)
+    assert [item.why for item in brain.recall(task).items] == [why]

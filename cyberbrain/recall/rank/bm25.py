@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from cyberbrain.catalog.index import Entry
 from cyberbrain.recall.hit import Hit, Match, best_first
 from cyberbrain.recall.rank.query import Query
+from cyberbrain.recall.rank.runs import runs_of
 from cyberbrain.recall.rank.shortlist import shortlist
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
-from cyberbrain.text.terms import is_cjk
+from cyberbrain.text.terms import is_cjk, is_unspaced_alphabet
 
 K1 = 1.2
 B = 0.75
@@ -21,6 +23,8 @@ _PASTED_WEIGHT = 0.6
 _PASTED_TERMS = 100
 _PASTED_SHORTLIST = 15
 _OUT_OF_SCOPE_KEPT = 10
+# Agents pay for each character of a reason.
+_LONGEST_RUN = 12
 
 
 def text_matches(
@@ -63,15 +67,28 @@ def scored(hit: Hit, query: Query) -> Hit:
 
 def describe_match(hit: Hit, query: Query) -> str:
     """Name the task's words that counted most. `~` marks one that matched a word close to it."""
-    shown: list[str] = []
-    for term in sorted(hit.matched, key=lambda t: (len(t) < 2, -hit.matched[t].score, t)):
-        if is_cjk(term) and set(term) & set("".join(shown)):
-            continue
-        if hit.matched[term].found == term:
-            shown.append(query.spelling(term))
-        else:
-            shown.append(f"~{query.spelling(term)}")
-    return "matches " + ", ".join(shown[:3])
+    exact = {term for term, match in hit.matched.items() if match.found == term}
+    runs = runs_of(query.task, [term for term in exact if _is_n_gram(term)])
+    # A lone character is mostly half of a word, so it is named only if nothing else matched.
+    telling = [term for term in hit.matched if len(term) > 1 or not is_cjk(term)]
+    scores = defaultdict[str, float](float)
+    for term in telling or hit.matched:
+        if term in exact:
+            scores[runs.get(term) or query.spelling(term)] += hit.matched[term].score
+        elif not any(term in run for run in runs.values()):
+            scores[f"~{query.spelling(term)}"] += hit.matched[term].score
+    best = sorted(scores, key=lambda word: (len(word) < 2, -scores[word], word))[:3]
+    return "matches " + ", ".join(map(_clipped, best))
+
+
+def _is_n_gram(term: str) -> bool:
+    return len(term) > 1 and (is_cjk(term) or is_unspaced_alphabet(term))
+
+
+def _clipped(word: str) -> str:
+    if len(word) > _LONGEST_RUN and _is_n_gram(word):
+        return word[:_LONGEST_RUN] + "…"
+    return word
 
 
 def _searches(

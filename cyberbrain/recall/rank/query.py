@@ -41,7 +41,7 @@ class Query:
 
     def __init__(self, sources: Sequence[Source], task: str) -> None:
         self._indexes = [source.snapshot.index for source in sources]
-        self._task = task
+        self.task = task
         self._worths: dict[tuple[str, str], float] = {}
         sizes = [index.size() for index in self._indexes]
         self.size = sum(memories for memories, _ in sizes)
@@ -91,7 +91,7 @@ class Query:
     @cached_property
     def phrases(self) -> list[list[str]]:
         """The task's words in order, for finding triggers. See `phrase_forms`."""
-        return phrase_forms(self._task)
+        return phrase_forms(self.task)
 
     @cached_property
     def word_pairs(self) -> set[tuple[str, str]]:
@@ -99,7 +99,7 @@ class Query:
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {stem(word): word for word in terms(self._task, stemmed=False)}
+        return {stem(word): word for word in terms(self.task, stemmed=False)}
 
     def _add_stand_ins(self) -> None:
         """Let words that are close in meaning or spelling match those of the request."""
