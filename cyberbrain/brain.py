@@ -497,16 +497,17 @@ class Brain:
 
     @_verb
     def review(
-        self, candidates: _Names | None = None, *, compare: bool = True
+        self, candidates: _Names | None = None, *, compare: bool = True, diff: bool = True
     ) -> cyberbrain.Review:
         """Return the candidates that await a decision: all of them, or the named ones.
 
-        `compare=False` saves the search for similar memories and candidates.
+        `compare=False` saves the search for similar memories and candidates, and `diff=False`
+        leaves the diffs empty.
         """
         from cyberbrain.review.pending import review
 
         named = None if candidates is None else _as_list(candidates)
-        return review(self._connection.own, named, compare=compare)
+        return review(self._connection.own, named, compare=compare, diff=diff)
 
     @_verb
     def approve(

@@ -106,11 +106,16 @@ class Review:
 
 
 def review(
-    repository: Repository, prefixes: Sequence[str] | None = None, *, compare: bool = True
+    repository: Repository,
+    prefixes: Sequence[str] | None = None,
+    *,
+    compare: bool = True,
+    diff: bool = True,
 ) -> Review:
     """Return all pending candidates, or those of the named ones that are still pending.
 
     With `compare`, each is compared with the memories and with the rest of the inbox.
+    Without `diff`, the diff of each change is left empty.
     """
     while True:
         with repository.snapshot() as snapshot:
@@ -125,7 +130,7 @@ def review(
             waiting = [cid for cid in named if cid in inbox.pending]
             candidates = load_pending(repository, inbox, waiting)
             _read_ahead(snapshot, candidates)
-            shown = [_as_pending(snapshot, candidate) for candidate in candidates]
+            shown = [_as_pending(snapshot, candidate, diff) for candidate in candidates]
             if compare and 0 < len(shown) <= _MAX_COMPARED:
                 shown = _compare(repository, snapshot, inbox, shown, candidates)
             return Review(snapshot.commit, shown)
@@ -133,7 +138,7 @@ def review(
 
 def pending_memories(repository: Repository) -> dict[str, Memory]:
     """Return the memory that each pending candidate would store, by the candidate's id."""
-    candidates = review(repository, compare=False).candidates
+    candidates = review(repository, compare=False, diff=False).candidates
     proposed = {one.candidate: one.changes[0].after for one in candidates}
     return {name: memory for name, memory in proposed.items() if memory}
 
@@ -176,8 +181,14 @@ def _rendered(memory: Memory | None) -> str:
     return ""
 
 
-def _as_pending(snapshot: Snapshot, candidate: Candidate) -> Pending:
+def _with_diff(change: PendingChange) -> PendingChange:
+    return replace(change, diff=text_diff(_rendered(change.before), _rendered(change.after)))
+
+
+def _as_pending(snapshot: Snapshot, candidate: Candidate, diff: bool) -> Pending:
     changes = [_preview(snapshot, change, candidate.source) for change in candidate.changes]
+    if diff:
+        changes = [_with_diff(change) for change in changes]
     memory = changes[0].after
     return Pending(
         candidate=candidate.id,
@@ -234,7 +245,7 @@ def _preview(snapshot: Snapshot, change: Change, source: str) -> PendingChange:
     fusion = None
     clashes: list[Clash] = []
     if change.action == "add":
-        after = replace(change.applied_to(None), source=change.fields.get("source", source))
+        after = replace(change, fields={"source": source} | change.fields).applied_to(None)
     elif found:
         before = snapshot.with_bodies([found])[0]
         after = change.applied_to(before)
@@ -251,7 +262,7 @@ def _preview(snapshot: Snapshot, change: Change, source: str) -> PendingChange:
         base=change.base,
         before=before,
         after=after,
-        diff=text_diff(_rendered(before), _rendered(after)),
+        diff="",
         conflict=_CONFLICTS[obstacle].format(id=change.id, fusion=fused_into),
         obstacle=obstacle,
         clashes=clashes,

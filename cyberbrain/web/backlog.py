@@ -14,8 +14,8 @@ from cyberbrain.review.pending import Pending
 class Backlog:
     """A cache of candidates. One never changes under its id, so each is read once.
 
-    They are as first seen and not compared, so they only order and group. A page reviews afresh
-    those that it shows.
+    They are as first seen, with no diff or comparison, so they only order and group. A page
+    reviews afresh those that it shows.
     """
 
     def __init__(self, brain: Brain) -> None:
@@ -37,7 +37,7 @@ class Backlog:
         with self._lock:
             new = [cid for cid in waiting if cid not in self._known]
             if new:
-                for pending in self._brain.review(new, compare=False).candidates:
+                for pending in self._brain.review(new, compare=False, diff=False).candidates:
                     self._known[pending.candidate] = pending
             self._known = {cid: self._known[cid] for cid in waiting if cid in self._known}
             known = list(self._known.values())
