@@ -6,12 +6,17 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
+import Stemmer
+
 from cyberbrain.catalog.rows import GENERATOR
+from cyberbrain.errors import StoreError
 from cyberbrain.home import private_file
 
-# In the file's name, so that two releases on one machine never fight over one index.
-VERSION = f"2.{GENERATOR}"
+# In the file's name, so that two releases on one machine never fight over one index. Versions
+# of the stemmer differ on some words, and a query must be stemmed as the index was.
+VERSION = f"2.{GENERATOR}-{Stemmer.version()}"
 
+_OLDEST_SQLITE = (3, 35)  # The first with `ON CONFLICT DO UPDATE` that names no column.
 _LOCK_TIMEOUT_SECONDS = 60
 _SCHEMA = """
 BEGIN IMMEDIATE;
@@ -59,13 +64,32 @@ def connect(path: Path | None) -> sqlite3.Connection:
     )
     try:
         if not db.execute("PRAGMA user_version").fetchone()[0]:
-            db.execute("PRAGMA journal_mode = WAL")
-            db.executescript(_SCHEMA)
+            _create_tables(db)
         db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")
     except BaseException:
         db.close()
         raise
     return db
+
+
+def _create_tables(db: sqlite3.Connection) -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise _unfit_sqlite("is too old")
+    db.execute("PRAGMA journal_mode = WAL")
+    try:
+        db.executescript(_SCHEMA)
+    except sqlite3.OperationalError as error:
+        if "no such module" in str(error):  # It has no error code of its own.
+            raise _unfit_sqlite("was built without FTS5") from error
+        raise
+
+
+def _unfit_sqlite(fault: str) -> StoreError:
+    oldest = ".".join(map(str, _OLDEST_SQLITE))
+    return StoreError(
+        f"This Python's SQLite {sqlite3.sqlite_version} {fault}. The index needs {oldest} or "
+        "later, with FTS5. Install CyberBrain under another Python, such as uv's or python.org's."
+    )
 
 
 def copy_to_memory(db: sqlite3.Connection) -> sqlite3.Connection:

@@ -2,12 +2,15 @@
 
 import shutil
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+import Stemmer
 
-from cyberbrain import Brain, NoBrainError, NotFoundError, Reporter
+from cyberbrain import Brain, NoBrainError, NotFoundError, Reporter, StoreError
 from cyberbrain.catalog import database
 from cyberbrain.catalog.index import Index
 from cyberbrain.catalog.updater import catch_up
@@ -49,6 +52,34 @@ def test_everything_local_can_be_deleted(brain, index):
     before = brain.recall("uv filler", track=False)
     shutil.rmtree(brain.home.cache)
     assert brain.recall("uv filler", track=False) == before
+
+
+def test_another_version_of_the_stemmer_gets_an_index_of_its_own(brain):
+    brain.teach("Use uv.")
+    program = (
+        f"import Stemmer; Stemmer.version = lambda: '{Stemmer.version()}.1';"
+        "from cyberbrain import Brain; assert Brain.open().recall('uv').items"
+    )
+
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+    assert len(list(brain.home.cache.rglob("index-*.sqlite"))) == 2
+
+
+@pytest.mark.parametrize("place", ["disk", "memory"])
+@pytest.mark.parametrize("fault", ["was built without FTS5", "is too old"])
+def test_an_unfit_sqlite_is_named_as_the_cause(brain, monkeypatch, place, fault):
+    shutil.rmtree(brain.home.cache, ignore_errors=True)
+    monkeypatch.setenv("CYBERBRAIN_INDEX", place)
+    with monkeypatch.context() as unfit:
+        if fault == "is too old":
+            unfit.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+        else:
+            unfit.setattr(database, "_SCHEMA", database._SCHEMA.replace("fts5", "absent"))
+        with Brain.open() as reader, pytest.raises(StoreError, match=f"{fault}.*another Python"):
+            reader.recall("uv")
+
+    assert brain.teach("Use uv.").status == "approved"
 
 
 def test_a_read_at_an_old_commit_does_not_move_the_index(brain, index):
