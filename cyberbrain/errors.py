@@ -50,11 +50,21 @@ class CyberBrainError(Exception):
 
     exit_code = 1
     kind = "error"
+    next_step: NextStep | None = None
+    _problem = ""
 
-    def __init__(self, problem: str = "", next_step: NextStep | None = None) -> None:
-        self.problem = problem
-        self.next_step = next_step
-        super().__init__(advise(problem, next_step, "library"))
+    def __init__(self, *args: object) -> None:
+        """Take a problem and its `NextStep` or None, or else whatever `Exception` takes."""
+        match args:
+            case (str(problem), NextStep() | None as step):
+                self._problem = problem
+                self.next_step = step
+                args = (advise(problem, step, "library"),)
+        super().__init__(*args)
+
+    @property
+    def problem(self) -> str:
+        return self._problem or super().__str__()
 
     def __str__(self) -> str:
         return self.explain("library")

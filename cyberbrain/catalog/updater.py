@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TypeVar
 
 from cyberbrain.catalog.index import Index, parse_line
-from cyberbrain.catalog.rows import Row, dump_row, load_rows, row_of_file
+from cyberbrain.catalog.rows import Row, dump_row, is_other_generation, load_rows, row_of_file
 from cyberbrain.catalog.search_keys import scope_text, search_keys
 from cyberbrain.domain import repo_paths
 from cyberbrain.errors import NoBrainError, NotFoundError
@@ -28,18 +28,25 @@ def catch_up(index: Index, store: Store, commit: str, reporter: Reporter) -> Non
     """Make the index describe `commit`. Rows come from its shards, else from the files."""
     changed = _changes(index, store, commit)
     wanted = {path: blob for path, blob in changed.items() if blob and repo_paths.is_memory(path)}
-    shards = [blob for path, blob in changed.items() if blob and repo_paths.is_shard(path)]
+    shards = {path: blob for path, blob in changed.items() if blob and repo_paths.is_shard(path)}
+    if not wanted:
+        shards = {}
     policy = changed.get(repo_paths.POLICY, index.blob(repo_paths.POLICY))
     if policy is None:
         raise NoBrainError(
             f"{store.location} has no {repo_paths.POLICY} at commit {commit[:12]}, so it holds no "
             "brain there. Run `cyberbrain init` to make one."
         )
-    contents = store.read((shards if wanted else []) + ([policy] * (repo_paths.POLICY in changed)))
+    contents = store.read([*shards.values()] + [policy] * (repo_paths.POLICY in changed))
     if repo_paths.POLICY in changed:
         set_policy(index, contents.pop(policy))
+    # A new index leaves none alone, so the first commit after an upgrade converts the catalog.
+    arrived = {}
+    if index.meta("head"):
+        arrived = {repo_paths.stem(path): contents[blob] for path, blob in shards.items()}
     rows = reporter.track(_rows(store, wanted, contents), "Indexing", len(wanted))
     apply_changes(index, changed, rows)
+    _leave_to_other_release(index, arrived)
     set_head(index, commit)
 
 
@@ -85,6 +92,17 @@ def _changes(index: Index, store: Store, commit: str) -> Mapping[str, str | None
         with suppress(NotFoundError):
             return store.diff(old, commit)
     return diff_trees(index.files(), store.tree(commit))
+
+
+def _leave_to_other_release(index: Index, shards: Mapping[str, bytes]) -> None:
+    """Keep the next commit from rewriting the shards that another release has just written.
+
+    That release would write them back, and every commit would carry the whole catalog.
+    """
+    for shard, stored in shards.items():
+        current = index.shard_text(shard)
+        if stored != current and is_other_generation(stored, current):
+            index.db.execute("DELETE FROM touched_shards WHERE shard = ?", (shard,))
 
 
 def _rows(store: Store, wanted: dict[str, str], shards: dict[str, bytes]) -> Iterator[Row]:

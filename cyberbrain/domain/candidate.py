@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from cyberbrain.domain import stamps
+from cyberbrain.domain import repo_paths, stamps
 from cyberbrain.domain.document import Document, render
 from cyberbrain.domain.fields import clean_field, clean_fields
 from cyberbrain.domain.identity import digest, id_from_summary, statement_hash
@@ -22,6 +22,8 @@ ACTIONS: tuple[Action, ...] = get_args(Action)
 FINGERPRINT_PREFIX = 6
 
 _UNHASHED = ("created", "updated", "source")
+# Release 0.1 takes a candidate with one of these for a forgery, and tells the person to drop it.
+_EXTENDED_KEYS = frozenset(("commands", "errors", "interrupt", "folders"))
 _PROVENANCE_KEYS = ("source", "reason", "proposed_by", "agent", "project", "proposed_at")
 _BLOCK = re.compile(r"^(`{4,})change\n(.*?)\n\1$", re.DOTALL | re.MULTILINE)
 
@@ -118,6 +120,12 @@ class Candidate:
     @property
     def id(self) -> str:
         return f"{self.hash}-{self.attempt}"
+
+    @property
+    def path(self) -> str:
+        """Its file on the inbox branch."""
+        extended = any(change.fields.keys() & _EXTENDED_KEYS for change in self.changes)
+        return repo_paths.candidate_path(self.id, extended=extended)
 
 
 def render_candidate(candidate: Candidate) -> str:

@@ -53,7 +53,10 @@ def decision_path(cid: str) -> str:
     return f"{DECISIONS}{cid[:2]}/{cid}.md"
 
 
-def candidate_path(cid: str) -> str:
+def candidate_path(cid: str, *, extended: bool = False) -> str:
+    """Where a candidate waits. Release 0.1 does not list the name that an `extended` one has."""
+    if extended:
+        return f"{CANDIDATES}{cid[:2]}/{cid}.extended.md"
     return f"{CANDIDATES}{cid[:2]}/{cid}.md"
 
 

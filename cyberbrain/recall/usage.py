@@ -22,16 +22,16 @@ _AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
 class Use(NamedTuple):
-    """How often a memory was served or read (`uses`), and how often read by its id (`reads`).
+    """How often a memory was served or read.
 
     Times are seconds since the epoch, and None for a memory that was never used.
     """
 
+    # Programs unpack this tuple, so it cannot gain a field.
     uses: int = 0
     first_used: float | None = None
     last_used: float | None = None
     faded: bool = False
-    reads: int = 0
 
 
 class NoiseMark(NamedTuple):
@@ -50,12 +50,17 @@ class Usage:
 
     def of(self, ids: Iterable[str] | None = None) -> dict[str, Use]:
         """Return the use of these memories, or of all. Those with nothing recorded are left out."""
-        query = "SELECT * FROM usage LEFT JOIN reads USING (id)"
+        query = "SELECT * FROM usage"
         if ids is None:
             found = self._db.select(query)
         else:
             found = self._db.select(f"{query} WHERE {_AMONG}", json.dumps(list(ids)))
-        return {row[0]: Use(row[1], row[2], row[3], bool(row[4]), row[5] or 0) for row in found}
+        return {row[0]: Use(row[1], row[2], row[3], bool(row[4])) for row in found}
+
+    def reads_of(self, ids: Iterable[str]) -> dict[str, int]:
+        """Return how often each was read by its id. Those never read are left out."""
+        found = self._db.select(f"SELECT * FROM reads WHERE {_AMONG}", json.dumps(list(ids)))
+        return dict(found)
 
     def record(self, ids: Iterable[str], *, when: float | None = None) -> None:
         """Count one use of each, which also undoes its fading."""

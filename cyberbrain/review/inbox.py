@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
-from cyberbrain.catalog.inbox_names import Waiting
+from cyberbrain.catalog.inbox_names import Waiting, candidate_files
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain import repo_paths
 from cyberbrain.domain.candidate import Candidate, parse_candidate, render_candidate
@@ -62,7 +62,7 @@ class Inbox(Waiting):
 
     def load(self, cid: str) -> Candidate:
         """Parse a candidate. Raises `RefusedError` if its file is not what was proposed."""
-        blob = self._files[cid]
+        blob = self._files[cid].blob
         try:
             return _parse_once(self._snapshot.read([blob])[blob], cid)
         except InputError as error:
@@ -80,17 +80,14 @@ class Inbox(Waiting):
 
         It leaves out those that never waited, are damaged, or take more than so many `searches`.
         """
-        store = self._snapshot.store
-        paths = {cid: repo_paths.candidate_path(cid) for cid in cids}
-        blobs = {cid: self._files[cid] for cid in cids if cid in self._files}
+        blobs = {cid: self._files[cid].blob for cid in cids if cid in self._files}
         for cid in cids:
             if cid in blobs or not self._head or searches == 0:
                 continue
             searches -= 1
-            for sweep in store.history(self._head, paths[cid], limit=1):
-                # Candidates that were decided together are mostly swept together.
-                tree = store.tree(sweep.parents[0]) if sweep.parents else {}
-                blobs |= {other: tree[path] for other, path in paths.items() if path in tree}
+            # Candidates that were decided together are mostly swept together.
+            files = candidate_files(self._tree_before_sweep(self._head, cid))
+            blobs |= {other: files[other].blob for other in cids if other in files}
         return self._parse_readable(blobs)
 
     def has_successor(self, candidate: Candidate) -> bool:
@@ -100,14 +97,14 @@ class Inbox(Waiting):
 
     def stage(self, builder: CommitBuilder, candidate: Candidate) -> None:
         text = render_candidate(candidate).encode()
-        builder.put(repo_paths.candidate_path(candidate.id), text, "the candidate")
+        builder.put(candidate.path, text, "the candidate")
 
     def commit(self, builder: CommitBuilder, candidates: Sequence[str]) -> None:
         """Land the staged candidates, and sweep out decided ones."""
         decided = (cid for cid in self._files if cid not in self.pending)
         limit = _MAX_REMOTE_SWEEP if self._snapshot.store.remote else None
         for cid in islice(decided, limit):
-            builder.put(repo_paths.candidate_path(cid), None, "")
+            builder.put(self._files[cid].path, None, "")
         builder.subject = f"Propose {name_candidates(candidates)}"
         builder.commit_to_inbox(self._head)
 
@@ -115,10 +112,20 @@ class Inbox(Waiting):
         """Take pending candidates out undecided, so that they may be proposed again."""
         pending = sorted(cid for cid in cids if cid in self.pending)
         for cid in pending:
-            builder.put(repo_paths.candidate_path(cid), None, "")
+            builder.put(self._files[cid].path, None, "")
         if pending:
             builder.subject = f"Withdraw {name_candidates(pending)}"
             builder.commit_to_inbox(self._head)
+
+    def _tree_before_sweep(self, head: str, cid: str) -> dict[str, str]:
+        """Return the branch's files just before the candidate's was deleted, if it ever was."""
+        store = self._snapshot.store
+        for extended in (False, True):
+            path = repo_paths.candidate_path(cid, extended=extended)
+            for sweep in store.history(head, path, limit=1):
+                if sweep.parents:
+                    return store.tree(sweep.parents[0])
+        return {}
 
     def _parse_readable(self, blobs: dict[str, str]) -> dict[str, Candidate]:
         contents = self._snapshot.read(blobs.values())

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cyberbrain.domain import repo_paths
 from cyberbrain.domain.candidate import Candidate, Change
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import (
@@ -243,7 +242,7 @@ class _Attempt:
         self._inbox.stage(self._inbox_builder, candidate)
         self._staged[candidate.id] = None
         for addition in self._additions_replaced_by(candidate, memory):
-            self._inbox_builder.put(repo_paths.candidate_path(addition.id), None, "")
+            self._inbox_builder.put(addition.path, None, "")
 
     def _additions_replaced_by(self, candidate: Candidate, memory: Memory) -> list[Candidate]:
         """Return what an agent first proposed as a new memory, and now proposes as this update."""

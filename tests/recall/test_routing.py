@@ -301,7 +301,7 @@ def test_which_verbs_count_as_use(brain):
     assert brain.usage() == {}
     brain.context("zebra"), brain.recall("zebra"), brain.read("z")
     assert brain.usage()["z"].uses == 3
-    assert brain.usage()["z"].reads == 1
+    assert Usage(brain._connection.own.local_folder).reads_of(["z"]) == {"z": 1}
 
 
 def test_locked_or_damaged_usage_never_fails_a_read(brain):

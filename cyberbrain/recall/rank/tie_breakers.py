@@ -26,13 +26,16 @@ def break_ties(hits: list[Hit]) -> list[Hit]:
     """
     leading = hits[:_ADJUSTED]
     usages = {hit.source.name: hit.source.usage for hit in leading}
-    uses = {name: usage.of(hit.entry.id for hit in leading) for name, usage in usages.items()}
+    ids = [hit.entry.id for hit in leading]
+    uses = {name: usage.of(ids) for name, usage in usages.items()}
+    reads = {name: usage.reads_of(ids) for name, usage in usages.items()}
     for hit in leading:
         use = uses[hit.source.name].get(hit.entry.id, Use())
         if use.faded:
             hit.score *= 1 - _FADING
             continue
-        lift = _MAX_READ_LIFT * min(1, math.log1p(use.reads) / math.log1p(_READS_FOR_FULL_LIFT))
+        times_read = reads[hit.source.name].get(hit.entry.id, 0)
+        lift = _MAX_READ_LIFT * min(1, math.log1p(times_read) / math.log1p(_READS_FOR_FULL_LIFT))
         if _is_usable_at_once(hit.row["summary"].lower()):
             lift += _USABLE_LIFT
         hit.score *= 1 + lift
