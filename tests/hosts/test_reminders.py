@@ -7,6 +7,7 @@ from cyberbrain.hosts.table import HOSTS
 PITFALL = "gooseberry"
 HOLD = "persimmon"
 RULE = "cardamom"
+BLOCKED = "tamarind"
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,7 @@ def turn(machine, driver):
             "interrupt": True,
         },
         {"id": "rule", "summary": f"Tests use the {RULE} clock.", "paths": ["test_*.py"]},
+        {"id": "blocked", "summary": f"Logs go to {BLOCKED}.", "errors": ["shop/runs.txt"]},
     )
     ship = driver.shell("touch shipped && echo once >> runs.txt")
     return machine.say(
@@ -32,6 +34,7 @@ def turn(machine, driver):
         {"held": ship},
         {"again": ship},
         {"edit": driver.write(machine.project / "test_clock.py", "assert True\n")},
+        {"blocked": driver.write(machine.project / "runs.txt" / "log", "Not a folder.\n")},
         flags=driver.allow_shell,
     )
 
@@ -56,3 +59,10 @@ def test_an_interrupt_holds_a_command_once_and_then_lets_it_run(machine, turn):
 def test_editing_a_test_file_brings_the_rule_for_tests(turn, takes_context):
     assert turn.after["again"].text.count(RULE) == 0
     assert turn.after["edit"].text.count(RULE) == 1
+
+
+def test_a_failing_file_tool_brings_its_pitfall(driver, turn, takes_context):
+    if driver.agent in ("claude-code", "codex"):
+        pytest.skip("it refuses this write before the tool runs, and tells no hook")
+    assert turn.after["edit"].text.count(BLOCKED) == 0
+    assert turn.after["blocked"].text.count(BLOCKED) == 1, turn.results["blocked"]
