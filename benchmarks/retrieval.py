@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -40,16 +41,19 @@ def _cut_off(folder: Path, others: list[Path]) -> dict[str, float]:
         for query in (queries if noise else ())
     ]
     with _brain_of([folder]) as alone, _brain_of([folder, *others]) as crowded:
-        cases = {"": (alone, queries), ", after a paste": (alone, pasted)}
-        cases[", in a brain of all sets"] = (crowded, queries)
-        return {
-            f"catalog {name}, {folder.name}{case}": value
-            for case, (brain, asked) in cases.items()
-            if asked
-            for name, value in zip(
-                ("recall@5", "quiet"), measure(brain.catalog, asked), strict=True
-            )
+        cases = {
+            "": (alone.catalog, queries),
+            ", after a paste": (alone.catalog, pasted),
+            ", in a brain of all sets": (crowded.catalog, queries),
+            ", unasked": (partial(alone.catalog, unasked=True), queries),
         }
+        figures = {}
+        for case, (verb, asked) in cases.items():
+            if asked:
+                recall, quiet = measure(verb, asked)
+                figures[f"catalog recall@5, {folder.name}{case}"] = recall
+                figures[f"catalog quiet, {folder.name}{case}"] = quiet
+        return figures
 
 
 def measure(verb: Callable[..., Answer], queries: list[dict[str, Any]]) -> tuple[float, float]:
