@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from cyberbrain.catalog.snapshot import Snapshot
 from cyberbrain.domain.candidate import Candidate, Change
-from cyberbrain.domain.enrichment import is_enrichment
+from cyberbrain.domain.enrichment import ENRICHED_KEYS, ENRICHMENT_SOURCE, is_enrichment
 from cyberbrain.domain.identity import content_hash
-from cyberbrain.domain.memory import Memory
+from cyberbrain.domain.memory import AUTHORED_KEYS, Memory
 from cyberbrain.recall.similar import Similar, relation_to
 from cyberbrain.review.decision_lookup import DecisionLookup
-from cyberbrain.review.history import decisions_of
+from cyberbrain.review.history import decisions_of, versions_of
 
 
 class Verdict(NamedTuple):
@@ -141,15 +141,31 @@ def _reason_to_hold(snapshot: Snapshot, rule: str, before: Memory | None, after:
 
 
 def is_untouched_by_people(snapshot: Snapshot, memory: Memory) -> bool:
-    """Whether policy made every change to it, and to any memories that were fused into it."""
+    """Whether policy made every change to it, and to any memories that were fused into it.
+
+    To approve what `enrich` added is not to approve what the memory says, so that does not count.
+    """
     commits = snapshot.store.history(snapshot.commit, memory.path)
     originals: set[str] = set()
-    for records in decisions_of(snapshot, commits):
+    for number, records in enumerate(decisions_of(snapshot, commits)):
         about_it = [r for r in records if any(named == memory.id for _, named in r.changes)]
-        if not about_it or any(record.via != "policy" for record in about_it):
+        sources = {record.source for record in about_it if record.via != "policy"}
+        if not about_it or sources - {ENRICHMENT_SOURCE}:
+            return False
+        if sources and not _only_enriched(snapshot, memory, number):
             return False
         for record in about_it:
             if ("add", memory.id) in record.changes:
                 originals.update(named for done, named in record.changes if done == "consolidate")
     found = map(snapshot.index.get, originals)
     return bool(commits) and all(one and is_untouched_by_people(snapshot, one) for one in found)
+
+
+def _only_enriched(snapshot: Snapshot, memory: Memory, age: int) -> bool:
+    """Whether the change made `age` changes ago touched nothing but triggers, cues and steps."""
+    versions = versions_of(snapshot, memory, age + 2)
+    if len(versions) != age + 2:
+        return False
+    after, before = versions[age:]
+    kept = {*AUTHORED_KEYS, "status"} - set(ENRICHED_KEYS)
+    return all(getattr(before, key) == getattr(after, key) for key in kept)

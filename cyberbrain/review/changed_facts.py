@@ -16,17 +16,23 @@ from cyberbrain.review.inbox import Inbox
 from cyberbrain.text.changed_values import Revision, announces_a_change, only_match, with_new_value
 from cyberbrain.text.sentences import split_statements
 
+_CUE_FIELDS = ("triggers", "commands", "errors", "paths")
 # What a new memory may have and still be no more than news of a value.
-_PLAIN_FIELDS = {"summary", "kind", "tags", "triggers", "agents", "projects", "folders"}
+_PLAIN_FIELDS = {"summary", "kind", "tags", "agents", "projects", "folders", *_CUE_FIELDS}
 
 
-def outdated_by(index: Index, memory: Memory) -> list[Similar]:
-    """Return, as conflicts, the memories for which this one announces another value."""
-    return [
+def with_outdated(index: Index, candidate: Candidate, similar: list[Similar]) -> list[Similar]:
+    """Put first, as conflicts, the memories for which an agent's new one announces a new value."""
+    if candidate.source != "learned" or any(one.action != "add" for one in candidate.changes):
+        return similar
+    memory = candidate.changes[0].applied_to(None)
+    outdated = [
         Similar(old.id, "conflict", old.summary, old.version)
-        for old, revision in _revisions(index, memory)
+        for old, revision in _revisions(index, memory, loosely=True)
         if revision.summary != old.summary
     ]
+    ids = {other.id for other in outdated}
+    return outdated + [other for other in similar if other.id not in ids]
 
 
 def as_update(index: Index, applier: Applier, candidate: Candidate) -> Candidate | None:
@@ -37,14 +43,16 @@ def as_update(index: Index, applier: Applier, candidate: Candidate) -> Candidate
     if not change.generated or not change.fields.keys() <= _PLAIN_FIELDS:
         return None
     memory = change.applied_to(None)
-    found = list(_revisions(index, memory))
+    found = list(_revisions(index, memory, loosely=False))
     chosen = only_match([revision for _, revision in found])
     # An earlier candidate of this commit may have changed another of the memory's statements.
     old = next((applier.current(old.id) for old, revision in found if revision is chosen), None)
     revision = with_new_value(old.summary, memory.summary) if old else None
     if not old or not revision or not _has_same_scope(old, memory):
         return None
-    update = Change.update(old.id, {"summary": revision.summary}, old.version)
+    given = [key for key in _CUE_FIELDS if key in change.fields]
+    cues = {key: getattr(old, key) + change.fields[key] for key in given}
+    update = Change.update(old.id, {"summary": revision.summary, **cues}, old.version)
     return replace(candidate, changes=[update])
 
 
@@ -64,11 +72,11 @@ def waiting_additions(inbox: Inbox, updated: Memory) -> list[Candidate]:
     ]
 
 
-def _revisions(index: Index, memory: Memory) -> Iterator[tuple[Memory, Revision]]:
+def _revisions(index: Index, memory: Memory, *, loosely: bool) -> Iterator[tuple[Memory, Revision]]:
     if not announces_a_change(memory.summary):
         return
     for entry in closest_entries(index, memory, frozenset()):
-        revision = with_new_value(entry.memory.summary, memory.summary)
+        revision = with_new_value(entry.memory.summary, memory.summary, loosely=loosely)
         if revision:
             yield entry.memory, revision
 

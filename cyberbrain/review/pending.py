@@ -19,6 +19,7 @@ from cyberbrain.errors import RefusedError
 from cyberbrain.recall.similar import Similar, find_similar
 from cyberbrain.repository import Repository
 from cyberbrain.review.candidate_pairs import similar_candidates
+from cyberbrain.review.changed_facts import with_outdated
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.review.merge import Clash, says_the_same
 from cyberbrain.review.obstacles import Obstacle, obstacle_to, rebased, served_fusion
@@ -233,6 +234,7 @@ def _with_similar(
     if memory and "summary" in candidate.changes[0].fields:
         members = frozenset(change.id for change in candidate.changes if change.action != "add")
         similar = find_similar(snapshot.index, memory, members)
+        similar = with_outdated(snapshot.index, candidate, similar)
         wider = [other.id for other in similar if is_narrower(memory, snapshot.require(other.id))]
     return replace(pending, similar=similar + rivals, wider=wider, compared=True)
 

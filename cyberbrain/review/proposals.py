@@ -166,7 +166,7 @@ class _Attempt:
     def _take(self, candidate: Candidate) -> Proposal:
         if self._options.from_inbox and not self._is_waiting(candidate):
             return Proposal(id=candidate.changes[0].id, status="skipped")
-        update = self._as_covered_update(candidate)
+        update = self._as_update(candidate)
         if not update:
             return self._take_as_it_is(self._with_bases(candidate))
         result = self._take_as_it_is(update)
@@ -174,13 +174,19 @@ class _Attempt:
             self._supersede(candidate, update.id)
         return result
 
-    def _as_covered_update(self, candidate: Candidate) -> Candidate | None:
-        """Return news of a changed value as an update of its memory, if the policy lets that in."""
+    def _as_update(self, candidate: Candidate) -> Candidate | None:
+        """Return news of a changed value as an update of its memory, if `corrections` is on.
+
+        One that is held waits as that update, so that approving it replaces the old value.
+        """
         if not self._has_policy or "corrections" not in self._snapshot.policy.auto_approve:
             return None
         update = changed_facts.as_update(self._snapshot.index, self._applier, candidate)
         if not update or self._inbox.records.declined(candidate):
             return None
+        if not self._is_waiting(candidate):
+            return update
+        # It gives up its place in the inbox only to an update that lands.
         change = update.changes[0]
         similar = self._similar(update, change.applied_to(self._applier.current(change.id)))
         verdict = auto_approval.judge(self._snapshot, update, similar, self._revised_ids)
@@ -269,11 +275,7 @@ class _Attempt:
             return []
         members = frozenset(c.id for c in candidate.changes if c.action != "add")
         similar = find_similar(self._snapshot.index, memory, members, self._auto_approved)
-        if candidate.source != "learned" or members:
-            return similar
-        outdated = changed_facts.outdated_by(self._snapshot.index, memory)
-        ids = {other.id for other in outdated}
-        return outdated + [other for other in similar if other.id not in ids]
+        return changed_facts.with_outdated(self._snapshot.index, candidate, similar)
 
     def _with_bases(self, candidate: Candidate) -> Candidate:
         if all(change.action == "add" for change in candidate.changes):

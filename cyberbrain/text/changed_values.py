@@ -12,12 +12,30 @@ from cyberbrain.text.literals import LITERAL, literal_of, literals_in
 from cyberbrain.text.sentences import split_statements
 from cyberbrain.text.wording import kind_of, read_wording
 
+_VALUE = r"[!-'*-+\--:<-~]+"  # Printable ASCII, up to a bracket, comma or semicolon.
 _CHANGE = re.compile(
-    r"(?i)(?<!for )(?<!right )\bnow\b|\b(?:has |have |was )?(?:been )?changed (?:from \S+ )?to\b"
-    r"|现在(?!也)|(?:已经?)?(?:从\s?[!-~]+\s?)?(?:改为|改成|换成|换为|变为|变成)"
+    rf"""(?ix)
+    \bfrom\ now\ on\b | (?<!for\ )(?<!right\ )\bnow\b
+    | \b(?:has\ |have\ |was\ )?(?:been\ )?(?:changed|switched|updated|moved|renamed)
+      \ (?:from\ \S+\ )?to\b
+    | [现現](?:在(?!也)|[为為]) | ^(?:以[后後]|今[后後])
+    | (?:[现現]?已[经經]?)?(?:[从從由]\s?{_VALUE}\s?)?
+      (?:改用|(?:[更修]?改|[更切替]?[换換]|[变變]更?|更新|[调調]整|[迁遷]移)[为為成到])
+    """
 )
-_FORMER_VALUE = re.compile(r"(?i)(?:,? (?:not|instead of) |[，,]\s?不再?是\s?)[!-~]+。?$")
-_COPULAS = ("is", "are")
+# An aside that only names the value that no longer holds.
+_FORMER_VALUE = re.compile(
+    rf"""(?ix)
+    (?: [,;(，；（\s]+(?:not|instead\ of|rather\ than|replacing|previously|formerly)\ {_VALUE}
+      | [,;(，；（]\s*(?:(?:it\ )?was\ |(?:不再?|原来|原先|之前|以前)[是用]\s?){_VALUE}\s?了?
+      | [,;(，；（]\s*{_VALUE}\s?
+        (?:is\ (?:retired|deprecated|gone|no\ longer\ used)|已?经?(?:停用|废弃|作废|不用)了?)
+    )[)）]?[.。]?$
+    | no\ longer\ {_VALUE}[,;]\ (?:it\ is|it's) | 不再是\s?{_VALUE}\s?了?[，,]
+    """
+)
+# Words that only tie a subject to its value.
+_LINKS = ("is", "are", "as", "use", "为", "用")
 
 
 class Revision(NamedTuple):
@@ -27,20 +45,33 @@ class Revision(NamedTuple):
     is_exact: bool
 
 
+class _News(NamedTuple):
+    """A sentence without its words of change, the values it brings in, and any it names as old."""
+
+    claim: str
+    announced: set[str]
+    former: set[str]
+
+
 def announces_a_change(sentence: str) -> bool:
     return _CHANGE.search(sentence) is not None
 
 
-def with_new_value(summary: str, sentence: str) -> Revision | None:
-    """Return the summary with the value that `sentence` announces, or None if it has no place."""
-    sentence = _FORMER_VALUE.sub("", sentence)
-    change = _CHANGE.search(sentence)
-    if not change:
+def with_new_value(summary: str, sentence: str, *, loosely: bool = False) -> Revision | None:
+    """Return the summary with the value that `sentence` announces, or None if it has no place.
+
+    A statement that denies anything is left alone, as the denial may be about its value. `loosely`
+    takes it if the denial is in another clause, which is enough to flag it but not to change it.
+    """
+    news = _read_news(sentence)
+    if not news:
         return None
-    announced = literals_in(sentence[change.end() :])
     revisions = []
     for statement in split_statements(summary):
-        revised = _revised(statement, _CHANGE.sub(" ", sentence), announced)
+        wording = read_wording(statement)
+        if wording.has_denial and (not loosely or wording.denied & wording.values):
+            continue
+        revised = _revised(statement, news)
         if revised:
             revisions.append(revised._replace(summary=summary.replace(statement, revised.summary)))
     return only_match(revisions)
@@ -52,21 +83,36 @@ def only_match(revisions: list[Revision]) -> Revision | None:
     return best[0] if len(best) == 1 else None
 
 
-def _revised(statement: str, sentence: str, announced: set[str]) -> Revision | None:
+def _read_news(sentence: str) -> _News | None:
+    main = _FORMER_VALUE.sub(" ", sentence)
+    change = _CHANGE.search(main)
+    if not change:
+        return None
+    claim = _CHANGE.sub(" ", main)
+    rest = main[change.end() :]
+    announced = literals_in(rest)
+    if not rest.strip(" .!。"):  # As in "the account is fk_test02 now".
+        announced = set([literal_of(match) for match in LITERAL.finditer(claim)][-1:])
+    return _News(claim, announced, literals_in(sentence) - literals_in(claim))
+
+
+def _revised(statement: str, news: _News) -> Revision | None:
+    sentence = news.claim
     ours = _words(sentence)
     theirs = _words(statement)
-    has_denial = read_wording(sentence).has_denial or read_wording(statement).has_denial
-    if has_denial or not ours or not set(ours) <= set(theirs):
+    if read_wording(sentence).has_denial or not ours or not set(ours) <= set(theirs):
         return None
     new = literals_in(sentence) - literals_in(statement)
     old = literals_in(statement) - literals_in(sentence)
     if ours == theirs and not new and not old:
         return Revision(statement, is_exact=True)  # It has the value already.
-    if len(new) != 1 or not new <= announced:
+    if len(new) != 1 or not new <= news.announced:
         return None
     (value,) = new
     is_exact = ours == theirs and len(old) == 1
     rivals = [one for one in old if _is_rival(one, value, is_exact=is_exact)]
+    if news.former:
+        rivals = list(old & news.former)
     if len(rivals) != 1:
         return None
 
@@ -84,5 +130,5 @@ def _is_rival(old: str, new: str, *, is_exact: bool) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    tokens = read_wording(LITERAL.sub(" ", _CHANGE.sub(" ", text))).tokens
-    return [token for token in tokens if token not in _COPULAS]
+    tokens = read_wording(LITERAL.sub(" ", _CHANGE.sub(" ", text).replace("使用", "用"))).tokens
+    return [token for token in tokens if token not in _LINKS]

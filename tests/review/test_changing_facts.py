@@ -9,6 +9,7 @@ import pytest
 from cyberbrain import StoreError
 from cyberbrain.domain.policy import AUTO_APPROVALS
 from cyberbrain.text.changed_values import with_new_value
+from tests.support.enriching import answering
 from tests.support.making import token
 from tests.support.model_server import SILENCE, configure, serving
 
@@ -41,6 +42,26 @@ def learn(brain, report, reply, **options):
         (OLD, "the account is now fk_test02", NEW),
         (OLD, "The test account changed from fk_test01 to fk_test02.", NEW),
         (OLD, "The test account is now fk_test02, not fk_test01.", NEW),
+        (OLD, "The test account is fk_test02 now.", NEW),
+        (OLD, "From now on, use fk_test02 as the test account.", NEW),
+        (OLD, "The test account was switched to fk_test02 (previously fk_test01).", NEW),
+        (OLD, "The test account is now fk_test02; fk_test01 is retired.", NEW),
+        (OLD, "The test account is no longer fk_test01, it is now fk_test02.", NEW),
+        ("The API uses port 80.", "The port changed from 80 to 81.", "The API uses port 81."),
+        (
+            "测试账号是 fk_test01。",
+            "测试账号已由 fk_test01 变更为 fk_test02",
+            "测试账号是 fk_test02。",
+        ),
+        (
+            "测试账号为 fk_test01。",
+            "账号现在用 fk_test02（原来是 fk_test01）",
+            "测试账号为 fk_test02。",
+        ),
+        (OLD, "The test account is now fk_test02, not fk_test07.", None),
+        (OLD, "The test account is now fk_test02; fk_test01 is for admins.", None),
+        (OLD, "The test account is fk_test02 for now.", None),
+        ("Service 12 listens on port 80.", "Service 13 listens on port 80 now.", None),
         (NEW, NEWS, NEW),
         ("风控测试账号是 fk_test01。", "账号现在是 fk_test02", "风控测试账号是 fk_test02。"),
         ("测试账号是fk_test01", "测试账号已从 fk_test01 改为 qa_main 了", "测试账号是qa_main"),
@@ -73,10 +94,57 @@ def test_with_every_policy_on_news_replaces_the_old_value(trusting):
     assert trusting.read("account").items[0].triggers == ["sign in"]
 
 
-@pytest.mark.parametrize("why", ["taught", "two match", "other scope", "no corrections"])
+def test_news_brings_its_triggers_and_cues_along(trusting):
+    trusting.propose(OLD, triggers=["sign in"])
+
+    trusting.propose(NEWS, triggers=["log in to staging"], errors=["account is locked"])
+
+    [memory] = trusting.list().items
+    assert (memory.summary, memory.errors) == (NEW, ["account is locked"])
+    assert memory.triggers == ["sign in", "log in to staging"]
+
+
+def test_news_of_what_a_person_approved_waits_as_its_update(trusting):
+    trusting.teach(OLD)
+
+    result = trusting.propose("the account is now fk_test02")
+
+    assert (result.status, result.action, served(trusting)) == ("pending", "update", [OLD])
+    assert "a person approved" in result.note
+    assert trusting.propose("the account is now fk_test02").candidate == result.candidate
+    trusting.approve(all=True)
+    assert (served(trusting), trusting.waiting()) == ([NEW], 0)
+
+
+def test_with_no_policy_the_review_shows_what_news_outdates(brain):
+    brain.teach(OLD, id="account")
+    brain.propose("the account is now fk_test02")
+
+    [waiting] = brain.review().candidates
+
+    assert [(one.id, one.relation) for one in waiting.similar] == [("account", "conflict")]
+
+
+@pytest.mark.parametrize("is_edited, status", [(False, "approved"), (True, "pending")])
+def test_approving_its_triggers_does_not_freeze_a_fact(trusting, is_edited, status):
+    trusting.set_policy(auto_approve=["learned", "corrections"])
+    trusting.propose(OLD)
+    with serving(answering()) as server:
+        configure(model_url=server.url)
+        [enrichment] = trusting.enrich().candidates
+    trusting.approve(enrichment.candidate)
+    if is_edited:
+        trusting.edit(enrichment.id, triggers=["sign in"])
+
+    assert trusting.propose(NEWS).status == status
+
+
+@pytest.mark.parametrize("why", ["denial", "two match", "other scope", "no corrections"])
 def test_news_waits_with_advice_where_the_policy_may_not_replace(trusting, why):
     scope = {"projects": ["shop"]} if why == "other scope" else {}
-    (trusting.teach if why == "taught" else trusting.propose)(OLD, **scope)
+    trusting.propose(
+        "Use the account fk_test01, never your own." if why == "denial" else OLD, **scope
+    )
     if why == "two match":
         trusting.propose("The billing team's admin account is fk_test07.")
     if why == "no corrections":
