@@ -14,6 +14,7 @@ from cyberbrain.domain.memory import AUTHORED_KEYS
 from cyberbrain.errors import InputError
 from cyberbrain.text.display import shorten
 from cyberbrain.web.i18n import _, ngettext
+from cyberbrain.web.library_texts import translated
 from cyberbrain.web.request import RequestContext
 from cyberbrain.web.session import Notice
 
@@ -47,7 +48,7 @@ def apply(request: RequestContext, ids: list[str]) -> Notice:
         "restore": _("Restored: %(what)s", what=what),
     }
     said = wordings.get(action, _("Changed: %(what)s", what=what))
-    return Notice(" ".join([said, *warnings]), decided.commit)
+    return Notice(" ".join([said, *map(translated, warnings)]), decided.commit)
 
 
 def _arguments(action: str, value: str) -> dict[str, Any]:

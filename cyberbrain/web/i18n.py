@@ -45,6 +45,11 @@ def ngettext(singular: str, plural: str, num: int, /, **values: object) -> str:
 _ = gettext
 
 
+def N_(message: str) -> str:  # noqa: N802
+    """Mark a message for the catalogues, to be translated later."""
+    return message
+
+
 def grouped(values: dict[str, object]) -> dict[str, object]:
     """Write the whole numbers among a message's values with thousands separators."""
     return {name: f"{value:,}" if type(value) is int else value for name, value in values.items()}

@@ -13,6 +13,7 @@ from cyberbrain.review.proposal_result import Proposal
 from cyberbrain.web import actions
 from cyberbrain.web.forms import changed_fields
 from cyberbrain.web.i18n import _
+from cyberbrain.web.library_texts import translated
 from cyberbrain.web.mounts import as_served
 from cyberbrain.web.request import RequestContext
 from cyberbrain.web.session import Notice
@@ -87,7 +88,7 @@ def _write(request: RequestContext, said: str, write: Callable[..., Proposal]) -
 
 def _notice(said: str, made: Proposal) -> Notice:
     """Say what was saved, with what may keep it from doing what was meant."""
-    sentences = [said, made.note]
+    sentences = [said, translated(made.note)]
     for other in made.similar:
         if other.relation == "conflict":
             sentences.append(_("It may contradict “%(summary)s”", summary=other.summary))

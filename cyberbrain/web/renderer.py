@@ -16,6 +16,7 @@ from cyberbrain.recall.memory_search import Search
 from cyberbrain.review.decision_lookup import revert_id
 from cyberbrain.text.display import shorten, visible
 from cyberbrain.web import forms, i18n, vocabulary
+from cyberbrain.web.library_texts import translated
 from cyberbrain.web.markdown import markdown
 
 _IMPORT_STAMP = re.compile(r"[+-]origin_hash: \S+")
@@ -25,7 +26,7 @@ def message(text: object) -> Markup:
     """Render an error or a note, with what it quotes set as code."""
     if isinstance(text, CyberBrainError):
         text = text.explain("web")
-    sentence = with_full_stop(visible(str(text)))
+    sentence = with_full_stop(visible(translated(str(text))))
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(sentence))))
 
 
@@ -98,6 +99,7 @@ _templates.filters.update(
     agent_title=agent_title,
     why=vocabulary.why,
     message=message,
+    translated=translated,
     ago=vocabulary.ago,
     scope=vocabulary.scope,
     term=vocabulary.term,

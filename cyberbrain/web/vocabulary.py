@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from babel.dates import format_timedelta
 
 from cyberbrain.domain.memory import Memory
-from cyberbrain.recall.answer import ALWAYS_ON
-from cyberbrain.recall.noise import BY_TEXT
+from cyberbrain.recall.answer import ALWAYS_ON, Item
+from cyberbrain.recall.noise import BY_TEXT, came_with_another
+from cyberbrain.text.display import shorten
 from cyberbrain.web import i18n
 from cyberbrain.web.i18n import _, pgettext
+
+_NAME_LENGTH = 24
 
 
 def term(word: str) -> str:
@@ -30,8 +34,17 @@ def scope(memory: Memory) -> str:
     return pgettext("between clauses", "; ").join(limits) or _("everywhere")
 
 
-def why(reason: str) -> str:
-    """Translate why a memory was served. The cue or words that it ends with stay as they are."""
+def why(reason: str, known: Iterable[Memory | Item] = ()) -> str:
+    """Translate why a memory was served. The cue or words that it ends with stay as they are.
+
+    One that came with another names it by its sentence, if that one is `known`.
+    """
+    if came_with_another(reason):
+        opening, _space, other_id = reason.rpartition(" ")
+        other = next((one for one in known if one.id == other_id), None)
+        if other:
+            named = _("“%(summary)s”", summary=shorten(other.summary, _NAME_LENGTH))
+            reason = f"{opening} {named}"
     if reason == ALWAYS_ON:
         return _("always on")
     if reason == BY_TEXT:
@@ -42,6 +55,7 @@ def why(reason: str) -> str:
     openings = {
         "matches ": _("matches "),
         "comes before ": _("comes before "),
+        "goes before ": _("goes before "),
         "mentions ": _("mentions "),
         "overrides ": _("overrides "),
         "shares the tag ": _("shares the tag "),

@@ -205,3 +205,10 @@ def test_a_failure_offers_a_button_and_never_a_flag(brain, site):
         "commit",
         "memories",
     ]
+
+
+def test_a_list_shows_the_cues_that_a_tick_would_approve(brain, site):
+    brain.propose("Look before you push.", commands=["git"], triggers=["ship it"])
+    listed = site.get("inbox/all").text
+    assert "triggers: ship it" in listed
+    assert "“git” would fire nearly all the time" in listed

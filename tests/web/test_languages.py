@@ -1,3 +1,4 @@
+import ast
 import re
 
 import pytest
@@ -5,7 +6,7 @@ from bs4 import BeautifulSoup
 from jinja2 import Environment, nodes
 from playwright.sync_api import expect
 
-from cyberbrain.web import i18n, renderer
+from cyberbrain.web import i18n, library_texts, renderer
 from scripts import update_catalogues as catalogues
 from tests.support.making import load
 
@@ -99,15 +100,51 @@ def test_a_chinese_brain_shows_no_english(browser, site, brain):
         {"summary": "不要在周二发布。", "tags": ["发布"]},
         {"summary": "发布前冻结代码。", "expires": "2020-01-01", "projects": ["商店"]},
     )
-    brain.propose("发布后看监控。", agent="助手")
+    cues = {"errors": ["失败"], "commands": ["甲=乙"], "reason": "Shared by a standing order."}
+    brain.propose("发布后看监控。", agent="助手", **cues)
     brain.record_serving(brain.catalog("上线").items, moment="prompt", agent="助手")
     paths = ("inbox", "memories?q=发布", "add", "try?task=上线发布", "activity", "upkeep", "net")
     with browser.new_context(base_url=site.url, locale="zh-CN") as context:
         page = context.new_page()
-        for path in (*paths, "nowhere"):
+        for path in (*paths, "inbox/all", "nowhere"):
             page.goto(path)
             page.locator("code, kbd, pre, .diff").evaluate_all(
                 "all => all.forEach(e => e.remove())"
             )
             shown = page.locator("main").inner_text()
             assert (path, re.findall(r"[A-Za-z]{2,}|。\.", shown)) == (path, [])
+
+
+def test_the_library_still_says_each_text_that_is_recognised():
+    files = [file for file in catalogues.WEB.parent.rglob("*.py") if file.parent != catalogues.WEB]
+    parts = (node for file in files for node in ast.walk(ast.parse(file.read_bytes())))
+    written = "\n".join(str(node.value) for node in parts if isinstance(node, ast.Constant))
+    for text in library_texts.TEXTS:
+        # These words are put into their sentences at run time.
+        for literal in library_texts.PLACEHOLDER.split(text)[::2]:
+            assert all(
+                piece in written for piece in re.split(r"once| times|retired\.$", literal)
+            ), text
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese"),
+    [
+        ("You said this 4 times, to Codex", "你对 Codex 说过 4 次"),
+        (
+            "Fuses 3 memories on one subject, in their own words.",
+            "合并了同一主题的 3 条记忆，保留原话。",
+        ),
+        (
+            "In `paths`, “*” would fire nearly all the time. Nothing was saved.",
+            "`路径`里的“*”太宽泛，几乎每次都会触发。 没有保存任何内容。",
+        ),
+        ("Ann put it in their own words", "Ann put it in their own words"),
+    ],
+)
+def test_the_librarys_sentences_are_translated_and_a_persons_are_not(english, chinese):
+    chosen = i18n.language.set("zh")
+    try:
+        assert library_texts.translated(english) == chinese
+    finally:
+        i18n.language.reset(chosen)

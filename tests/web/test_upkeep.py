@@ -110,3 +110,11 @@ def test_a_mount_is_shown_as_it_is_served_and_its_own_page_says_whose_it_is(
         page.goto(serve(brain=opened).url + "memories")
         expect(page.get_by_role("note")).to_contain_text("mounted brain team, not your own")
         expect(page).to_have_title(re.compile("· team ·"))
+
+
+def test_a_step_names_the_one_that_it_came_with_by_its_sentence(brain, site):
+    brain.teach("构建镜像。", provides=["镜像"])
+    brain.teach("发到生产。", needs=["镜像"], triggers=["上线"])
+    brain.record_serving(brain.catalog("上线").items, moment="prompt", agent="codex")
+    for shown in (site.get("activity"), site.get("try", task="上线")):
+        assert "comes before “发到生产。”" in shown.text
