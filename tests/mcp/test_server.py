@@ -8,7 +8,6 @@ import shutil
 import subprocess
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -17,7 +16,6 @@ from mcp.types import Implementation, ListRootsResult, Root
 from cyberbrain import Brain
 from cyberbrain.agents.hook.conversations import last_served
 from cyberbrain.domain.memory import KINDS
-from cyberbrain.mcp.tools import Kind
 from tests.support.by_hand import push_by_hand
 from tests.support.cli import COMMAND, Cli
 from tests.support.tools import git, require
@@ -83,7 +81,7 @@ async def test_the_tools_are_few_small_and_truly_annotated(brain, mode):
     assert all(tool.output_schema["properties"] for tool in listing.tools)
     assert len(json.dumps(listing.model_dump(by_alias=True, exclude_none=True))) < 6000
     assert protocol.contents[0].text.startswith("# This is a CyberBrain")
-    assert get_args(Kind) == KINDS
+    assert all(kind in json.dumps(tools["propose"].input_schema) for kind in KINDS)
 
 
 async def test_what_one_agent_proposes_reaches_another_once_approved(brain, cli):

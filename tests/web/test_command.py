@@ -78,7 +78,7 @@ def test_the_browser_gets_an_address_that_works_once(brain, monkeypatch):
             thread.join()
 
 
-def test_an_empty_answer_advises_the_forms_fields_and_no_flag(brain, cli):
+def test_an_empty_answer_names_the_scope_and_no_flag(brain, cli):
     brain.teach("Zebras cross here.", projects=["acme/zoo"])
 
     with cli.terminal("ui", "--no-browser", "--yes") as child:
@@ -86,5 +86,5 @@ def test_an_empty_answer_advises_the_forms_fields_and_no_flag(brain, cli):
         shown = requests.get(child.match[0] + "try", {"task": "zebras cross", "verb": "recall"})
         child.sendintr()
 
-    assert "out of scope" in shown.text and "“Any scope”" in shown.text
+    assert "out of scope" in shown.text and "acme/zoo" in shown.text
     assert "--any-scope" not in shown.text

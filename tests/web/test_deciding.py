@@ -44,7 +44,7 @@ def test_ticks_stay_with_their_candidates_while_the_list_changes(brain, page):
 
     page.go_back()
     page.go_back()
-    expect(page.locator(".candidate", has_text="Late.")).to_contain_text("just arrived")
+    expect(page.locator(".candidate", has_text="Late.").get_by_text("just arrived")).to_be_visible()
     assert ticked(page) == set(rest)
     page.reload()
     assert ticked(page) == set(rest)
