@@ -1,16 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-hosts check demo docs messages pictures bench
+.PHONY: test test-hosts bytecode check demo docs messages pictures bench
 
-test: .venv/.ready
+test: bytecode
 	$(BIN)/pytest --numprocesses auto --quiet
 
 # Real agents, in a network namespace that has only loopback. ONLY picks tests, as `pytest -k` does.
-test-hosts: .venv/.ready
+test-hosts: bytecode
 	bash .ci/install-hosts
 	PATH="$$PATH:/usr/sbin" unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' - \
 		$(BIN)/pytest tests/hosts --numprocesses 2 --dist loadgroup --quiet $(if $(ONLY),-k "$(ONLY)")
+
+# Tests start thousands of processes. Where Python may not cache bytecode, each would compile it again.
+bytecode: .venv/.ready
+	$(BIN)/python -m compileall -q cyberbrain
 
 check: .venv/.ready
 	$(BIN)/ruff check .

@@ -71,7 +71,7 @@ if TYPE_CHECKING:
     from cyberbrain.transcripts.run import ScanReport, SkippedFile
     from cyberbrain.transcripts.signals import Signal
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Action",
