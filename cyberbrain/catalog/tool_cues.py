@@ -101,16 +101,18 @@ def find_matches(db: sqlite3.Connection, call: ToolCall, root: str) -> list[CueM
     return list({match.n: match for match in found}.values())
 
 
-def keys_within(db: sqlite3.Connection, kind: str, text: str) -> list[str]:
+def _keys_within(db: sqlite3.Connection, kind: str, text: str) -> list[str]:
     """Return the keys of one kind of label that are part of the text."""
-    keys = db.execute("SELECT DISTINCT key FROM labels WHERE kind = ?", (kind,))
-    return [key for (key,) in keys if key in text]
+    # One JSON array is fetched much faster than thousands of rows.
+    query = "SELECT json_group_array(key) FROM labels WHERE kind = ?"
+    (keys,) = db.execute(query, (kind,)).fetchone()
+    return [key for key in dict.fromkeys(json.loads(keys)) if key in text]
 
 
 def _by_path(db: sqlite3.Connection, paths: Sequence[str], root: str) -> Iterator[CueMatch]:
     if not paths:
         return
-    for n, row in _rows(db, "path", keys_within(db, "path", "\n".join(paths).lower())):
+    for n, row in _rows(db, "path", _keys_within(db, "path", "\n".join(paths).lower())):
         from cyberbrain.text.globs import matching_glob
 
         globs = filter(None, (matching_glob(row["paths"], path, root) for path in paths))
@@ -126,9 +128,9 @@ def _by_command(db: sqlite3.Connection, commands: list[Command]) -> Iterator[Cue
 def _by_error(db: sqlite3.Connection, output: str) -> Iterator[CueMatch]:
     if not output:
         return
-    for n, row in _rows(db, "error", keys_within(db, "error", output)):
+    for n, row in _rows(db, "error", _keys_within(db, "error", output)):
         yield from (CueMatch(n, "error", cue) for cue in row["errors"] if _folded(cue) in output)
-    for key in keys_within(db, "mentioned error", output):
+    for key in _keys_within(db, "mentioned error", output):
         if re.search(rf"(?<![a-z0-9]){re.escape(key)}(?![a-z0-9])", output):
             rows = _rows(db, "mentioned error", [key])
             yield from _unless_common([CueMatch(n, "error", key, is_mention=True) for n, _ in rows])

@@ -12,17 +12,23 @@ _MAX_PATHS = 50
 _PATH_LIKE = r"[A-Za-z0-9_.@~+\\/-]+"
 # Such as `文档/安装.md` or `app/[id]/page.tsx`. It needs a space or a quote around it.
 _UNUSUAL_PATH_LIKE = r"[\w.@~+\\/-][\w.@~+\\/\[\]()-]*"
+_SLASH_OR_SUFFIX = r"[\\/]\w|\.[A-Za-z]"
 _BRACES = r"\{([^{}]*)\}"
 
 
 def paths_in(text: str, names: Collection[str] = ()) -> list[str]:
     """Return the words that look like paths. One with no dot or slash must be among `names`."""
+    words = possible_paths(text)
+    likely = [word for word in words if word in names or re.search(_SLASH_OR_SUFFIX, word)]
+    return likely[:_MAX_PATHS]
+
+
+def possible_paths(text: str) -> list[str]:
+    """Return each word that has only the characters of a path, once."""
     found = re.findall(_PATH_LIKE, text)
     if not text.isascii() or "[" in text or "(" in text:
         found += re.findall(_UNUSUAL_PATH_LIKE, text)
-    named = dict.fromkeys(word.rstrip(".") for word in found)
-    likely = [word for word in named if word in names or re.search(r"[\\/]\w|\.[A-Za-z]", word)]
-    return likely[:_MAX_PATHS]
+    return list(dict.fromkeys(word.rstrip(".") for word in found))
 
 
 def matching_glob(globs: Sequence[str], path: str, root: str = "") -> str | None:

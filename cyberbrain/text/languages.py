@@ -37,7 +37,7 @@ def language_of(text: str) -> str | None:
     found = {word for word in found if not "\u3400" <= word < "\ua000"} & _all_grammar_words()
     if _votes(found) < needed:
         return None
-    votes = {language: _votes(found & listed) for language, listed in _grammar_words().items()}
+    votes = {language: _votes(found & grammar_words(language)) for language in _grammar_lines()}
     language = max(votes, key=votes.__getitem__)
     if votes[language] < needed:
         return None
@@ -53,7 +53,8 @@ def terms_in(language: str, text: str) -> list[str]:
 
     A long word may be a compound, such as `Datenbankmigration`, so its tails are terms too.
     """
-    kept = [term for term in terms(text, stemmed=False) if not is_grammar_word(language, term)]
+    grammar = grammar_words(language)
+    kept = [term for term in terms(text, stemmed=False) if term not in grammar]
     stems = stems_in(language, kept)
     return stems + [tail for stem in stems for tail in _tails(stem)]
 
@@ -63,8 +64,9 @@ def _tails(stem: str) -> list[str]:
     return [stem[start:] for start in range(_SHORTEST_HEAD, min(last_start, _LONGEST_HEAD) + 1)]
 
 
-def is_grammar_word(language: str, word: str) -> bool:
-    return word in _grammar_words()[language]
+@cache
+def grammar_words(language: str) -> frozenset[str]:
+    return frozenset(_grammar_lines()[language].decode().split())
 
 
 def stems_in(language: str, spellings: Sequence[str]) -> list[str]:
@@ -76,11 +78,12 @@ def stems_in(language: str, spellings: Sequence[str]) -> list[str]:
 
 
 @cache
-def _grammar_words() -> dict[str, set[str]]:
-    lines = (line.split() for line in GRAMMAR_TABLE.read_text("utf-8").splitlines())
-    return {language: set(listed) for language, *listed in lines}
+def _grammar_lines() -> dict[str, bytes]:
+    """Return each language's line of the table. A prompt decodes only those that it needs."""
+    lines = (line.split(b"\t") for line in GRAMMAR_TABLE.read_bytes().splitlines())
+    return {language.decode(): listed for language, listed in lines}
 
 
 @cache
 def _all_grammar_words() -> set[str]:
-    return set[str]().union(*_grammar_words().values())
+    return set[str]().union(*map(grammar_words, _grammar_lines()))

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from cyberbrain.catalog.search_keys import phrase_forms, telling_part, trigger_keys_in
-from cyberbrain.catalog.tool_cues import ToolCall, find_matches, keys_within
+from cyberbrain.catalog.tool_cues import ToolCall, find_matches
 from cyberbrain.recall.hit import Hit
 from cyberbrain.recall.scope import Scope
 from cyberbrain.recall.sources import Source
-from cyberbrain.text.globs import paths_in
+from cyberbrain.text.globs import paths_in, possible_paths
 from cyberbrain.text.terms import without_stop_words
 
 _MAX_CALLED = 200
@@ -66,6 +66,6 @@ def paths_named(source: Source, task: str) -> list[str]:
     index = source.snapshot.index
     if not index.has_label("path"):
         return []
-    entries = index.labelled("path", keys_within(index.db, "path", task.lower()))
+    entries = index.labelled("path", possible_paths(task.lower()))
     globs = [glob for entry in islice(entries, _MAX_CALLED) for glob in entry.memory.paths]
     return paths_in(task, {glob.rpartition("/")[2] for glob in globs})

@@ -53,10 +53,11 @@ class Contest:
         return rarity * telling_share(term, self._words[term])
 
     def _look_up(self, wanted: set[str]) -> None:
-        new = wanted - self._words.keys()
-        if new:
-            self._words |= look_up(new)
-        uncounted = new - self._counts.keys() - self.query.all_terms
+        new = {term for term in wanted if term not in self._words}
+        if not new:
+            return
+        self._words |= look_up(new)
+        uncounted = [term for term in new - self.query.all_terms if term not in self._counts]
         if uncounted:
             self._counts.update(self.query.pooled("term", uncounted))
 

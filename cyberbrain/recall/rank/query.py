@@ -133,13 +133,14 @@ class Query:
 
     def _add_stems_in(self, language: str, near: dict[str, dict[str, float]]) -> None:
         """Match the memories of another language by its stems, and note its grammar words."""
-        from cyberbrain.text.languages import is_grammar_word, stems_in
+        from cyberbrain.text.languages import grammar_words, stems_in
 
+        grammar = grammar_words(language)
         stems = stems_in(language, list(self._spellings.values()))
         for (term, word), other in zip(self._spellings.items(), stems, strict=True):
-            if is_grammar_word(language, word):
+            if word in grammar:
                 self.grammar_terms.add(term)
-            elif term in self._passages_of:
+            elif other != term and term in self._passages_of:
                 near.setdefault(term, {})[other] = 1
 
 
