@@ -57,6 +57,21 @@ def test_ticks_stay_with_their_candidates_while_the_list_changes(brain, page):
     assert served(brain) == {rest[1]}
 
 
+def test_a_tick_removed_before_the_script_arrives_stays_removed(brain, page):
+    propose(brain, "Apples.", "Bridges.")
+    held = []
+    page.route("**/inbox_ticks.js", lambda route: held.append(route), times=1)
+    page.goto("inbox/all", wait_until="commit")
+    page.get_by_label("Tick: Apples.").dispatch_event("click")
+    while not held:
+        page.wait_for_timeout(10)
+
+    held[0].continue_()
+    click(page, "Approve")
+
+    assert served(brain) == {"Bridges."}
+
+
 def test_ticks_in_the_inbox_outlast_another_decision_and_back(brain, page):
     cids = propose(brain, *WORDS)
     page.goto("inbox")

@@ -54,5 +54,9 @@ form.addEventListener("change", ({ target }) => {
   tick(target === all ? boxes : [target], target.checked);
 });
 
+// A browser that shows the page before this script runs lets a person choose already.
+for (const box of remembered) {
+  if (box.checked !== box.defaultChecked) tick([box], box.checked);
+}
 restore();
 window.addEventListener("pageshow", restore);
