@@ -92,3 +92,12 @@ def test_an_error_keeps_its_step_between_processes(brain):
     copy = pickle.loads(pickle.dumps(caught.value))
 
     assert (str(copy), copy.explain("mcp")) == (str(caught.value), caught.value.explain("mcp"))
+
+
+def test_an_empty_answer_advises_a_page_of_its_forms_fields(brain, warned):
+    warned.entrance = "web"
+    brain.teach("Zebras cross here.", projects=["acme/zoo"])
+
+    note = brain.recall("zebras cross").note
+
+    assert note.endswith("Fill in “Project” and “Agent”, or tick “Any scope”.")

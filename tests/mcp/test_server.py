@@ -81,7 +81,7 @@ async def test_the_tools_are_few_small_and_truly_annotated(brain, mode):
     assert all(tool.output_schema["properties"] for tool in listing.tools)
     assert len(json.dumps(listing.model_dump(by_alias=True, exclude_none=True))) < 6000
     assert protocol.contents[0].text.startswith("# This is a CyberBrain")
-    assert all(kind in json.dumps(tools["propose"].input_schema) for kind in KINDS)
+    assert tools["propose"].input_schema["properties"]["kind"]["enum"] == list(KINDS)
 
 
 async def test_what_one_agent_proposes_reaches_another_once_approved(brain, cli):

@@ -87,4 +87,5 @@ def test_an_empty_answer_names_the_scope_and_no_flag(brain, cli):
         child.sendintr()
 
     assert "out of scope" in shown.text and "acme/zoo" in shown.text
+    assert "Serve it everywhere" in shown.text
     assert "--any-scope" not in shown.text
