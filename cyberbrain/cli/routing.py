@@ -13,6 +13,7 @@ from cyberbrain.cli.input_file import read_text
 from cyberbrain.cli.options import at_option, brain_option, combine, json_option, scope_options
 from cyberbrain.cli.output import note, print_json
 from cyberbrain.cli.prompts import at_terminal
+from cyberbrain.domain.memory import CUE_KEYS
 from cyberbrain.errors import InputError
 from cyberbrain.recall.answer import Answer
 from cyberbrain.recall.request import LIMIT, Verb
@@ -50,7 +51,7 @@ def print_answer(
     as_json: bool,
     **routing: Any,
 ) -> None:
-    has_cue = any(routing[name] for name in ("triggers", "paths", "commands", "errors"))
+    has_cue = any(routing[name] for name in CUE_KEYS)
     if task is None and not (words or has_cue):
         raise InputError('Say what the task is, such as: cyberbrain recall "grant a role".')
     task = " ".join(filter(None, [task, *words]))

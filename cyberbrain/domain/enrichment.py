@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from cyberbrain.domain.candidate import Candidate
+from cyberbrain.domain.memory import CUE_KEYS
 
 # Earlier releases refuse a candidate whose source they do not know, so it has none of its own.
 ENRICHMENT_SOURCE = "dream"
-ENRICHED_KEYS = ("triggers", "commands", "errors", "paths", "needs", "provides")
+ENRICHED_KEYS = (*CUE_KEYS, "needs", "provides")
 
 
 def is_enrichment(candidate: Candidate) -> bool:

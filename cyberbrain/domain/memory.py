@@ -11,6 +11,8 @@ MemoryStatus = Literal["active", "retired", "consolidated"]
 KINDS: tuple[MemoryKind, ...] = get_args(MemoryKind)
 SOURCES: tuple[MemorySource, ...] = get_args(MemorySource)
 STATUSES: tuple[MemoryStatus, ...] = get_args(MemoryStatus)
+# The fields by which a task or a tool call calls a memory up.
+CUE_KEYS = ("triggers", "commands", "errors", "paths")
 
 MAX_ID_LENGTH = 64
 MAX_SUMMARY_LENGTH = 500

@@ -147,12 +147,12 @@ def is_untouched_by_people(snapshot: Snapshot, memory: Memory) -> bool:
     """
     commits = snapshot.store.history(snapshot.commit, memory.path)
     originals: set[str] = set()
-    for number, records in enumerate(decisions_of(snapshot, commits)):
+    for age, records in enumerate(decisions_of(snapshot, commits)):
         about_it = [r for r in records if any(named == memory.id for _, named in r.changes)]
-        sources = {record.source for record in about_it if record.via != "policy"}
-        if not about_it or sources - {ENRICHMENT_SOURCE}:
+        approved_sources = {record.source for record in about_it if record.via != "policy"}
+        if not about_it or approved_sources - {ENRICHMENT_SOURCE}:
             return False
-        if sources and not _only_enriched(snapshot, memory, number):
+        if approved_sources and not _only_enriched(snapshot, memory, age):
             return False
         for record in about_it:
             if ("add", memory.id) in record.changes:

@@ -9,16 +9,15 @@ from itertools import product
 from cyberbrain.catalog.index import Index
 from cyberbrain.domain.candidate import FINGERPRINT_PREFIX, Candidate, Change
 from cyberbrain.domain.identity import statement_hash
-from cyberbrain.domain.memory import Memory
+from cyberbrain.domain.memory import CUE_KEYS, Memory
 from cyberbrain.recall.similar import Similar, closest_entries
 from cyberbrain.review.applier import Applier
 from cyberbrain.review.inbox import Inbox
 from cyberbrain.text.changed_values import Revision, announces_a_change, only_match, with_new_value
 from cyberbrain.text.sentences import split_statements
 
-_CUE_FIELDS = ("triggers", "commands", "errors", "paths")
 # What a new memory may have and still be no more than news of a value.
-_PLAIN_FIELDS = {"summary", "kind", "tags", "agents", "projects", "folders", *_CUE_FIELDS}
+_PLAIN_FIELDS = {"summary", "kind", "tags", "agents", "projects", "folders", *CUE_KEYS}
 
 
 def with_outdated(index: Index, candidate: Candidate, similar: list[Similar]) -> list[Similar]:
@@ -28,7 +27,7 @@ def with_outdated(index: Index, candidate: Candidate, similar: list[Similar]) ->
     memory = candidate.changes[0].applied_to(None)
     outdated = [
         Similar(old.id, "conflict", old.summary, old.version)
-        for old, revision in _revisions(index, memory, loosely=True)
+        for old, revision in _revisions(index, memory, despite_denial=True)
         if revision.summary != old.summary
     ]
     ids = {other.id for other in outdated}
@@ -43,14 +42,14 @@ def as_update(index: Index, applier: Applier, candidate: Candidate) -> Candidate
     if not change.generated or not change.fields.keys() <= _PLAIN_FIELDS:
         return None
     memory = change.applied_to(None)
-    found = list(_revisions(index, memory, loosely=False))
+    found = list(_revisions(index, memory, despite_denial=False))
     chosen = only_match([revision for _, revision in found])
     # An earlier candidate of this commit may have changed another of the memory's statements.
     old = next((applier.current(old.id) for old, revision in found if revision is chosen), None)
     revision = with_new_value(old.summary, memory.summary) if old else None
     if not old or not revision or not _has_same_scope(old, memory):
         return None
-    given = [key for key in _CUE_FIELDS if key in change.fields]
+    given = [key for key in CUE_KEYS if key in change.fields]
     cues = {key: getattr(old, key) + change.fields[key] for key in given}
     update = Change.update(old.id, {"summary": revision.summary, **cues}, old.version)
     return replace(candidate, changes=[update])
@@ -72,11 +71,15 @@ def waiting_additions(inbox: Inbox, updated: Memory) -> list[Candidate]:
     ]
 
 
-def _revisions(index: Index, memory: Memory, *, loosely: bool) -> Iterator[tuple[Memory, Revision]]:
+def _revisions(
+    index: Index, memory: Memory, *, despite_denial: bool
+) -> Iterator[tuple[Memory, Revision]]:
     if not announces_a_change(memory.summary):
         return
     for entry in closest_entries(index, memory, frozenset()):
-        revision = with_new_value(entry.memory.summary, memory.summary, loosely=loosely)
+        revision = with_new_value(
+            entry.memory.summary, memory.summary, despite_denial=despite_denial
+        )
         if revision:
             yield entry.memory, revision
 

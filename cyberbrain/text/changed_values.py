@@ -13,8 +13,8 @@ from cyberbrain.text.sentences import split_statements
 from cyberbrain.text.wording import kind_of, read_wording
 
 _VALUE = r"[!-'*-+\--:<-~]+"  # Printable ASCII, up to a bracket, comma or semicolon.
-_CHANGE = re.compile(
-    rf"""(?ix)
+# These are compiled on first use, since every approval imports them and few need them.
+_CHANGE = rf"""(?ix)
     \bfrom\ now\ on\b | (?<!for\ )(?<!right\ )\bnow\b
     | \b(?:has\ |have\ |was\ )?(?:been\ )?(?:changed|switched|updated|moved|renamed)
       \ (?:from\ \S+\ )?to\b
@@ -22,10 +22,8 @@ _CHANGE = re.compile(
     | (?:[现現]?已[经經]?)?(?:[从從由]\s?{_VALUE}\s?)?
       (?:改用|(?:[更修]?改|[更切替]?[换換]|[变變]更?|更新|[调調]整|[迁遷]移)[为為成到])
     """
-)
 # An aside that only names the value that no longer holds.
-_FORMER_VALUE = re.compile(
-    rf"""(?ix)
+_FORMER_VALUE = rf"""(?ix)
     (?: [,;(，；（\s]+(?:not|instead\ of|rather\ than|replacing|previously|formerly)\ {_VALUE}
       | [,;(，；（]\s*(?:(?:it\ )?was\ |(?:不再?|原来|原先|之前|以前)[是用]\s?){_VALUE}\s?了?
       | [,;(，；（]\s*{_VALUE}\s?
@@ -33,7 +31,6 @@ _FORMER_VALUE = re.compile(
     )[)）]?[.。]?$
     | no\ longer\ {_VALUE}[,;]\ (?:it\ is|it's) | 不再是\s?{_VALUE}\s?了?[，,]
     """
-)
 # Words that only tie a subject to its value.
 _LINKS = ("is", "are", "as", "use", "为", "用")
 
@@ -54,14 +51,14 @@ class _News(NamedTuple):
 
 
 def announces_a_change(sentence: str) -> bool:
-    return _CHANGE.search(sentence) is not None
+    return re.search(_CHANGE, sentence) is not None
 
 
-def with_new_value(summary: str, sentence: str, *, loosely: bool = False) -> Revision | None:
+def with_new_value(summary: str, sentence: str, *, despite_denial: bool = False) -> Revision | None:
     """Return the summary with the value that `sentence` announces, or None if it has no place.
 
-    A statement that denies anything is left alone, as the denial may be about its value. `loosely`
-    takes it if the denial is in another clause, which is enough to flag it but not to change it.
+    A statement that denies anything is left alone, as the denial may be about its value.
+    `despite_denial` takes it if the denial is in another clause. That is for flagging it only.
     """
     news = _read_news(sentence)
     if not news:
@@ -69,7 +66,7 @@ def with_new_value(summary: str, sentence: str, *, loosely: bool = False) -> Rev
     revisions = []
     for statement in split_statements(summary):
         wording = read_wording(statement)
-        if wording.has_denial and (not loosely or wording.denied & wording.values):
+        if wording.has_denial and (not despite_denial or wording.denied & wording.values):
             continue
         revised = _revised(statement, news)
         if revised:
@@ -84,15 +81,19 @@ def only_match(revisions: list[Revision]) -> Revision | None:
 
 
 def _read_news(sentence: str) -> _News | None:
-    main = _FORMER_VALUE.sub(" ", sentence)
-    change = _CHANGE.search(main)
+    """Parse a sentence that announces a value. One that denies anything announces none."""
+    main = re.sub(_FORMER_VALUE, " ", sentence)
+    change = re.search(_CHANGE, main)
     if not change:
         return None
-    claim = _CHANGE.sub(" ", main)
+    claim = re.sub(_CHANGE, " ", main)
+    if read_wording(claim).has_denial:
+        return None
     rest = main[change.end() :]
     announced = literals_in(rest)
     if not rest.strip(" .!。"):  # As in "the account is fk_test02 now".
-        announced = set([literal_of(match) for match in LITERAL.finditer(claim)][-1:])
+        in_order = [literal_of(match) for match in LITERAL.finditer(claim)]
+        announced = set(in_order[-1:])
     return _News(claim, announced, literals_in(sentence) - literals_in(claim))
 
 
@@ -100,7 +101,7 @@ def _revised(statement: str, news: _News) -> Revision | None:
     sentence = news.claim
     ours = _words(sentence)
     theirs = _words(statement)
-    if read_wording(sentence).has_denial or not ours or not set(ours) <= set(theirs):
+    if not ours or not set(ours) <= set(theirs):
         return None
     new = literals_in(sentence) - literals_in(statement)
     old = literals_in(statement) - literals_in(sentence)
@@ -110,9 +111,10 @@ def _revised(statement: str, news: _News) -> Revision | None:
         return None
     (value,) = new
     is_exact = ours == theirs and len(old) == 1
-    rivals = [one for one in old if _is_rival(one, value, is_exact=is_exact)]
     if news.former:
         rivals = list(old & news.former)
+    else:
+        rivals = [one for one in old if _is_rival(one, value, is_exact=is_exact)]
     if len(rivals) != 1:
         return None
 
@@ -130,5 +132,5 @@ def _is_rival(old: str, new: str, *, is_exact: bool) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    tokens = read_wording(LITERAL.sub(" ", _CHANGE.sub(" ", text).replace("使用", "用"))).tokens
+    tokens = read_wording(LITERAL.sub(" ", re.sub(_CHANGE, " ", text).replace("使用", "用"))).tokens
     return [token for token in tokens if token not in _LINKS]
