@@ -63,29 +63,24 @@ ADVICE = {
         cli="Raise --budget or --limit, or use `cyberbrain read`.",
         library="Raise `budget` or `limit`, or call `read()`.",
         mcp="Raise `budget` or `limit`, or call `read`.",
-        web="Raise “Budget” or “Limit”.",
     ),
     "widen_scope": Advice(
         cli="Name yours with --project and --agent, or use --any-scope.",
         library="Pass `project` and `agent`, or `any_scope=True`.",
-        web="Fill in “Project” and “Agent”, or tick “Any scope”.",
     ),
     "teach": Advice(
         cli='Add one with `cyberbrain teach "..."`.',
         library="Add one with `teach()`.",
         mcp="Call `propose` when you learn something lasting.",
-        web="Add one under Memories.",
     ),
     "import_reworded": Advice(
         cli="Import the file again, then take or reject the update in `cyberbrain review`.",
         library="Call `import_()` on the file, then approve or reject the update.",
         mcp="The file has the present wording.",
-        web="Import the file again, then take or reject the update in the inbox.",
     ),
     "approve_it": Advice(
         cli="Run `cyberbrain approve {candidate}`.",
         library='Call `approve("{candidate}")`.',
-        web="Approve it in the inbox.",
     ),
     "restore_it": Advice(
         cli="Run `cyberbrain edit {id} --restore`.",
@@ -94,14 +89,12 @@ ADVICE = {
     "renew_it": Advice(
         cli="Give it a later day with `cyberbrain edit {id} --expires YYYY-MM-DD`.",
         library='Give it a later day with `edit("{id}", expires=...)`.',
-        web="Edit it, and give it a later day.",
     ),
     "add_trigger": Advice(
         cli="A trigger in the task's own words would bring it up: "
         "`cyberbrain edit {id} --trigger PHRASE`, once for each trigger that it is to have.",
         library="A trigger in the task's own words would bring it up: "
         '`edit("{id}", triggers=[...])`.',
-        web="Edit it, and add a trigger in the task's own words.",
     ),
     "add_cue": Advice(
         cli="`cyberbrain edit {id}` with --command, --error or --path sets them.",

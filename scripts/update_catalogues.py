@@ -12,6 +12,7 @@ from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
+from cyberbrain.advice import ADVICE
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES
 from cyberbrain.recall.answer import MissReason
 from cyberbrain.web.i18n import LANGUAGES, SOURCE_LANGUAGE
@@ -67,6 +68,8 @@ def extract():
         templates[domain_of(path)].add(message, locations=[location], context=context)
     for word in TERMS:
         templates["pages"].add(word, locations=[("vocabulary.py", None)], context="term")
+    for step in {advice.web for advice in ADVICE.values() if advice.web}:
+        templates["decisions"].add(step, locations=[("vocabulary.py", None)], context="next step")
     return templates
 
 

@@ -94,10 +94,17 @@ def test_an_error_keeps_its_step_between_processes(brain):
     assert (str(copy), copy.explain("mcp")) == (str(caught.value), caught.value.explain("mcp"))
 
 
-def test_an_empty_answer_advises_a_page_of_its_forms_fields(brain, warned):
-    warned.entrance = "web"
+@pytest.mark.parametrize(
+    ("entrance", "step"),
+    [
+        ("cli", "Name yours with --project and --agent, or use --any-scope."),
+        ("library", "Pass `project` and `agent`, or `any_scope=True`."),
+    ],
+)
+def test_an_empty_answer_advises_each_entrance_in_its_own_terms(brain, warned, entrance, step):
+    warned.entrance = entrance
     brain.teach("Zebras cross here.", projects=["acme/zoo"])
 
     note = brain.recall("zebras cross").note
 
-    assert note.endswith("Fill in “Project” and “Agent”, or tick “Any scope”.")
+    assert note.endswith(step)

@@ -46,11 +46,8 @@ TEXTS = (
     N_("Start a CyberBrain"),
     N_("Mend the catalog"),
     N_("Set the policy: %(settings)s"),
-    # Refusals.
+    # Why a commit cannot be undone.
     N_("%(name)s has changed since commit %(commit)s, so nothing was undone."),
-    N_("Undo the later commits first, or edit the memory."),
-    N_("Untick one of them, or decide them one at a time."),
-    N_("Nothing was saved."),
 )
 PLACEHOLDER = re.compile(r"%\((\w+)\)s")
 

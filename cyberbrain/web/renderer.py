@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from cyberbrain.domain import stamps
 from cyberbrain.domain.memory import KINDS, SOURCES, STATUSES, split_id
 from cyberbrain.domain.origin import heading_of
-from cyberbrain.errors import CyberBrainError, with_full_stop
+from cyberbrain.errors import CyberBrainError, StoreError, with_full_stop
 from cyberbrain.hosts.table import agent_title
 from cyberbrain.recall.memory_search import Search
 from cyberbrain.review.decision_lookup import revert_id
@@ -24,10 +24,17 @@ _IMPORT_STAMP = re.compile(r"[+-]origin_hash: \S+")
 
 def message(text: object) -> Markup:
     """Render an error or a note, with what it quotes set as code."""
-    if isinstance(text, CyberBrainError):
-        text = text.explain("web")
-    sentence = with_full_stop(visible(translated(str(text))))
+    said = _explanation(text) if isinstance(text, CyberBrainError) else translated(str(text))
+    sentence = with_full_stop(visible(said))
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(sentence))))
+
+
+def _explanation(error: CyberBrainError) -> str:
+    """Return what `error.explain` would, in the page's language."""
+    sentences = [translated(error.problem), vocabulary.next_step(error.next_step)]
+    if isinstance(error, StoreError) and error.nothing_saved:
+        sentences.append(i18n.gettext("Nothing was saved."))
+    return " ".join(filter(None, sentences))
 
 
 def highlight(text: str, search: Search) -> Markup:

@@ -7,7 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 from babel.dates import format_timedelta
 
+from cyberbrain.advice import ADVICE
 from cyberbrain.domain.memory import Memory
+from cyberbrain.errors import NextStep
 from cyberbrain.recall.answer import ALWAYS_ON, Item
 from cyberbrain.recall.noise import BY_TEXT, came_with_another
 from cyberbrain.text.display import shorten
@@ -20,6 +22,14 @@ _NAME_LENGTH = 24
 def term(word: str) -> str:
     """Translate a word such as a kind, a status or a field's name. Others stay as they are."""
     return str(i18n.translations().pgettext("term", word))
+
+
+def next_step(step: NextStep | None) -> str:
+    """Translate an error's next step. It is "" if the page has no means of taking it."""
+    if step is None or not ADVICE[step.name].web:
+        return ""
+    template = str(i18n.translations().pgettext("next step", ADVICE[step.name].web))
+    return template.format(**step.values)
 
 
 def scope(memory: Memory) -> str:

@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup
 from jinja2 import Environment, nodes
 from playwright.sync_api import expect
 
+from cyberbrain.errors import ConflictError, NextStep, StoreError
 from cyberbrain.web import i18n, library_texts, renderer
 from scripts import update_catalogues as catalogues
 from tests.support.making import load
@@ -14,6 +15,13 @@ from tests.support.making import load
 @pytest.fixture(scope="module")
 def extracted():
     return catalogues.extract()
+
+
+@pytest.fixture
+def in_chinese():
+    chosen = i18n.language.set("zh")
+    yield
+    i18n.language.reset(chosen)
 
 
 @pytest.mark.parametrize("domain", catalogues.DOMAINS)
@@ -33,7 +41,7 @@ def _entries(po):
 
 
 def _values_and_tags(text):
-    return set(re.findall(r"%\(\w+\)s|</?\w+", str(text)))
+    return set(re.findall(r"%\(\w+\)s|\{\w+\}|</?\w+", str(text)))
 
 
 @pytest.mark.parametrize(
@@ -136,15 +144,31 @@ def test_the_library_still_says_each_text_that_is_recognised():
             "合并了同一主题的 3 条记忆，保留原话。",
         ),
         (
-            "In `paths`, “*” would fire nearly all the time. Nothing was saved.",
-            "`路径`里的“*”太宽泛，几乎每次都会触发。 没有保存任何内容。",
+            "In `paths`, “*” would fire nearly all the time. Shared by a standing order.",
+            "`路径`里的“*”太宽泛，几乎每次都会触发。 按长期共享的设置共享。",
         ),
         ("Ann put it in their own words", "Ann put it in their own words"),
     ],
 )
-def test_the_librarys_sentences_are_translated_and_a_persons_are_not(english, chinese):
-    chosen = i18n.language.set("zh")
-    try:
-        assert library_texts.translated(english) == chinese
-    finally:
-        i18n.language.reset(chosen)
+def test_the_librarys_sentences_are_translated_and_a_persons_are_not(in_chinese, english, chinese):
+    assert library_texts.translated(english) == chinese
+
+
+@pytest.mark.parametrize(
+    ("step", "shown"),
+    [
+        (
+            NextStep("change_fusion", id="{a}<b>"),
+            "请改为修改 {a}&lt;b&gt;，或者在“历史”里撤销那次合并。",
+        ),
+        (NextStep("list_candidates"), "收件箱里列出了所有候选。"),
+    ],
+)
+def test_an_errors_next_step_is_translated(in_chinese, step, shown):
+    assert renderer.message(ConflictError("No.", step)) == f"No. {shown}"
+
+
+def test_a_step_that_the_page_cannot_take_is_left_out(in_chinese):
+    error = StoreError("The host is down.", NextStep("create_repository"))
+    error.nothing_saved = True
+    assert renderer.message(error) == "The host is down. 没有保存任何内容。"
