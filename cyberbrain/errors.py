@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Literal
 
 # The ways in to the package. Each has its own means of taking a next step.
@@ -18,12 +19,15 @@ class NextStep:
     def __repr__(self) -> str:
         return f"NextStep({self.name!r}, **{self.values!r})"
 
-    def worded_for(self, entrance: Entrance) -> str:
-        """Return the step as a sentence, or "" if it cannot be taken from that entrance."""
+    def worded_for(self, entrance: Entrance, translate: Callable[[str], str] = str) -> str:
+        """Return the step as a sentence, or "" if it cannot be taken from that entrance.
+
+        `translate` is given the English template, before its values are filled in.
+        """
         from cyberbrain.advice import ADVICE
 
         template: str = getattr(ADVICE[self.name], entrance)
-        return template.format(**self.values)
+        return translate(template).format(**self.values)
 
 
 def advise(text: str, step: NextStep | None, entrance: Entrance) -> str:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from babel.dates import format_timedelta
 
-from cyberbrain.advice import ADVICE
 from cyberbrain.domain.memory import Memory
 from cyberbrain.errors import NextStep
 from cyberbrain.recall.answer import ALWAYS_ON, Item
@@ -26,10 +26,9 @@ def term(word: str) -> str:
 
 def next_step(step: NextStep | None) -> str:
     """Translate an error's next step. It is "" if the page has no means of taking it."""
-    if step is None or not ADVICE[step.name].web:
+    if step is None:
         return ""
-    template = str(i18n.translations().pgettext("next step", ADVICE[step.name].web))
-    return template.format(**step.values)
+    return step.worded_for("web", partial(i18n.pgettext, "next step"))
 
 
 def scope(memory: Memory) -> str:
