@@ -46,8 +46,9 @@ TEXTS = (
     N_("Start a CyberBrain"),
     N_("Mend the catalog"),
     N_("Set the policy: %(settings)s"),
-    # Why a commit cannot be undone.
+    # Refusals.
     N_("%(name)s has changed since commit %(commit)s, so nothing was undone."),
+    N_("Nothing was saved."),
 )
 PLACEHOLDER = re.compile(r"%\((\w+)\)s")
 

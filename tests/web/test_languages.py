@@ -144,6 +144,10 @@ def test_the_library_still_says_each_text_that_is_recognised():
             "合并了同一主题的 3 条记忆，保留原话。",
         ),
         (
+            "In `paths`, “*” would fire nearly all the time. Nothing was saved.",
+            "`路径`里的“*”太宽泛，几乎每次都会触发。 没有保存任何内容。",
+        ),
+        (
             "In `paths`, “*” would fire nearly all the time. Shared by a standing order.",
             "`路径`里的“*”太宽泛，几乎每次都会触发。 按长期共享的设置共享。",
         ),
